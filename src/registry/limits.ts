@@ -1,0 +1,18 @@
+const MIB = 2 ** 20;
+const GIB = 2 ** 30;
+
+/** The most that is read from any source. The largest provider in use, aws, unpacks to about 1.3 GB. */
+export const LIMITS = {
+  documentBytes: 16 * MIB,
+  archiveBytes: 2 * GIB,
+  unpackedBytes: 8 * GIB,
+  packageEntries: 10_000,
+  packageDepth: 32,
+  platforms: 100,
+  redirects: 10,
+  attempts: 4,
+} as const;
+
+export function formatLimit(bytes: number): string {
+  return bytes >= GIB ? `${bytes / GIB} GiB` : `${bytes / MIB} MiB`;
+}

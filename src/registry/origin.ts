@@ -1,0 +1,28 @@
+/** One provider's place in a registry or a mirror. */
+export interface Origin {
+  /** For messages, such as `the mirror /srv/providers`. */
+  readonly name: string;
+  /** Empty where the provider is not here. */
+  versions(): Promise<readonly string[]>;
+  /** Only for one of `versions`. */
+  release(version: string): Promise<Release>;
+  /** The other providers here, as a user would write them, where they can be listed. */
+  neighbours(): Promise<readonly string[]>;
+}
+
+/** One version, built for several platforms. */
+export interface Release {
+  readonly platforms: readonly string[];
+  /** Only for one of `platforms`. */
+  build(platform: string): Promise<Build>;
+}
+
+export interface Build {
+  readonly location: Location;
+  /** What the origin says this package hashes to. It must match one, if there is any. */
+  readonly promised: readonly string[];
+  /** The hashes of the release's other platforms. This may be slow, so only a new lock asks. */
+  otherHashes(): Promise<readonly string[]>;
+}
+
+export type Location = { kind: "folder"; path: string };
