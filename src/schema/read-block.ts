@@ -1,5 +1,5 @@
 import { UserError } from "../errors/user-error.js";
-import { containsDynamic, DYNAMIC, MAX_DEPTH, type Type, typeFromJson } from "../values/type.js";
+import { containsDynamic, MAX_DEPTH, type Type, typeFromJson } from "../values/type.js";
 import type { AttributeDump, BlockDump, NestedBlockDump } from "./dump.js";
 import type { Block, Field, Nested, Nesting } from "./model.js";
 
@@ -43,12 +43,12 @@ export function blockReader(): (dump: BlockDump) => Block {
   }
 
   function blockField(name: string, nested: Nested): Field {
-    // The members of a list or map share one type, which blocks with a dynamic attribute need not.
-    const mixed = (nested.nesting === "list" || nested.nesting === "map") && containsDynamic(nested.block.type);
+    const { nesting, block } = nested;
+    const mixed = (nesting === "list" || nesting === "map") && containsDynamic(block.type);
     return {
       name,
       kind: "block",
-      type: mixed ? DYNAMIC : nestedType(nested),
+      type: mixed ? { kind: nesting, element: block.type, mixed } : nestedType(nested),
       nested,
       required: nested.minItems > 0,
       optional: nested.minItems === 0,

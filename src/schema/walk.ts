@@ -1,6 +1,7 @@
 import { setOf } from "../values/equality.js";
 import type { Path, Step } from "../values/path.js";
 import { mapChildren } from "../values/transform.js";
+import type { Type } from "../values/type.js";
 import { isObject, listOf, type ObjectValue, objectOf, type Value } from "../values/value.js";
 import type { Block, Field, Nested } from "./model.js";
 
@@ -53,4 +54,32 @@ export function fieldsAlong(block: Block, path: Path): Field[] {
   const field = typeof name === "string" ? block.fields.get(name) : undefined;
   if (!field?.nested) return field ? [field] : [];
   return [field, ...fieldsAlong(field.nested.block, holdsOne(field.nested) ? rest : rest.slice(1))];
+}
+
+const memberBlocks = new WeakMap<Type, Block>();
+
+/** An object type as a block of optional attributes, so that code written for blocks serves it too. */
+export function memberBlock(type: Type & { kind: "object" }): Block {
+  let block = memberBlocks.get(type);
+  if (!block) {
+    const flags = { required: false, optional: true, computed: false, sensitive: false, writeOnly: false };
+    const text = { description: "", deprecated: undefined };
+    const fields = [...type.attributes]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([name, type]): [string, Field] => [
+        name,
+        { name, kind: "attribute", type, nested: undefined, ...flags, ...text },
+      ]);
+    block = { fields: new Map(fields), type, ...text };
+    memberBlocks.set(type, block);
+  }
+  return block;
+}
+
+/** The fields of the objects that a field holds, whether through nesting or through an object type. */
+export function innerBlock(field: Field): Block | undefined {
+  if (field.nested) return field.nested.block;
+  let { type } = field;
+  while ("element" in type) type = type.element;
+  return type.kind === "object" ? memberBlock(type) : undefined;
 }

@@ -1,7 +1,8 @@
+import { withStaticType } from "./dynamic.js";
 import { setOf } from "./equality.js";
 import { numberOf, parseNumber } from "./number.js";
 import type { Step } from "./path.js";
-import { MAX_DEPTH, type Type } from "./type.js";
+import { DYNAMIC, MAX_DEPTH, type Type } from "./type.js";
 import { listOf, objectOf, UNKNOWN, type Value } from "./value.js";
 import { ValueError } from "./value-error.js";
 
@@ -32,6 +33,7 @@ export function decodeTree(tree: unknown, rootType: Type, readDynamic: DynamicRe
   function decode(raw: unknown, type: Type): Value {
     if (raw === null) return null;
     if (raw === undefined) return UNKNOWN;
+    if ("mixed" in type) return withStaticType(decode(raw, DYNAMIC), DYNAMIC, type);
     switch (type.kind) {
       case "list":
       case "set": {

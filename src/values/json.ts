@@ -1,5 +1,5 @@
 import { decodeTree } from "./decode.js";
-import { asDynamic, childType } from "./infer.js";
+import { asDynamic, childType } from "./dynamic.js";
 import { type Type, typeFromJson, typeToJson } from "./type.js";
 import { isUnknown, type Value } from "./value.js";
 import { ValueError } from "./value-error.js";
@@ -43,8 +43,8 @@ export function stringifyExactJson(json: ExactJson): string {
 export function toJson(value: Value, type: Type): string {
   if (value === null) return "null";
   if (isUnknown(value)) throw new ValueError([], "an unknown value cannot be stored");
-  if (type.kind === "dynamic") {
-    const dynamic = asDynamic(value);
+  if (type.kind === "dynamic" || "mixed" in type) {
+    const dynamic = asDynamic(value, type);
     return `{"value":${toJson(dynamic.value, dynamic.type)},"type":${JSON.stringify(typeToJson(dynamic.type))}}`;
   }
   if (typeof value !== "object") return JSON.stringify(value);

@@ -2,7 +2,7 @@ import { addExtension, Packr } from "msgpackr/pack";
 import { Unpackr } from "msgpackr/unpack";
 import { messageOf } from "../errors/user-error.js";
 import { decodeTree } from "./decode.js";
-import { asDynamic, childType } from "./infer.js";
+import { asDynamic, childType } from "./dynamic.js";
 import { type Type, typeFromJson, typeToJson } from "./type.js";
 import { isUnknown, type Value } from "./value.js";
 import { ValueError } from "./value-error.js";
@@ -29,8 +29,8 @@ function packNumber(text: string): bigint | number | string {
 function encode(value: Value, type: Type): unknown {
   if (value === null) return null;
   if (isUnknown(value)) return undefined;
-  if (type.kind === "dynamic") {
-    const dynamic = asDynamic(value);
+  if (type.kind === "dynamic" || "mixed" in type) {
+    const dynamic = asDynamic(value, type);
     return [Buffer.from(JSON.stringify(typeToJson(dynamic.type))), encode(dynamic.value, dynamic.type)];
   }
   if (typeof value !== "object") return value;

@@ -3,7 +3,12 @@ import { ValueError } from "./value-error.js";
 /** A Terraform type. `dynamic` stands for any type, which each value then carries with it. */
 export type Type =
   | { readonly kind: "string" | "number" | "bool" | "dynamic" }
-  | { readonly kind: "list" | "set" | "map"; readonly element: Type }
+  | {
+      readonly kind: "list" | "set" | "map";
+      readonly element: Type;
+      /** The members may differ in type, so on the wire the whole is a dynamic tuple or object. */
+      readonly mixed?: true;
+    }
   | { readonly kind: "tuple"; readonly elements: readonly Type[] }
   | { readonly kind: "object"; readonly attributes: ReadonlyMap<string, Type> };
 

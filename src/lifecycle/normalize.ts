@@ -1,0 +1,8 @@
+import type { Block } from "../schema/model.js";
+import { absentValue, mapFields } from "../schema/walk.js";
+import type { Value } from "../values/value.js";
+
+/** A state as it is kept: the older SDK gives null for no blocks, and no write-only value may be stored. */
+export function normalizeState(block: Block, state: Value): Value {
+  return mapFields(block, state, (field, value) => (field.writeOnly ? null : (value ?? absentValue(field))));
+}

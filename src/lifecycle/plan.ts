@@ -1,0 +1,76 @@
+import { equal } from "../values/equality.js";
+import { orderLike } from "../values/pairing.js";
+import type { Path, Pattern } from "../values/path.js";
+import type { Value } from "../values/value.js";
+import { checked, DiagnosticsError, errorAt, type Warn } from "./diagnostics.js";
+import { forcedPaths } from "./forced.js";
+import { ignoreChanges, ignoreInPlan } from "./ignore.js";
+import { normalizeState } from "./normalize.js";
+import { departuresFromConfig } from "./plan-validity.js";
+import { proposedState } from "./proposed.js";
+import { type Changer, type Instance, NO_INSTANCE, type PlanResponse, resourceSchema } from "./provider.js";
+
+/** A provider's checked answer for one step, and what is needed to apply it. */
+export interface Step extends PlanResponse {
+  readonly type: string;
+  readonly prior: Value;
+  readonly config: Value;
+}
+
+export type ChangePlan =
+  | { readonly action: "none" | "update"; readonly step: Step }
+  /** `step` is the update that cannot be; `creation` is what takes the object's place. */
+  | { readonly action: "replace"; readonly step: Step; readonly forced: readonly Path[]; readonly creation: Step };
+
+export interface Wanted {
+  readonly type: string;
+  readonly config: Value;
+  readonly ignore: readonly Pattern[];
+}
+
+async function planStep(provider: Changer, type: string, prior: Instance, config: Value, warn: Warn): Promise<Step> {
+  const { block } = resourceSchema(provider.schema, type);
+  const proposed = proposedState(block, prior.state, config);
+  const response = checked(await provider.plan({ type, prior, proposed, config }), warn);
+  const planned = response.planned.state;
+  const invalid =
+    response.legacy && planned !== null ? [] : departuresFromConfig(block, { prior: prior.state, config, planned });
+  if (invalid.length > 0) {
+    const detail = "The planned value does not follow from the configuration. This is a bug in the provider.";
+    throw new DiagnosticsError(invalid.map((path) => errorAt(path, "The provider produced an invalid plan", detail)));
+  }
+  return {
+    ...response,
+    type,
+    prior: prior.state,
+    config,
+    planned: { ...response.planned, state: normalizeState(block, planned) },
+  };
+}
+
+export function planCreate(provider: Changer, type: string, config: Value, warn: Warn): Promise<Step> {
+  return planStep(provider, type, NO_INSTANCE, config, warn);
+}
+
+/** Plans an object's way to a configuration. A replacement is only ever returned with a create that plans too. */
+export async function planChange(provider: Changer, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
+  const { type, ignore } = wanted;
+  const { block } = resourceSchema(provider.schema, type);
+  let step = await planStep(provider, type, prior, ignoreChanges(block, prior.state, wanted.config, ignore), warn);
+  if (step.legacy && ignore.length > 0) {
+    // The older SDK may plan a change, such as a default, to a value that was just ignored.
+    const state = ignoreInPlan(block, prior.state, orderLike(step.planned.state, step.config), ignore);
+    step = { ...step, planned: { ...step.planned, state } };
+  }
+
+  const forced = forcedPaths(block, prior.state, step.planned.state, step.requiresReplace);
+  if (forced.length === 0) return { action: equal(prior.state, step.planned.state) ? "none" : "update", step };
+  const creation = await planStep(
+    provider,
+    type,
+    { ...NO_INSTANCE, privateBytes: step.planned.privateBytes },
+    wanted.config,
+    warn,
+  );
+  return { action: "replace", step, forced, creation };
+}

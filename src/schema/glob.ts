@@ -1,0 +1,14 @@
+/** Whether a type name matches a pattern in which `*` stands for any run of characters. */
+export function matchesGlob(glob: string, name: string): boolean {
+  const [head = "", ...parts] = glob.split("*");
+  const tail = parts.pop();
+  if (tail === undefined) return name === head;
+  if (!name.startsWith(head)) return false;
+  let from = head.length;
+  for (const part of parts) {
+    const at = name.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return name.length - tail.length >= from && name.endsWith(tail);
+}
