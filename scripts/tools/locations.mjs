@@ -57,6 +57,7 @@ export const TEST_ENV = {
   SPANDREL_MIRROR: MIRROR,
   SPANDREL_CACHE_DIR: join(TOOLS, "cache"),
   PULUMI_CONFIG_PASSPHRASE: "spandrel",
+  TF_CLI_CONFIG_FILE: join(ROOT, "test", "fixtures", "empty.tfrc"),
   CHECKPOINT_DISABLE: "1",
   PULUMI_SKIP_UPDATE_CHECK: "true",
   PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
