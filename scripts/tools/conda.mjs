@@ -3,8 +3,8 @@ import { existsSync, linkSync, mkdirSync, readdirSync, realpathSync, rmSync } fr
 import { basename, dirname, join } from "node:path";
 import { MIRROR, mirrorPath, prefixOf, TOOLS } from "./locations.mjs";
 import { createPrefix } from "./micromamba.mjs";
-import { PROGRAMS } from "./pins.mjs";
-import { progress } from "./run.mjs";
+import { PROGRAMS, PYTHON_PACKAGES } from "./pins.mjs";
+import { progress, run } from "./run.mjs";
 import { step, withLock } from "./step.mjs";
 
 const LOCK = join(TOOLS, "locks", "conda");
@@ -16,6 +16,14 @@ export async function installPrograms(group) {
   await step({ stamp: join(prefix, ".set-up"), key, lock: LOCK }, () => {
     progress(`installing ${PROGRAMS[group].join(" ")}`);
     return createPrefix(prefix, PROGRAMS[group]);
+  });
+
+  const packages = PYTHON_PACKAGES[group];
+  if (!packages) return;
+  await step({ stamp: join(prefix, ".set-up-pip"), key: packages.join("\n"), lock: LOCK }, () => {
+    progress(`installing ${packages.join(" ")} for Python`);
+    const quiet = ["--quiet", "--disable-pip-version-check", "--root-user-action=ignore"];
+    run(join(prefix, "bin", "python"), ["-m", "pip", "install", ...quiet, "--only-binary=:all:", ...packages]);
   });
 }
 

@@ -9,6 +9,9 @@ export const PROGRAMS = {
   services: ["python=3.12", "pulumi-sdk-python=3.125.0", "moto=5.1.22", "postgresql=18"],
 };
 
+/** From PyPI, by prefix. conda-forge has Pulumi's Python language host, but not the library that programs import. */
+export const PYTHON_PACKAGES = { services: ["pulumi==3.125.0"] };
+
 /** Versions by source, newest first. conda-forge files every provider under hashicorp, whoever makes it. */
 export const PROVIDERS = {
   "hashicorp/archive": ["2.8.0"],
