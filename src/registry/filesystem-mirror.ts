@@ -1,20 +1,12 @@
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf } from "../errors/user-error.js";
-import type { Location, Origin } from "./origin.js";
-import { folderHash } from "./package-folder.js";
+import { archiveHashes } from "./archive.js";
+import { hashesOfPlatforms } from "./hashes.js";
+import type { Origin } from "./origin.js";
+import { folderHash, namesIn } from "./package-folder.js";
 import { isPlatform } from "./platform.js";
+import type { Report } from "./progress.js";
 import type { Source } from "./source.js";
 import { isVersion } from "./versions.js";
-
-async function namesIn(folder: string): Promise<string[]> {
-  try {
-    return await readdir(folder);
-  } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
-    throw error;
-  }
-}
 
 /** The folders reached by `names`, in whatever case the mirror spells them (`Azure/azapi`). */
 async function foldersAt(root: string, [name, ...rest]: readonly string[]): Promise<string[]> {
@@ -26,24 +18,37 @@ async function foldersAt(root: string, [name, ...rest]: readonly string[]): Prom
 interface Held {
   readonly version: string;
   readonly platform: string;
-  readonly location: Location;
+  readonly location: { kind: "folder" | "zip"; path: string };
 }
 
-async function packagesIn(folder: string): Promise<Held[]> {
+/** Unpacked packages come first, since they need no copy. */
+async function packagesIn(folder: string, type: string): Promise<Held[]> {
+  const names = await namesIn(folder);
   const held: Held[] = [];
-  for (const version of (await namesIn(folder)).filter(isVersion)) {
+  for (const version of names.filter(isVersion)) {
     for (const platform of (await namesIn(join(folder, version))).filter(isPlatform)) {
       held.push({ version, platform, location: { kind: "folder", path: join(folder, version, platform) } });
+    }
+  }
+  for (const name of names) {
+    const [, named, version = "", platform = ""] =
+      /^terraform-provider-(.+)_([^_]+)_([^_]+_[^_]+)\.zip$/.exec(name) ?? [];
+    if (named?.toLowerCase() === type && isVersion(version) && isPlatform(platform)) {
+      held.push({ version, platform, location: { kind: "zip", path: join(folder, name) } });
     }
   }
   return held;
 }
 
+async function hashesOf({ location }: Held): Promise<readonly string[]> {
+  return location.kind === "folder" ? [await folderHash(location.path)] : archiveHashes(location.path, location.path);
+}
+
 /** What a folder laid out as `HOST/NAMESPACE/TYPE/` holds of a provider under one host. */
-export function filesystemMirror(root: string, host: string, source: Source): Origin {
+export function filesystemMirror(root: string, host: string, source: Source, report: Report): Origin {
   const packages = async (): Promise<Held[]> => {
     const folders = await foldersAt(root, [host, source.namespace, source.type]);
-    return (await Promise.all(folders.map(packagesIn))).flat();
+    return (await Promise.all(folders.map((folder) => packagesIn(folder, source.type)))).flat();
   };
   return {
     name: `the mirror ${root}`,
@@ -53,12 +58,13 @@ export function filesystemMirror(root: string, host: string, source: Source): Or
       return {
         platforms: ofVersion.map((held) => held.platform),
         async build(platform) {
-          const own = ofVersion.find((held) => held.platform === platform) as Held;
+          const own = ofVersion.find((held) => held.platform === platform);
+          if (own === undefined) return undefined;
           const others = ofVersion.filter((held) => held.platform !== platform);
           return {
             location: own.location,
             promised: [],
-            otherHashes: () => Promise.all(others.map((held) => folderHash(held.location.path))),
+            otherHashes: () => hashesOfPlatforms(others, hashesOf, report),
           };
         },
       };

@@ -3,6 +3,7 @@ const GIB = 2 ** 30;
 
 /** The most that is read from any source. The largest provider in use, aws, unpacks to about 1.3 GB. */
 export const LIMITS = {
+  configBytes: MIB,
   documentBytes: 16 * MIB,
   archiveBytes: 2 * GIB,
   unpackedBytes: 8 * GIB,

@@ -13,16 +13,16 @@ export interface Origin {
 /** One version, built for several platforms. */
 export interface Release {
   readonly platforms: readonly string[];
-  /** Only for one of `platforms`. */
-  build(platform: string): Promise<Build>;
+  /** Nothing where there is no build for the platform. */
+  build(platform: string): Promise<Build | undefined>;
 }
 
 export interface Build {
-  readonly location: Location;
-  /** What the origin says this package hashes to. It must match one, if there is any. */
+  readonly location: { kind: "folder"; path: string } | Archive;
+  /** What the origin says this package hashes to. It must match in each scheme that is given. */
   readonly promised: readonly string[];
   /** The hashes of the release's other platforms. This may be slow, so only a new lock asks. */
   otherHashes(): Promise<readonly string[]>;
 }
 
-export type Location = { kind: "folder"; path: string };
+export type Archive = { kind: "zip"; path: string } | { kind: "download"; saveAs(path: string): Promise<void> };

@@ -1,16 +1,9 @@
-import { createHash } from "node:crypto";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { UserError } from "../errors/user-error.js";
+import { codeOf, UserError } from "../errors/user-error.js";
 import { binaryHash } from "./binary-hash.js";
+import { h1Of } from "./hashes.js";
 import { LIMITS } from "./limits.js";
-
-/** Terraform's `h1:` hash, from each file's path (with `/`) and hex SHA-256. */
-export function h1Of(files: ReadonlyMap<string, string>): string {
-  const paths = [...files.keys()].sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
-  const listing = paths.map((path) => `${files.get(path)}  ${path}\n`).join("");
-  return `h1:${createHash("sha256").update(listing).digest("base64")}`;
-}
 
 /** The `h1:` hash of an unpacked package. Links count as what they point to. */
 export async function folderHash(folder: string): Promise<string> {
@@ -53,4 +46,14 @@ export async function findBinary(folder: string, type: string, described: string
     throw new UserError(`${binary.path} is not executable. Run \`chmod +x\` on it.`);
   }
   return binary.path;
+}
+
+/** The names in a folder, or none where there is no such folder. */
+export async function namesIn(folder: string): Promise<string[]> {
+  try {
+    return await readdir(folder);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
+    throw error;
+  }
 }

@@ -61,14 +61,16 @@ export async function* resolveBuilds(
     const version = newestFirst(versions).find((candidate) => satisfies(candidate, constraint));
     if (version === undefined) continue;
     const release = await origin.release(version);
-    if (release.platforms.includes(platform)) {
+    const build = await release.build(platform);
+    if (build !== undefined) {
       found = true;
-      yield { origin, version, build: await release.build(platform) };
+      yield { origin, version, build };
     } else {
+      const others = release.platforms.filter((other) => other !== platform).sort();
       // Falling back to an older version would make the choice depend on who runs the command.
       noBuild ??= new UserError(
         `${origin.name} has no build of ${formatSource(source)} ${version} for ${platform}.\n` +
-          `  It has builds for: ${listed(release.platforms.toSorted()) || "no platform"}. Choose another version, or build the provider and give its path.`,
+          `  It has builds for: ${listed(others) || "no platform"}. Choose another version, or build the provider and give its path.`,
       );
     }
   }
