@@ -42,5 +42,10 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
   if (proxy === undefined || !["http:", "https:"].includes(proxy.protocol)) {
     throw new UserError(`${variable} is not the URL of an HTTP proxy. Write it like http://proxy.example.com:3128.`);
   }
+  try {
+    decodeURIComponent(`${proxy.username}:${proxy.password}`);
+  } catch {
+    throw new UserError(`the user name or password in ${variable} has a stray %. Write it as %25.`);
+  }
   return proxy;
 }

@@ -61,7 +61,8 @@ export class Transport {
   #trust: SecureContext | undefined;
 
   async #route(url: URL, proxy: URL | undefined): Promise<Dispatcher> {
-    const { Agent, ProxyAgent } = await import("undici");
+    // In the bundle, a CommonJS library that is loaded late has only a default export.
+    const { Agent, ProxyAgent } = (await import("undici")).default;
     const key = `${url.protocol} ${proxy?.href}`;
     const known = this.#routes.get(key);
     if (known !== undefined) return known;
@@ -78,8 +79,9 @@ export class Transport {
   /** Network faults, also those met in the body, come as `Transient` or `UserError`. */
   async get(url: URL, authorization: string | undefined, signal: AbortSignal): Promise<Answer> {
     const proxy = proxyFor(url, process.env);
+    const route = await this.#route(url, proxy);
     try {
-      const { statusCode, headers, body } = await (await this.#route(url, proxy)).request({
+      const { statusCode, headers, body } = await route.request({
         method: "GET",
         origin: url.origin,
         path: url.pathname + url.search,

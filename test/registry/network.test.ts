@@ -120,6 +120,8 @@ test("proxies carry https in a tunnel and http in the open, unless NO_PROXY says
   });
   const host = await listen(proxy);
 
+  vi.stubEnv("HTTPS_PROXY", `http://me:100%@${host}`);
+  expect(await user.refusal(source)).toContain("HTTPS_PROXY has a stray %");
   vi.stubEnv("HTTPS_PROXY", `http://me:wrong@${host}`);
   expect(await user.refusal(source)).toMatch(`the proxy ${host} refuses`);
   vi.stubEnv("HTTPS_PROXY", `http://me:pass@${host}`);
