@@ -1,0 +1,42 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { codeOf, describeFailure, messageOf } from "../errors/user-error.js";
+import { COMMANDS } from "./command-list.js";
+import { examples } from "./examples.js";
+import { EXIT } from "./exit-status.js";
+import { neutral, printError, watchOutput } from "./terminal.js";
+
+async function buildProgram(): Promise<Command> {
+  const program = new Command("spandrel")
+    .description(manifest.description)
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(neutral(text)) })
+    .addHelpText("after", examples("spandrel add hashicorp/random", "spandrel install", "spandrel help add"));
+  for (const { register } of await Promise.all(COMMANDS)) register(program);
+  return program;
+}
+
+function fail(error: unknown): void {
+  // A full disk or a read-only folder is not a bug, and Node's message names the call and the path.
+  const fromSystem = codeOf(error) !== undefined && "syscall" in (error as Error);
+  printError(fromSystem ? messageOf(error) : describeFailure(error));
+  process.exitCode = EXIT.error;
+}
+
+/** Runs one command line. A command that has a finding, or a status to pass on, sets `process.exitCode`. */
+export async function main(args: readonly string[]): Promise<void> {
+  watchOutput(fail);
+  // Node's own status for a crash is 1, which here means a finding.
+  process.on("uncaughtException", (error) => {
+    fail(error);
+    process.exit();
+  });
+  try {
+    await (await buildProgram()).parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.error;
+    else fail(error);
+  }
+}
