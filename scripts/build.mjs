@@ -7,6 +7,13 @@ import { build } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
+/** What the bundled CommonJS libraries expect to find. */
+const COMMONJS_GLOBALS = `import { createRequire as __require_from } from "node:module";
+import { fileURLToPath as __path_of } from "node:url";
+const require = __require_from(import.meta.url);
+const __filename = __path_of(import.meta.url);
+const __dirname = __path_of(new URL(".", import.meta.url));`;
+
 /** The licence of every package that ended up in the bundle, which must travel with it. */
 function notices(inputs) {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
@@ -31,9 +38,7 @@ const { metafile } = await build({
   target: "node20",
   metafile: true,
   logLevel: "warning",
-  banner: {
-    js: 'import { createRequire as __require_from } from "node:module";\nconst require = __require_from(import.meta.url);',
-  },
+  banner: { js: COMMONJS_GLOBALS },
 });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)).join(`\n${"-".repeat(80)}\n`));
 if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);

@@ -1,6 +1,7 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { codeOf } from "../errors/user-error.js";
 import { binaryHash } from "../registry/binary-hash.js";
 import { cacheDir } from "../registry/cache-dir.js";
 import type { ProviderDump } from "../schema/dump.js";
@@ -22,7 +23,9 @@ export async function cachedSchema(binary: string, fetch: () => Promise<Provider
   // A cache that is full or read-only costs time, and nothing else.
   await mkdir(dirname(path), { recursive: true })
     .then(() => writeFileAtomic(path, packDump(dump), { fsync: false }))
-    .catch(() => {});
+    .catch((error) => {
+      if (codeOf(error) === undefined) throw error;
+    });
   return readSchema(dump);
 }
 
