@@ -1,0 +1,188 @@
+import { RESULT } from "../projection/function-shape.js";
+import type { Member, Package } from "../projection/package.js";
+import type { ObjectShape, Property, Shape } from "../projection/shape.js";
+import {
+  deprecation,
+  inputsOf,
+  isAlwaysSet,
+  isAlwaysSetIn,
+  isRequired,
+  isSecret,
+  namesOf,
+  outputsOf,
+  propertiesOf,
+  providerOutputsOf,
+  requiredCount,
+  typesOf,
+  withNested,
+} from "./properties.js";
+import {
+  type FunctionMember,
+  type FunctionScope,
+  type NamedType,
+  nameTypes,
+  type ObjectScope,
+  type Scope,
+} from "./type-names.js";
+
+const ANY = { $ref: "pulumi.json#/Any" };
+
+const typeToken = (pkg: string, { name }: NamedType): string => `${pkg}:index/${name}:${name}`;
+
+function typeSpec(pkg: string, shape: Shape, named: NamedType | undefined): object {
+  switch (shape.kind) {
+    case "string":
+    case "number":
+      return { type: shape.kind };
+    case "bool":
+      return { type: "boolean" };
+    case "dynamic":
+      return ANY;
+    case "single":
+      return typeSpec(pkg, shape.element, named);
+    case "array":
+    case "wrapped":
+      return { type: "array", items: typeSpec(pkg, shape.element, named) };
+    case "map":
+      return { type: "object", additionalProperties: typeSpec(pkg, shape.element, named) };
+    case "tuple":
+      return { type: "array", items: ANY };
+    case "object":
+      return named ? { $ref: `#/types/${typeToken(pkg, named)}` } : ANY;
+  }
+}
+
+function notes({ description, deprecated }: { description: string; deprecated: string | undefined }): object {
+  const deprecationMessage = deprecation(deprecated);
+  return { ...(description && { description }), ...(deprecationMessage && { deprecationMessage }) };
+}
+
+/** A list of names under `key`, left out when it is empty. */
+const listing = (key: string, items: readonly { name: string }[]): object =>
+  items.length > 0 ? { [key]: namesOf(items) } : {};
+
+function propertySpecs(pkg: string, scope: Scope, properties: readonly Property[]): object {
+  return Object.fromEntries(
+    properties.map((property) => [
+      property.name,
+      {
+        ...typeSpec(pkg, property.shape, scope.nested.get(property.field.name)),
+        ...notes({ description: property.field.description, deprecated: property.deprecated }),
+        ...(isSecret(property) && { secret: true }),
+      },
+    ]),
+  );
+}
+
+function objectSpec(pkg: string, scope: Scope, properties: Property[], required: (one: Property) => boolean): object {
+  return {
+    type: "object",
+    properties: propertySpecs(pkg, scope, properties),
+    ...listing("required", properties.filter(required)),
+  };
+}
+
+function providerSpec(pkg: string, scope: ObjectScope): object {
+  return {
+    description: scope.shape.block.description || `The provider type for the ${pkg} package.`,
+    ...objectSpec(pkg, scope, providerOutputsOf(scope.shape), () => false),
+    inputProperties: propertySpecs(pkg, scope, inputsOf(scope.shape)),
+    ...listing("requiredInputs", inputsOf(scope.shape).filter(isRequired)),
+  };
+}
+
+function resourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scope): object {
+  return {
+    ...notes(shape.block),
+    ...objectSpec(pkg, scope, outputsOf(shape), isAlwaysSet),
+    inputProperties: propertySpecs(pkg, scope, inputsOf(shape)),
+    ...listing("requiredInputs", inputsOf(shape).filter(isRequired)),
+    stateInputs: objectSpec(pkg, scope, propertiesOf(shape), () => false),
+  };
+}
+
+function dataSourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scope): object {
+  const inputs = inputsOf(shape);
+  return {
+    ...notes(shape.block),
+    ...(inputs.length > 0 && { inputs: objectSpec(pkg, scope, inputs, isRequired) }),
+    outputs: objectSpec(pkg, scope, outputsOf(shape), isAlwaysSet),
+  };
+}
+
+function functionSpec(pkg: string, { shape }: FunctionMember, scope: FunctionScope): object {
+  const { args, returns } = shape;
+  const properties = args.map(({ name, shape, parameter: { description } }) => [
+    name,
+    { ...typeSpec(pkg, shape, scope.nested.get(name)), ...notes({ description, deprecated: undefined }) },
+  ]);
+  const required = listing("required", args.slice(0, requiredCount(shape)));
+  return {
+    ...notes(shape.schema),
+    ...(args.length > 0 && {
+      inputs: { type: "object", properties: Object.fromEntries(properties), ...required },
+      multiArgumentInputs: namesOf(args),
+    }),
+    outputs:
+      returns.kind === "object"
+        ? objectSpec(pkg, scope.result, outputsOf(returns), () => true)
+        : typeSpec(pkg, returns, scope.result.nested.get(RESULT)),
+  };
+}
+
+/** One type serves both directions, so where it is an input, `required` speaks of inputs. */
+function nestedSpec(pkg: string, type: NamedType, inputTypes: ReadonlySet<NamedType>): object {
+  const properties = propertiesOf(type.shape);
+  const alwaysSet = (property: Property): boolean => isAlwaysSetIn(type, property);
+  if (!inputTypes.has(type)) return objectSpec(pkg, type, properties, alwaysSet);
+  const differs = properties.some((property) => alwaysSet(property) !== isRequired(property));
+  return {
+    ...objectSpec(pkg, type, properties, isRequired),
+    ...(differs && { language: { nodejs: { requiredOutputs: namesOf(properties.filter(alwaysSet)) } } }),
+  };
+}
+
+function languages({ name, version }: Package): object {
+  const major = Number.parseInt(version, 10);
+  const goModule = `github.com/pulumi/pulumi-terraform-provider/sdks/go/${name}${major > 1 ? `/v${major}` : ""}`;
+  const common = { compatibility: "tfbridge20", respectSchemaVersion: true };
+  return {
+    csharp: { ...common, liftSingleValueMethodReturns: true },
+    go: {
+      importBasePath: `${goModule}/${name}`,
+      rootPackageName: name.replaceAll("-", ""),
+      liftSingleValueMethodReturns: true,
+      generateExtraInputTypes: true,
+      respectSchemaVersion: true,
+    },
+    nodejs: { ...common, disableUnionOutputTypes: true, liftSingleValueMethodReturns: true },
+    python: { ...common, pyproject: { enabled: true } },
+  };
+}
+
+/** The Pulumi package schema of the listed members. It names no download URL: the plugin is local. */
+export function packageSchema(pkg: Package): object {
+  const { name, version } = pkg;
+  const { provider, resources, dataSources, functions, types } = nameTypes(pkg);
+  const inputTypes = withNested([
+    ...[provider, ...[...resources, ...dataSources].map(([, scope]) => scope)].flatMap((scope) =>
+      typesOf(scope, inputsOf(scope.shape)),
+    ),
+    ...functions.flatMap(([, scope]) => [...scope.nested.values()]),
+  ]);
+  return {
+    name,
+    version,
+    description: `The Terraform provider ${name}, run by Spandrel.`,
+    meta: { moduleFormat: "(.*)(?:/[^/]*)" },
+    language: languages(pkg),
+    config: { variables: propertySpecs(name, provider, inputsOf(pkg.config)) },
+    provider: providerSpec(name, provider),
+    resources: Object.fromEntries(resources.map(([one, scope]) => [one.token, resourceSpec(name, one, scope)])),
+    functions: Object.fromEntries([
+      ...dataSources.map(([one, scope]) => [one.token, dataSourceSpec(name, one, scope)]),
+      ...functions.map(([one, scope]) => [one.token, functionSpec(name, one, scope)]),
+    ]),
+    types: Object.fromEntries(types.map((type) => [typeToken(name, type), nestedSpec(name, type, inputTypes)])),
+  };
+}
