@@ -47,3 +47,15 @@ export function stepsOf(value: PropertyValue): (string | number)[] {
 
 export const containsSecret = (value: PropertyValue): boolean =>
   isSecret(value) || stepsOf(value).some((step) => containsSecret(propertyAt(value, step)));
+
+/** Whether two values are the same, secret or not. */
+export function sameProperties(left: PropertyValue, right: PropertyValue): boolean {
+  const [a, b] = [reveal(left), reveal(right)];
+  if (!(isMap(a) && isMap(b)) && !(isArray(a) && isArray(b) && a.length === b.length)) return a === b;
+  return [...new Set([...stepsOf(a), ...stepsOf(b)])].every((step) =>
+    sameProperties(propertyAt(a, step), propertyAt(b, step)),
+  );
+}
+
+export const containsUnknown = (value: PropertyValue): boolean =>
+  reveal(value) === COMPUTED || stepsOf(value).some((step) => containsUnknown(propertyAt(value, step)));

@@ -1,0 +1,102 @@
+import {
+  containsSecret,
+  isArray,
+  isMap,
+  isSecret,
+  isSpecial,
+  type PropertyMap,
+  type PropertyValue,
+  reveal,
+  secret,
+} from "./property-value.js";
+import type { ObjectShape, Shape } from "./shape.js";
+
+/** Where the secrets are, by Terraform name and map key. Positions are left out: a provider may reorder items. */
+export interface SecretPlaces {
+  whole: boolean;
+  readonly inside: Map<string, SecretPlaces>;
+}
+
+/** What a program keeps secret in one resource, beyond what the schema calls sensitive. */
+export interface Secrecy {
+  readonly places: SecretPlaces | undefined;
+  /** The secret strings themselves, which providers copy to other attributes (`tags` to `tags_all`). */
+  readonly texts: ReadonlySet<string>;
+}
+
+export const NO_SECRETS: Secrecy = { places: undefined, texts: new Set() };
+
+/** A shorter secret counts only where it is the whole of a string, or it would be found everywhere. */
+const SHORTEST_EMBEDDED = 8;
+
+export function holdsSecretText({ texts }: Secrecy, text: string): boolean {
+  if (texts.has(text)) return true;
+  if (text.length > SHORTEST_EMBEDDED) {
+    for (const known of texts) if (known.length >= SHORTEST_EMBEDDED && text.includes(known)) return true;
+  }
+  return false;
+}
+
+function* leaves(value: PropertyValue): Generator<PropertyValue> {
+  const plain = reveal(value);
+  if (isArray(plain) || isMap(plain)) for (const item of plain.values()) yield* leaves(item);
+  else yield plain;
+}
+
+/** Every leaf that lies within a secret. */
+export function* secretLeaves(value: PropertyValue): Generator<PropertyValue> {
+  if (isSecret(value)) yield* leaves(value);
+  else if (isArray(value) || isMap(value)) for (const item of value.values()) yield* secretLeaves(item);
+}
+
+/** The shape of the objects that a shape holds, below any arrays. */
+function itemShape(shape: Shape | undefined): Shape | undefined {
+  return shape && "element" in shape && shape.kind !== "map" ? itemShape(shape.element) : shape;
+}
+
+function addPlaces(places: SecretPlaces, outer: Shape | undefined, value: PropertyValue): SecretPlaces {
+  if (isSecret(value)) places.whole = true;
+  else if (isArray(value)) for (const item of value) addPlaces(places, outer, item);
+  else if (isMap(value)) {
+    const shape = itemShape(outer);
+    for (const [name, item] of value) {
+      if (!containsSecret(item)) continue;
+      const property = shape?.kind === "object" ? shape.properties.get(name) : undefined;
+      const key = property?.field.name ?? name.normalize("NFC");
+      const inner = shape?.kind === "map" ? shape.element : property?.shape;
+      places.inside.set(key, addPlaces(places.inside.get(key) ?? { whole: false, inside: new Map() }, inner, item));
+    }
+  }
+  return places;
+}
+
+export function secrecyOf(shape: Shape, inputs: PropertyValue): Secrecy {
+  if (!containsSecret(inputs)) return NO_SECRETS;
+  const texts = [...secretLeaves(inputs)].filter((leaf) => typeof leaf === "string").filter((text) => text !== "");
+  return {
+    places: addPlaces({ whole: false, inside: new Map() }, shape, inputs),
+    texts: new Set(texts.map((text) => text.normalize("NFC"))),
+  };
+}
+
+function markWithin(shape: Shape, value: PropertyValue): PropertyValue {
+  if (value === null || typeof value !== "object" || isSpecial(value)) return value;
+  if (shape.kind === "single") return markWithin(shape.element, value);
+  if (shape.kind === "object") return isMap(value) ? markSensitive(shape, value) : value;
+  if (!("element" in shape)) return value;
+  const mark = (item: PropertyValue): PropertyValue => markWithin(shape.element, item);
+  return isArray(value) ? value.map(mark) : new Map([...value].map(([key, item]) => [key, mark(item)]));
+}
+
+/** The inputs with each sensitive or write-only one made secret, since Pulumi stores inputs as well as outputs. */
+export function markSensitive(shape: ObjectShape, inputs: PropertyMap): PropertyMap {
+  const marked = [...inputs].map(([name, value]): [string, PropertyValue] => {
+    const property = shape.properties.get(name);
+    if (!property || value === null) return [name, value];
+    return [
+      name,
+      property.field.sensitive || property.field.writeOnly ? secret(value) : markWithin(property.shape, value),
+    ];
+  });
+  return new Map(marked);
+}

@@ -1,0 +1,188 @@
+import { didYouMean } from "../errors/suggest.js";
+import { type Field, isConfigurable } from "../schema/model.js";
+import { absentValue, buildObject, holdsOne } from "../schema/walk.js";
+import { asDynamic } from "../values/dynamic.js";
+import { setOf } from "../values/equality.js";
+import { numberOf, parseNumber } from "../values/number.js";
+import { formatPath, type Path } from "../values/path.js";
+import { mapChildren } from "../values/transform.js";
+import { isUnknown, isWhollyKnown, itemsOf, listOf, objectOf, UNKNOWN, unwrap, type Value } from "../values/value.js";
+import { isArray, isMap, isSpecial, type PropertyMap, type PropertyValue, reveal } from "./property-value.js";
+import type { ObjectShape, Property, Shape } from "./shape.js";
+
+/** Something to say of one input, at its path in the program. It never quotes the value, which may be secret. */
+export interface Remark {
+  readonly path: Path;
+  readonly text: string;
+}
+
+export interface Conversion {
+  /** Of use only when there are no problems. */
+  readonly config: Value;
+  readonly problems: readonly Remark[];
+  readonly warnings: readonly Remark[];
+}
+
+interface Remarks {
+  readonly problems: Remark[];
+  readonly warnings: Remark[];
+}
+
+export const formatRemark = ({ path, text }: Remark): string =>
+  path.length > 0 ? `${formatPath(path)}: ${text}` : text;
+
+const EXPECTED = { string: "a string", number: "a number", bool: "a boolean", dynamic: "a plain value" };
+
+function expectation(shape: Shape): string {
+  if (shape.kind === "single") return expectation(shape.element);
+  if (shape.kind === "tuple") return `an array of ${shape.elements.length}`;
+  if (shape.kind === "array" || shape.kind === "wrapped") return "an array";
+  return shape.kind === "map" || shape.kind === "object" ? "an object" : EXPECTED[shape.kind];
+}
+
+function kindOf(input: PropertyValue): string {
+  if (isSpecial(input)) return "an asset or archive (pass its path or its text)";
+  return isArray(input) ? "an array" : isMap(input) ? "an object" : `a ${typeof input}`;
+}
+
+/** Converts between strings, numbers and booleans where Terraform does. */
+function primitive(kind: "string" | "number" | "bool", input: PropertyValue): Value | undefined {
+  if (typeof input === "number") {
+    if (!Number.isFinite(input) || kind === "bool") return undefined;
+    return kind === "number" ? numberOf(input) : numberOf(input).text;
+  }
+  if (typeof input === "boolean") return kind === "bool" ? input : kind === "string" ? String(input) : undefined;
+  if (typeof input !== "string") return undefined;
+  if (kind === "number") return parseNumber(input);
+  if (kind === "string") return input.normalize("NFC");
+  return input === "true" ? true : input === "false" ? false : undefined;
+}
+
+/** The shape that a value in a dynamic place has by its own looks. */
+function literalShape(input: PropertyValue): Shape | undefined {
+  if (isSpecial(input)) return undefined;
+  const element: Shape = { kind: "dynamic" };
+  if (isArray(input)) return { kind: "array", collection: "list", element };
+  if (isMap(input)) return { kind: "map", element };
+  return { kind: typeof input === "string" ? "string" : typeof input === "number" ? "number" : "bool" };
+}
+
+/** Undefined if the input is of the wrong kind. */
+function convertKnown(shape: Shape, input: PropertyValue, path: Path, remarks: Remarks): Value | undefined {
+  const child = (inner: Shape, item: PropertyValue, step: string | number): Value =>
+    convert(inner, item, [...path, step], remarks);
+  switch (shape.kind) {
+    case "dynamic": {
+      const literal = literalShape(input);
+      return literal && convertKnown(literal, input, path, remarks);
+    }
+    case "single":
+      return (shape.collection === "set" ? setOf : listOf)([convert(shape.element, input, path, remarks)]);
+    case "array":
+      if (!isArray(input)) return undefined;
+      return (shape.collection === "set" ? setOf : listOf)(
+        input.map((item, index) => child(shape.element, item, index)),
+      );
+    case "wrapped":
+      if (!isArray(input)) return undefined;
+      if (input.length > 1) remarks.problems.push({ path, text: `takes at most 1 item, but has ${input.length}` });
+      return child(shape.element, input[0] ?? null, 0);
+    case "tuple":
+      if (!isArray(input) || input.length !== shape.elements.length) return undefined;
+      return listOf(shape.elements.map((element, index) => child(element, input[index] ?? null, index)));
+    case "map":
+      return isMap(input)
+        ? objectOf([...input].map(([key, item]) => [key.normalize("NFC"), child(shape.element, item, key)]))
+        : undefined;
+    case "object":
+      return isMap(input) ? convertObject(shape, input, path, remarks) : undefined;
+    default:
+      return primitive(shape.kind, input);
+  }
+}
+
+function convert(shape: Shape, wrapped: PropertyValue, path: Path, remarks: Remarks): Value {
+  const input = reveal(wrapped);
+  if (input === null) return null;
+  if (isSpecial(input) && input.special === "unknown") return UNKNOWN;
+  const value = convertKnown(shape, input, path, remarks);
+  if (value === undefined) {
+    remarks.problems.push({ path, text: `expected ${expectation(shape)}, but got ${kindOf(input)}` });
+    return UNKNOWN;
+  }
+  return shape.kind === "dynamic" ? typed(value) : value;
+}
+
+/** One type for the whole, as Terraform gives it: the values inside a dynamic one carry none of their own. */
+function typed(value: Value): Value {
+  return asDynamic(mapChildren(value, unwrap));
+}
+
+/** Holds a list, set or map of blocks to what Terraform's own language can say. */
+function checkBlocks({ nested, kind }: Field, value: Value, path: Path, { problems }: Remarks): Value {
+  if (kind !== "block" || !nested || holdsOne(nested) || isUnknown(value)) return value;
+  const count = itemsOf(value).length;
+  if (nested.nesting !== "map" && count < nested.minItems) {
+    problems.push({
+      path,
+      text: `needs at least ${nested.minItems} item${nested.minItems > 1 ? "s" : ""}, but has ${count}`,
+    });
+  } else if (nested.maxItems > 0 && count > nested.maxItems && (nested.nesting === "list" || isWhollyKnown(value))) {
+    problems.push({
+      path,
+      text: `takes at most ${nested.maxItems} item${nested.maxItems > 1 ? "s" : ""}, but has ${count}`,
+    });
+  }
+  return mapChildren(value, (member, step) => {
+    if (member === null) problems.push({ path: [...path, step], text: "expected an object, but got null" });
+    // A provider can be told that a block's attributes are unknown, but not that one block of several is.
+    return isUnknown(member) ? buildObject(nested.block, (field) => (isConfigurable(field) ? UNKNOWN : null)) : member;
+  });
+}
+
+function convertField(
+  field: Field,
+  forms: readonly Property[],
+  input: PropertyMap,
+  path: Path,
+  remarks: Remarks,
+): Value {
+  const [given, second] = forms.filter(({ name }) => reveal(input.get(name) ?? null) !== null);
+  if (!given) {
+    const name = forms[0]?.name ?? field.name;
+    if (field.required) remarks.problems.push({ path: [...path, name], text: "missing required property" });
+    return absentValue(field);
+  }
+  const at = [...path, given.name];
+  if (second)
+    remarks.problems.push({
+      path,
+      text: `\`${given.name}\` and \`${second.name}\` are two names for one property; set only one`,
+    });
+  if (given.input === "never")
+    remarks.problems.push({ path: at, text: "this is an output, which a program cannot set" });
+  // The provider warns of its own deprecations.
+  if (given.deprecated !== undefined && given.deprecated !== field.deprecated)
+    remarks.warnings.push({ path: at, text: given.deprecated });
+  const value = convert(given.shape, input.get(given.name) ?? null, at, remarks);
+  return checkBlocks(field, value ?? absentValue(field), at, remarks);
+}
+
+function convertObject(shape: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
+  for (const [name, value] of input) {
+    if (shape.properties.has(name) || value === null || (path.length === 0 && name.startsWith("__"))) continue;
+    const inputs = [...shape.properties.values()]
+      .filter((property) => property.input !== "never")
+      .map((property) => property.name);
+    remarks.problems.push({ path: [...path, name], text: `unknown property.${didYouMean(name, inputs)}` });
+  }
+  return buildObject(shape.block, (field) =>
+    convertField(field, shape.forms.get(field.name) ?? [], input, path, remarks),
+  );
+}
+
+/** The Terraform value that a program's input stands for. At the top of an object, keys with `__` are bookkeeping. */
+export function toConfig(shape: Shape, input: PropertyValue, path: Path = []): Conversion {
+  const remarks: Remarks = { problems: [], warnings: [] };
+  return { config: convert(shape, input, path, remarks), ...remarks };
+}
