@@ -1,0 +1,38 @@
+import { errorsIn, reportWarnings } from "../../lifecycle/diagnostics.js";
+import { planCreate } from "../../lifecycle/plan.js";
+import type { PropertyMap } from "../../projection/property-value.js";
+import { markSensitive } from "../../projection/secrecy.js";
+import { formatRemark, toConfig } from "../../projection/to-config.js";
+import { withName } from "./generated-name.js";
+import type { Resource } from "./resource.js";
+
+export interface Checked {
+  /** What the engine is to store and pass to later calls. */
+  readonly inputs: PropertyMap;
+  readonly failures: readonly string[];
+}
+
+export async function check(
+  resource: Resource,
+  olds: PropertyMap,
+  news: PropertyMap,
+  seed: Uint8Array,
+): Promise<Checked> {
+  const { session, provider, shape, type, urn, warn } = resource;
+  session.history.noteCheck(urn);
+  const inputs = markSensitive(shape, withName(resource, olds, news, seed));
+  session.redactor.learn(inputs);
+
+  const { config, problems, warnings } = toConfig(shape, inputs);
+  for (const warning of warnings) session.log.warn(formatRemark(warning), urn);
+  if (problems.length > 0) return { inputs, failures: problems.map(formatRemark) };
+
+  const validation = await provider.validateResource(type, config);
+  reportWarnings(validation, warn);
+  const failures = errorsIn(validation).map((error) => resource.phrasebook.diagnostic(error));
+
+  // The engine leaves out the old inputs before every create. For a replacement that it decided on by itself
+  // (`replaceOnChanges`, `--replace`), this is the last call before the delete.
+  if (failures.length === 0 && olds.size === 0) await planCreate(provider, type, config, warn);
+  return { inputs, failures };
+}

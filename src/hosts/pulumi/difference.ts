@@ -1,0 +1,54 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import {
+  DiffResponse_Changes as Changes,
+  type DiffResponseSchema,
+  PropertyDiff_Kind as Kind,
+} from "../../gen/pulumi_pb.js";
+import { formatPath, type Path } from "../../values/path.js";
+
+/** One changed value, at its path in the program. */
+export interface Leaf {
+  readonly path: Path;
+  readonly kind: "add" | "delete" | "update";
+  readonly replaces: boolean;
+  /** Whether the engine finds the old value in the old inputs, rather than in the old outputs. */
+  readonly againstInputs: boolean;
+}
+
+export interface Difference {
+  readonly action: "none" | "update" | "replace";
+  readonly leaves: readonly Leaf[];
+  /** It counts with any action, since the engine may decide on a replacement by itself. */
+  readonly deleteFirst: boolean;
+}
+
+const KINDS = {
+  add: [Kind.ADD, Kind.ADD_REPLACE],
+  delete: [Kind.DELETE, Kind.DELETE_REPLACE],
+  update: [Kind.UPDATE, Kind.UPDATE_REPLACE],
+} as const;
+
+const topNames = (leaves: readonly Leaf[]): string[] => [...new Set(leaves.map(({ path }) => String(path[0])))];
+
+export function toDiffResponse({
+  action,
+  leaves,
+  deleteFirst,
+}: Difference): MessageInitShape<typeof DiffResponseSchema> {
+  const forcing = topNames(leaves.filter((leaf) => leaf.replaces));
+  // Where two fall on one path, the one that replaces comes last and stays.
+  const details = leaves
+    .toSorted((a, b) => Number(a.replaces) - Number(b.replaces))
+    .map(({ path, kind, replaces, againstInputs }) => [
+      formatPath(path),
+      { kind: KINDS[kind][replaces ? 1 : 0], inputDiff: againstInputs },
+    ]);
+  return {
+    changes: action === "none" ? Changes.NONE : Changes.SOME,
+    diffs: topNames(leaves),
+    replaces: action === "replace" && forcing.length === 0 ? ["id"] : forcing,
+    deleteBeforeReplace: deleteFirst,
+    hasDetailedDiff: true,
+    detailedDiff: Object.fromEntries(details),
+  };
+}

@@ -1,0 +1,108 @@
+import type { Instance } from "../../lifecycle/provider.js";
+import { store } from "../../lifecycle/stored.js";
+import {
+  containsSecret,
+  isSecret,
+  type PropertyMap,
+  type PropertyValue,
+  propertyAt,
+  reveal,
+  secret,
+  stepsOf,
+} from "../../projection/property-value.js";
+import { holdsSecretText, type Secrecy, secrecyOf } from "../../projection/secrecy.js";
+import type { ObjectShape, Shape } from "../../projection/shape.js";
+import { toOutputs, toProperty } from "../../projection/to-properties.js";
+import { childAt, type Value } from "../../values/value.js";
+import { RECORD_KEY, type StateRecord, writeRecord } from "./record.js";
+import type { Resource } from "./resource.js";
+
+/** As in Pulumi's own bridge. The engine needs some ID, and Spandrel itself goes by the record. */
+const NO_ID = "missing ID";
+
+export function idOf({ shape }: Resource, state: Value): string {
+  const id = toProperty({ kind: "dynamic" }, childAt(state, "id"));
+  if (shape.block.fields.get("id")?.sensitive) return "secret ID";
+  return (typeof id === "string" || typeof id === "number") && id !== "" ? String(id) : NO_ID;
+}
+
+/** A secret input stays secret after the program stops setting it, as the provider may go on reporting it. */
+export function secrecyFor(shape: ObjectShape, inputs: PropertyMap, oldOutputs: PropertyMap = new Map()): Secrecy {
+  const lingering = [...oldOutputs].filter(([name, value]) => {
+    const field = shape.properties.get(name)?.field;
+    return field?.optional && field.computed && !field.sensitive && !inputs.has(name) && containsSecret(value);
+  });
+  return secrecyOf(shape, new Map([...lingering, ...inputs]));
+}
+
+/** The outputs of a state or a plan, without a record. */
+export function viewOf(resource: Resource, state: Value, secrecy: Secrecy): Map<string, PropertyValue> {
+  const outputs = toOutputs(resource.shape, state, secrecy);
+  const id = idOf(resource, state);
+  return id === NO_ID ? outputs : outputs.set("id", holdsSecretText(secrecy, id) ? secret(id) : id);
+}
+
+/** The outputs to store. */
+export function outputsOf(
+  resource: Resource,
+  instance: Instance,
+  secrecy: Secrecy,
+  marks: Partial<Pick<StateRecord, "tainted" | "drifted">> = {},
+): PropertyMap {
+  const { type, provider } = resource;
+  const record = writeRecord({
+    type,
+    stored: store(provider.schema, type, instance),
+    tainted: false,
+    drifted: [],
+    ...marks,
+  });
+  return viewOf(resource, instance.state, secrecy).set(RECORD_KEY, record);
+}
+
+/** Whether `stored` shows in the clear something that `wanted` keeps secret. */
+function exposes(stored: PropertyValue, wanted: PropertyValue): boolean {
+  if (stored === null || isSecret(stored)) return false;
+  return (
+    isSecret(wanted) || stepsOf(wanted).some((step) => exposes(propertyAt(stored, step), propertyAt(wanted, step)))
+  );
+}
+
+/** Whether `stored` has a field under one of its names and not under another. */
+function lacksForm(shape: Shape, stored: PropertyValue, wanted: PropertyValue): boolean {
+  if (reveal(stored) === null || reveal(wanted) === null) return false;
+  const at = (inner: Shape, step: string | number): boolean =>
+    lacksForm(inner, propertyAt(stored, step), propertyAt(wanted, step));
+  if (shape.kind === "single") return lacksForm(shape.element, stored, wanted);
+  if (shape.kind !== "object") return "element" in shape && stepsOf(wanted).some((step) => at(shape.element, step));
+  const isMissing = (name: string): boolean => propertyAt(stored, name) === null && propertyAt(wanted, name) !== null;
+  return [...shape.forms.values()].some((forms) =>
+    forms.some(
+      (form) =>
+        (forms.length > 1 && isMissing(form.name)) ||
+        (propertyAt(wanted, form.name) !== null && at(form.shape, form.name)),
+    ),
+  );
+}
+
+/**
+ * Why the stored outputs of an unchanged object must be written again, if they must. Without an update,
+ * the engine keeps them as they are.
+ */
+export function whyOutdated(
+  { shape }: Resource,
+  state: Value,
+  inputs: PropertyMap,
+  stored: PropertyMap,
+): string | undefined {
+  const secrecy = secrecyOf(shape, inputs);
+  const wanted = toOutputs(shape, state, secrecy);
+  if (lacksForm(shape, stored, wanted)) return "a property has gained a second name";
+  // The engine itself hides an output whose input is secret as a whole.
+  const exposed =
+    secrecy.places &&
+    [...wanted].some(
+      ([name, value]) => !isSecret(inputs.get(name) ?? null) && exposes(stored.get(name) ?? null, value),
+    );
+  return exposed ? "a value has become secret" : undefined;
+}

@@ -1,0 +1,49 @@
+import { promisify } from "node:util";
+import { type handleUnaryCall, Server, ServerCredentials } from "@grpc/grpc-js";
+import { asIs, CHANNEL_OPTIONS } from "../../grpc/codec.js";
+import type { Handler } from "./service.js";
+
+const PARENT_POLL_MS = 500;
+/** How long running calls have to end after a stop. The engine allows five seconds before it kills a plugin. */
+const WIND_DOWN_MS = 2500;
+
+/** The engine's address: the last argument, after any logging flags. */
+export function engineAddress(args: readonly string[]): string | undefined {
+  return args.findLast((arg) => /^[^-].*:\d+$/.test(arg));
+}
+
+export function providerServer(handlers: Record<string, Handler>): Server {
+  const server = new Server(CHANNEL_OPTIONS);
+  for (const [name, handler] of Object.entries(handlers)) {
+    const answer: handleUnaryCall<Buffer, Buffer> = ({ request }, reply) =>
+      void handler(request).then((response) => reply(null, response), reply);
+    server.register(`/pulumirpc.ResourceProvider/${name}`, answer, asIs, asIs, "unary");
+  }
+  return server;
+}
+
+/** What stands behind a plugin's server. */
+export interface Backend {
+  /** Asks running calls to end. */
+  cancel(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Listens on loopback, tells the engine where, and ends the process when told to or when the engine has died. */
+export async function serve(server: Server, backend: Backend): Promise<void> {
+  let ending = false;
+  const end = async (): Promise<void> => {
+    if (ending) return;
+    ending = true;
+    const drained = backend.cancel().then(promisify(server.tryShutdown.bind(server)));
+    await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, WIND_DOWN_MS))]).catch(() => {});
+    await backend.close();
+    process.exit(0);
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
+  const engine = process.ppid;
+  setInterval(() => process.ppid !== engine && void end(), PARENT_POLL_MS).unref();
+
+  const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
+  process.stdout.write(`${port}\n`);
+}

@@ -1,0 +1,71 @@
+import { UserError } from "../../errors/user-error.js";
+import { Deadlines } from "../../lifecycle/deadlines.js";
+import type { Provider } from "../../lifecycle/provider.js";
+import { openProvider, type RunningProvider } from "../../plugin/open.js";
+import { isTrace, readableLine } from "../../plugin/output.js";
+import type { loadInstalled } from "../../project/installed.js";
+import { type Package, projectPackage } from "../../projection/package.js";
+import { EngineLog } from "./engine-log.js";
+import { History } from "./history.js";
+import { Redactor } from "./redactor.js";
+
+export type Installed = Awaited<ReturnType<typeof loadInstalled>>;
+
+/** A provider that has started, with its Pulumi face. */
+export interface Bridge {
+  readonly pkg: Package;
+  readonly provider: Provider;
+  readonly deadlines: Deadlines;
+}
+
+/** The life of one plugin process, which serves one provider instance of one run. */
+export class Session {
+  readonly redactor = new Redactor();
+  readonly history = new History();
+  readonly log: EngineLog;
+  /** Its failure is reported by whichever call first needs the provider. */
+  readonly started: Promise<Bridge>;
+  #configured: Promise<Bridge> | undefined;
+  #running: RunningProvider | undefined;
+
+  /** Starts the provider at once, while the engine is still connecting. */
+  constructor(projectDir: string, installed: Promise<Installed>, engineAddress: string | undefined) {
+    this.log = new EngineLog(engineAddress, this.redactor);
+    this.started = installed.then((found) => this.#start(projectDir, found));
+    this.started.catch(() => {});
+  }
+
+  async #start(cwd: string, installed: Installed): Promise<Bridge> {
+    const tracing = /^(trace|json)$/i.test(process.env.TF_LOG ?? "");
+    const onOutput = (line: string): void => {
+      if (tracing || !isTrace(line)) this.log.debug(readableLine(line));
+    };
+    // Writing trace entries that nobody reads takes much of a small provider's time.
+    const env = tracing || process.env.TF_LOG_SDK ? {} : { TF_LOG_SDK: "debug" };
+    this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
+    const { provider } = this.#running;
+    return {
+      pkg: projectPackage({ ...installed, schema: provider.schema }),
+      provider,
+      deadlines: new Deadlines(provider),
+    };
+  }
+
+  /** Runs the configuration in the background: checks and provider functions need not wait for a sign-in. */
+  configure(configure: (bridge: Bridge) => Promise<void>): void {
+    this.#configured = this.started.then((bridge) => configure(bridge).then(() => bridge));
+    this.#configured.catch(() => {});
+  }
+
+  get configured(): Promise<Bridge> {
+    return this.#configured ?? Promise.reject(new UserError("the provider has not been configured"));
+  }
+
+  async cancel(): Promise<void> {
+    await this.#running?.provider.stop();
+  }
+
+  async close(): Promise<void> {
+    await this.#running?.close();
+  }
+}

@@ -1,0 +1,123 @@
+import { UserError } from "../../errors/user-error.js";
+import { checked } from "../../lifecycle/diagnostics.js";
+import {
+  containsSecret,
+  isSecret,
+  type PropertyMap,
+  type PropertyValue,
+  reveal,
+  sameProperties,
+  secret,
+} from "../../projection/property-value.js";
+import { markSensitive } from "../../projection/secrecy.js";
+import type { ObjectShape } from "../../projection/shape.js";
+import { type Conversion, formatRemark, toConfig } from "../../projection/to-config.js";
+import { type ExactJson, JsonNumber, parseExactJson } from "../../values/json.js";
+import { parseNumber, toDouble } from "../../values/number.js";
+import type { Checked } from "./check.js";
+import type { Difference } from "./difference.js";
+import { Phrasebook } from "./messages.js";
+import { Redactor } from "./redactor.js";
+import type { Bridge, Session } from "./session.js";
+import { interpretObject } from "./struct.js";
+
+/** What the engine keeps among a provider's inputs for itself. */
+const ENGINE_KEYS = new Set(["version", "pluginDownloadURL", "pluginChecksums", "parameterization"]);
+
+function fromExactJson(json: ExactJson): PropertyValue {
+  if (json instanceof JsonNumber) {
+    const number = parseNumber(json.text);
+    return (number && toDouble(number)) ?? json.text;
+  }
+  if (Array.isArray(json)) return json.map(fromExactJson);
+  return json instanceof Map
+    ? interpretObject(new Map([...json].map(([key, item]) => [key, fromExactJson(item)])))
+    : json;
+}
+
+function parseSetting(value: PropertyValue): PropertyValue {
+  const text = reveal(value);
+  if (typeof text !== "string") return value;
+  try {
+    const parsed = fromExactJson(parseExactJson(text));
+    return isSecret(value) ? secret(parsed) : parsed;
+  } catch {
+    // The conversion then says what was expected in place of a string.
+    return value;
+  }
+}
+
+/** A provider's own settings. Stack configuration and most SDKs send all that is not a string as JSON text. */
+export function readSettings(shape: ObjectShape, inputs: PropertyMap): PropertyMap {
+  const own = [...inputs].filter(([name]) => !ENGINE_KEYS.has(name));
+  const isText = (name: string): boolean => (shape.properties.get(name)?.shape.kind ?? "string") === "string";
+  return markSensitive(shape, new Map(own.map(([name, value]) => [name, isText(name) ? value : parseSetting(value)])));
+}
+
+const problemsOf = ({ problems }: Conversion): string[] => problems.map(formatRemark);
+
+export async function checkSettings(session: Session, urn: string, news: PropertyMap): Promise<Checked> {
+  const { pkg, provider } = await session.started;
+  const settings = readSettings(pkg.config, news);
+  session.redactor.learn(settings);
+  const inputs = new Map(
+    [...news].map(([name, value]) => [name, containsSecret(settings.get(name) ?? null) ? secret(value) : value]),
+  );
+  const conversion = toConfig(pkg.config, settings);
+  for (const warning of conversion.warnings) session.log.warn(formatRemark(warning), urn);
+  if (conversion.problems.length > 0) return { inputs, failures: problemsOf(conversion) };
+
+  // This one call comes with its secrets unmarked, so no value may be repeated.
+  const everyValue = new Redactor("[value]");
+  everyValue.learn(secret(settings));
+  const phrasebook = new Phrasebook(pkg.config, [settings]);
+  const failures: string[] = [];
+  for (const diagnostic of (await provider.validateConfig(conversion.config)).diagnostics) {
+    const [summary, detail] = [everyValue.redact(diagnostic.summary), everyValue.redact(diagnostic.detail)];
+    const text = phrasebook.diagnostic({ ...diagnostic, summary, detail });
+    if (diagnostic.severity === "error") failures.push(text);
+    else session.log.warn(text, urn);
+  }
+  return { inputs, failures };
+}
+
+/** Never a replacement, which would replace every resource of the provider. */
+export function diffSettings(olds: PropertyMap, news: PropertyMap): Difference {
+  const names = [...new Set([...olds.keys(), ...news.keys()])];
+  const leaves = names
+    .filter((name) => !sameProperties(olds.get(name) ?? null, news.get(name) ?? null))
+    .map(
+      (name) =>
+        ({
+          path: [name],
+          kind: !olds.has(name) ? "add" : news.has(name) ? "update" : "delete",
+          replaces: false,
+          againstInputs: true,
+        }) as const,
+    );
+  return { action: leaves.length > 0 ? "update" : "none", leaves, deleteFirst: false };
+}
+
+export async function applySettings(session: Session, { pkg, provider }: Bridge, args: PropertyMap): Promise<void> {
+  const settings = readSettings(pkg.config, args);
+  session.redactor.learn(settings);
+  const conversion = toConfig(pkg.config, settings);
+  if (conversion.problems.length > 0) {
+    // Dropping a setting instead could point a delete at another account or region.
+    const advice =
+      "If these are the settings stored for an earlier provider version, correct the program and run `pulumi up` first.";
+    throw new UserError(
+      [`the settings of the ${pkg.name} provider are not valid:`, ...problemsOf(conversion), advice].join("\n"),
+    );
+  }
+  const phrasebook = new Phrasebook(pkg.config, [settings]);
+  try {
+    checked(await provider.validateConfig(conversion.config), () => {});
+    checked(await provider.configure(conversion.config), (warning) => session.log.warn(phrasebook.diagnostic(warning)));
+  } catch (error) {
+    const cause = phrasebook.error(error);
+    throw cause instanceof UserError
+      ? new UserError(`the ${pkg.name} provider could not be configured: ${cause.message}`)
+      : cause;
+  }
+}
