@@ -2,5 +2,9 @@ import type { Command } from "commander";
 
 /** In the order of `--help`. Each file imports its heavy code only when its command runs. */
 export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] = [
-  // One line a command.
+  import("./commands/add.js"),
+  import("./commands/install.js"),
+  import("./commands/remove.js"),
+  import("./commands/schema.js"),
+  import("./commands/doctor.js"),
 ];

@@ -52,3 +52,12 @@ export function encodeText({ text, encoding, bom }: TextFile): Buffer {
   const bytes = Buffer.from(bom ? `\ufeff${text}` : text, encoding === "utf-8" ? "utf8" : "utf16le");
   return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
+
+export function withLineEndingsOf(model: string, text: string): string {
+  return model.includes("\r\n") ? text.replaceAll(/\r?\n/g, "\r\n") : text;
+}
+
+/** What a file that does not exist yet is edited from. */
+export function emptyFile(path: string): TextFile {
+  return { name: shownPath(path), text: "", encoding: "utf-8", bom: false };
+}

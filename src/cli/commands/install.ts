@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { examples } from "../examples.js";
+import { note } from "../terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("install")
+    .summary("install the providers that spandrel.yaml lists")
+    .description(
+      "Fetches and verifies the providers of spandrel.yaml and spandrel.lock, writes their SDKs, " +
+        "and registers their plugins in Pulumi.yaml. It runs no package manager.",
+    )
+    .option("--frozen", "fail rather than change spandrel.lock")
+    .addHelpText("after", examples("spandrel install", "spandrel install --frozen"))
+    .action(async (options: { frozen?: true }) => {
+      const { openProject } = await import("../../project/project.js");
+      const { checkConfigExists, checkFrozen, planInstall } = await import("../../project/install.js");
+      const { showProgress } = await import("../progress.js");
+      const { carryOut } = await import("../carry-out.js");
+      const project = openProject(process.cwd());
+      checkConfigExists(project);
+      if (options.frozen) checkFrozen(project);
+      carryOut(project, await planInstall(project, project.config, [], showProgress()));
+      if (project.config.providers.size === 0) note(`${project.config.file.name} lists no providers.`);
+    });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { examples } from "../examples.js";
+import { note } from "../terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("remove")
+    .summary("take a provider out of the project")
+    .description(
+      "Takes a provider out of spandrel.yaml, spandrel.lock and Pulumi.yaml, and deletes its SDK and plugin. " +
+        "Destroy its resources first: Pulumi needs the plugin for that.",
+    )
+    .argument("<name>", "the provider's name in spandrel.yaml")
+    .addHelpText("after", examples("spandrel remove random"))
+    .action(async (name: string) => {
+      const { openProject } = await import("../../project/project.js");
+      const { planRemove } = await import("../../project/remove.js");
+      const { carryOut } = await import("../carry-out.js");
+      const project = openProject(process.cwd());
+      carryOut(project, await planRemove(project, name));
+      note("Take its SDK out of your program's dependencies too. No stack and no resource was touched.");
+    });
+}

@@ -1,0 +1,83 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../errors/user-error.js";
+import { loadSchema } from "../plugin/schema-cache.js";
+import { projectPackage } from "../projection/package.js";
+import { type Change, isPending } from "./changes.js";
+import { readConfig } from "./config.js";
+import { examineCache, examineMirror, examinePulumi, type Finding, ok, problem, warning } from "./doctor-tools.js";
+import { checkConfigExists, leftOver, pluginLaunchers } from "./install.js";
+import { loadInstalled } from "./installed.js";
+import { CONFIG_FILE, pluginFolder, sdkFolder } from "./layout.js";
+import { findProjectDir, openProject, type Project } from "./project.js";
+import { withPlugin } from "./pulumi-file.js";
+import { sdkChanges } from "./sdk-folder.js";
+import { sdkFor } from "./sdks.js";
+
+const REINSTALL = "Run `spandrel install`.";
+
+/** A refusal is one more finding, and the other checks go on. */
+async function* guarded(checks: AsyncIterable<Finding>): AsyncGenerator<Finding> {
+  try {
+    yield* checks;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    yield problem(error.message);
+  }
+}
+
+function isLinked(dir: string, name: string): boolean {
+  const found = existsSync(join(dir, "node_modules", "@pulumi", name));
+  return found || (dir !== join(dir, "..") && isLinked(join(dir, ".."), name));
+}
+
+async function* examineProvider(project: Project, name: string): AsyncGenerator<Finding> {
+  const { dir, pulumi } = project;
+  const installed = await loadInstalled(dir, name);
+  const sdk = await sdkFor(project, projectPackage({ ...installed, schema: await loadSchema(installed.binary) }));
+  yield ok(`${name} ${installed.version} matches the lock`);
+
+  const pending = (changes: readonly Change[]): boolean => changes.some((change) => isPending(dir, change));
+  if (withPlugin(pulumi, { name, folder: pluginFolder(name) }) !== pulumi) {
+    yield problem(`${pulumi.name} does not list ${name} under plugins.providers. ${REINSTALL}`);
+  }
+  if (pending(pluginLaunchers(dir, name))) {
+    yield problem(`the launcher of ${name} is missing, damaged, or for another Node.js or Spandrel. ${REINSTALL}`);
+  }
+  if (pending(sdkChanges(dir, name, sdk.files))) {
+    yield problem(`${sdkFolder(name)} is missing, edited or out of date. ${REINSTALL}`);
+  } else if (project.runtime === "nodejs" && !isLinked(dir, name)) {
+    yield warning(`@pulumi/${name} is not in node_modules. Run \`${sdk.nextSteps.join(" && ")}\`.`);
+  }
+}
+
+async function* examineProject(start: string): AsyncGenerator<Finding> {
+  const dir = findProjectDir(start);
+  const names = dir === undefined ? [] : readdirSync(dir);
+  if (
+    dir &&
+    names.some((name) => /\.(tf|tofu)(\.json)?$/.test(name)) &&
+    !names.some((name) => /^Pulumi\./.test(name))
+  ) {
+    yield ok(
+      `${readConfig(dir).file.name}, beside a Terraform configuration; \`spandrel rules check\` checks its rules`,
+    );
+    return;
+  }
+  yield examinePulumi();
+  const project = openProject(start);
+  checkConfigExists(project);
+  yield ok(`project ${project.dir}`);
+  for (const name of project.config.providers.keys()) yield* guarded(examineProvider(project, name));
+  for (const name of leftOver(project, project.config)) {
+    yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
+  }
+}
+
+/** Checks a project's set-up without changing it. */
+export async function* examine(start: string): AsyncGenerator<Finding> {
+  yield ok(`Node.js ${process.versions.node}`);
+  yield examineCache();
+  yield* examineMirror();
+  yield* guarded(examineProject(start));
+}

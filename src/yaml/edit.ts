@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from "node:util";
+import { parseDocument } from "yaml";
+import { UserError } from "../errors/user-error.js";
+import { parseYaml, type YamlPath } from "./document.js";
+import { splice } from "./splice.js";
+import { type TextFile, withLineEndingsOf } from "./text.js";
+
+/** Plain data with one value set or deleted. */
+function withValue(data: unknown, [step, ...rest]: YamlPath, value: unknown): unknown {
+  if (step === undefined) return value;
+  const entries = new Map(Object.entries(data ?? {}));
+  const child = withValue(entries.get(String(step)), rest, value);
+  if (child === undefined) entries.delete(String(step));
+  else entries.set(String(step), child);
+  return typeof step === "number" ? [...entries.values()] : Object.fromEntries(entries);
+}
+
+/** A block that loses its last entry reads as null, and a flow collection as empty. */
+function comparable(data: unknown): unknown {
+  if (typeof data !== "object" || data === null) return data;
+  const entries = Object.entries(data).map(([key, value]) => [key, comparable(value)]);
+  return entries.length === 0 ? null : Object.fromEntries(entries);
+}
+
+/** For flow style. This keeps comments and order, but not the spacing. */
+function reprinted(text: string, path: YamlPath, value: unknown): string {
+  const document = parseDocument(text, { merge: true });
+  if (value === undefined) document.deleteIn(path);
+  else document.setIn(path, value);
+  return withLineEndingsOf(text, document.toString({ lineWidth: 0 }));
+}
+
+/**
+ * The file with one value set, or deleted if it is undefined. A list grows by the index after its last.
+ * The result is read back, and refused unless that one value is all that changed.
+ */
+export function editYaml(file: TextFile, path: YamlPath, value: unknown): TextFile {
+  const text = /(^|\n)$/.test(file.text) ? file.text : file.text + withLineEndingsOf(file.text, "\n");
+  const { document, data, lineOf } = parseYaml({ ...file, text });
+  const wanted = comparable(withValue(data, path, value));
+  if (isDeepStrictEqual(wanted, comparable(data))) return file;
+
+  for (const attempt of [() => splice(text, document, path, value), () => reprinted(text, path, value)]) {
+    try {
+      const edited = { ...file, text: attempt() ?? text };
+      if (isDeepStrictEqual(comparable(parseYaml(edited).data), wanted)) return edited;
+    } catch {
+      // The refusal below says more than the parser could about text that the user never saw.
+    }
+  }
+  throw new UserError(
+    `${file.name}:${lineOf(path)}: cannot change \`${path.join(".")}\` alone, as it is shared through a YAML anchor.\n` +
+      "  Write that entry out in full, and run the command again.",
+  );
+}
