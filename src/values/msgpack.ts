@@ -1,6 +1,5 @@
 import { addExtension, Packr } from "msgpackr/pack";
 import { Unpackr } from "msgpackr/unpack";
-import { messageOf } from "../errors/user-error.js";
 import { decodeTree } from "./decode.js";
 import { asDynamic, childType } from "./dynamic.js";
 import { type Type, typeFromJson, typeToJson } from "./type.js";
@@ -63,8 +62,6 @@ export function fromMsgpack(bytes: Uint8Array, type: Type): Value {
     return decodeTree(unpackr.unpack(bytes), type, readDynamic);
   } catch (error) {
     // The library's message goes on to quote the data.
-    throw error instanceof ValueError
-      ? error
-      : new ValueError([], `malformed msgpack (${messageOf(error).slice(0, 24)})`);
+    throw error instanceof ValueError ? error : new ValueError([], "malformed msgpack");
   }
 }
