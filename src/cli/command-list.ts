@@ -6,5 +6,6 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/install.js"),
   import("./commands/remove.js"),
   import("./commands/schema.js"),
+  import("./commands/diff.js"),
   import("./commands/doctor.js"),
 ];

@@ -1,0 +1,48 @@
+import { type Command, Option } from "commander";
+import { examples } from "../examples.js";
+import { EXIT } from "../exit-status.js";
+import { print } from "../terminal.js";
+
+const RENDERERS = {
+  text: async () => (await import("../../report/text.js")).renderText,
+  json: async () => (await import("../../report/json.js")).renderJson,
+  markdown: async () => (await import("../../report/markdown.js")).renderMarkdown,
+  html: async () => (await import("../../report/html.js")).renderHtml,
+};
+
+interface Options {
+  readonly format: keyof typeof RENDERERS;
+  readonly check?: true;
+  readonly provider?: string;
+}
+
+export function register(program: Command): void {
+  program
+    .command("diff")
+    .summary("compare two versions of a provider")
+    .description("Lists what changed between two providers, and whether it breaks Terraform users and Pulumi users.")
+    .argument("<old>", "SOURCE@VERSION, a provider binary, or a `providers schema -json` file")
+    .argument("<new>", "the same, for the version to compare it with")
+    .addOption(new Option("--format <format>", "how to write it").choices(Object.keys(RENDERERS)).default("text"))
+    .option("--check", "exit with 1 if a change breaks Terraform or Pulumi users")
+    .option("--provider <source>", "which provider to take from a schema file that holds several")
+    .addHelpText(
+      "after",
+      examples(
+        "spandrel diff hashicorp/tls@4.0.4 hashicorp/tls@4.0.5",
+        "spandrel diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --format html > aws.html",
+        "spandrel diff released.json ./terraform-provider-widgets --check",
+      ),
+    )
+    .action(async (from: string, to: string, options: Options) => {
+      const { loadSides } = await import("../../upgrade/sides.js");
+      const { listChanges } = await import("../../upgrade/changes.js");
+      const { isBreaking } = await import("../../upgrade/change.js");
+      const { showProgress } = await import("../progress.js");
+      const render = await RENDERERS[options.format]();
+      const [before, after] = await loadSides([from, to], options.provider, showProgress());
+      const changes = listChanges(before.schema, after.schema);
+      print(render({ from: before.label, to: after.label, changes }));
+      if (options.check && changes.some(isBreaking)) process.exitCode = EXIT.finding;
+    });
+}

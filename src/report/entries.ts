@@ -1,0 +1,118 @@
+import { type Change, isBreaking } from "../upgrade/change.js";
+
+export interface Comparison {
+  readonly from: string;
+  readonly to: string;
+  readonly changes: readonly Change[];
+}
+
+/** A line of a report for people: one change, standing for all its repetitions. */
+export interface Entry extends Change {
+  /** Every place where it occurs, its own first. */
+  readonly places: readonly string[];
+  /** Whether the places are paths in one type, or one path in many types. */
+  readonly across: "paths" | "types";
+}
+
+export interface Section {
+  readonly title: string;
+  readonly breaking: boolean;
+  readonly entries: readonly Entry[];
+}
+
+/** Up to this many alike changes are more likely neighbours than one repeated structure, and are listed apart. */
+const MOST_APART = { paths: 3, types: 20 };
+
+/** A place as `shapes:` and the lock write it. */
+export function placeOf({ kind, type, path }: Pick<Change, "kind" | "type" | "path">): string {
+  return [kind === "resource" ? "" : kind, type, path].filter(Boolean).join(".");
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}
+
+const verdictKey = ({ kind, change, breaks, summary }: Change): string =>
+  `${kind} ${change} ${breaks.terraform} ${breaks.pulumi} ${summary}`;
+
+function isRecursive({ path }: Change): boolean {
+  const steps = path.split(".");
+  return new Set(steps).size < steps.length;
+}
+
+function foldPaths(changes: readonly Change[]): Entry[] {
+  const keyOf = (change: Change): string =>
+    `${change.type} ${change.path.slice(change.path.lastIndexOf(".") + 1)} ${verdictKey(change)}`;
+  return groupBy(changes, keyOf).flatMap((group): Entry[] => {
+    if (group.length <= MOST_APART.paths && !group.some(isRecursive)) {
+      return group.map((change) => ({ ...change, places: [placeOf(change)], across: "paths" }));
+    }
+    group.sort((a, b) => a.path.length - b.path.length);
+    return [{ ...group[0], places: group.map(placeOf), across: "paths" }];
+  });
+}
+
+/** aws 6 gave nearly every type a `region`. What breaks is always listed by type, for readers to find theirs. */
+function foldTypes(entries: readonly Entry[]): Entry[] {
+  const foldable = (entry: Entry): boolean => !isBreaking(entry) && entry.path !== "" && entry.places.length === 1;
+  const keyOf = (entry: Entry): string => `${entry.path} ${verdictKey(entry)}`;
+  const groups = groupBy(entries.filter(foldable), keyOf).filter((group) => group.length > MOST_APART.types);
+  const folded = new Set(groups.flat());
+  return [
+    ...groups.map((group): Entry => ({ ...group[0], places: group.map(placeOf), across: "types" })),
+    ...entries.filter((entry) => !folded.has(entry)),
+  ];
+}
+
+export const entriesOf = (changes: readonly Change[]): Entry[] => foldTypes(foldPaths(changes));
+
+/** The changes by whom they break, the worst first. No section is empty. */
+export function sectionsOf(changes: readonly Change[]): Section[] {
+  const entries = entriesOf(changes);
+  const section = (title: string, terraform: boolean, pulumi: boolean): Section => ({
+    title,
+    breaking: terraform || pulumi,
+    entries: entries.filter(({ breaks }) => breaks.terraform === terraform && breaks.pulumi === pulumi),
+  });
+  return [
+    section("Breaks Terraform and Pulumi", true, true),
+    section("Breaks Pulumi only", false, true),
+    section("Breaks Terraform only", true, false),
+    section("Breaks nothing", false, false),
+  ].filter(({ entries }) => entries.length > 0);
+}
+
+export const count = (number: number, noun: string): string =>
+  `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** Such as `in 1,204 places`, or nothing for a change that occurs once. */
+export function repetition({ places, across }: Entry): string {
+  return places.length === 1 ? "" : `in ${count(places.length, across === "paths" ? "place" : "type")}`;
+}
+
+export interface Totals {
+  readonly all: number;
+  readonly terraform: number;
+  readonly pulumi: number;
+}
+
+/** A repeated change counts once. */
+export function totalsOf(sections: readonly Section[]): Totals {
+  const entries = sections.flatMap((section) => section.entries);
+  const breaking = (tool: "terraform" | "pulumi"): number => entries.filter(({ breaks }) => breaks[tool]).length;
+  return { all: entries.length, terraform: breaking("terraform"), pulumi: breaking("pulumi") };
+}
+
+export function headline(sections: readonly Section[]): string {
+  const { all, terraform, pulumi } = totalsOf(sections);
+  if (all === 0) return "No changes.";
+  return `${count(all, "change")}: ${terraform} breaking for Terraform, ${pulumi} for Pulumi.`;
+}
+
+/** A provider's words on one line, unable to steer a terminal. */
+export const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim();

@@ -1,0 +1,42 @@
+import type { TypeKind } from "../schema/compare.js";
+
+export type ChangeKind =
+  | "widened"
+  | "narrowed"
+  | "added"
+  | "removed"
+  | "retyped"
+  | "renamed"
+  | "now-required"
+  | "now-optional"
+  | "now-read-only"
+  | "now-configurable"
+  | "now-sensitive"
+  | "no-longer-sensitive"
+  | "now-write-only"
+  | "limits-changed"
+  | "deprecated"
+  | "schema-version";
+
+/** What happened to one field or type, wherever it stands. */
+export interface Finding {
+  readonly change: ChangeKind;
+  /** Whether something that uses it may stop working. `pulumi` speaks of a plain bridge, without kept names. */
+  readonly breaks: { readonly terraform: boolean; readonly pulumi: boolean };
+  readonly summary: string;
+}
+
+/** One entry of `spandrel diff --format json`. */
+export interface Change extends Finding {
+  readonly kind: TypeKind;
+  /** Empty for the provider's configuration. */
+  readonly type: string;
+  /** Dotted, without indexes; empty for a whole type. */
+  readonly path: string;
+}
+
+export const BREAKS_NOBODY = { terraform: false, pulumi: false } as const;
+export const BREAKS_BOTH = { terraform: true, pulumi: true } as const;
+export const BREAKS_PULUMI = { terraform: false, pulumi: true } as const;
+
+export const isBreaking = ({ breaks }: Finding): boolean => breaks.terraform || breaks.pulumi;
