@@ -1,7 +1,7 @@
 import { UserError } from "../errors/user-error.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { childType } from "../values/dynamic.js";
-import { type ExactJson, parseExactJson, stringifyExactJson, toJson } from "../values/json.js";
+import { type ExactJson, fromJson, parseExactJson, stringifyExactJson, toJson } from "../values/json.js";
 import type { Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
 import { checked, type Warn } from "./diagnostics.js";
@@ -25,14 +25,16 @@ export function store(schema: ProviderSchema, type: string, { state, privateByte
   };
 }
 
-/** Providers may drop an attribute without a new schema version, and then cannot read a state that has it. */
-function withoutRemoved(json: ExactJson, type: Type): ExactJson {
+function prune(json: ExactJson, type: Type): ExactJson {
   if (type.kind === "dynamic" || "mixed" in type) return json;
-  if (Array.isArray(json)) return json.map((item, index) => withoutRemoved(item, childType(type, index)));
+  if (Array.isArray(json)) return json.map((item, index) => prune(item, childType(type, index)));
   if (!(json instanceof Map)) return json;
   const kept = [...json].filter(([key]) => type.kind !== "object" || type.attributes.has(key));
-  return new Map(kept.map(([key, item]) => [key, withoutRemoved(item, childType(type, key))]));
+  return new Map(kept.map(([key, item]) => [key, prune(item, childType(type, key))]));
 }
+
+/** Providers may drop an attribute without a new schema version, and then cannot read a state that has it. */
+const withoutRemoved = (json: string, type: Type): string => stringifyExactJson(prune(parseExactJson(json), type));
 
 function refuseNewer(what: string, stored: number, current: number): void {
   if (stored <= current) return;
@@ -51,6 +53,8 @@ async function loadIdentity(
   const schema = stored && provider.schema.identities.get(type);
   if (!stored || !schema) return null;
   refuseNewer(`identity of this ${type}`, stored.version, schema.version);
+  // Unlike a state, an identity must not be upgraded to the version that it has.
+  if (stored.version === schema.version) return fromJson(withoutRemoved(stored.json, schema.type), schema.type);
   return checked(await provider.upgradeIdentity(type, stored), warn).value;
 }
 
@@ -58,10 +62,7 @@ async function loadIdentity(
 export async function load(provider: Provider, type: string, stored: Stored, warn: Warn): Promise<Instance> {
   const { version, block } = resourceSchema(provider.schema, type);
   refuseNewer(`state of this ${type}`, stored.state.version, version);
-  const json =
-    stored.state.version === version
-      ? stringifyExactJson(withoutRemoved(parseExactJson(stored.state.json), block.type))
-      : stored.state.json;
+  const json = stored.state.version === version ? withoutRemoved(stored.state.json, block.type) : stored.state.json;
   const [upgraded, identity] = await Promise.all([
     provider.upgradeState(type, { ...stored.state, json }),
     loadIdentity(provider, type, stored.identity, warn),

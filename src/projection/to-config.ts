@@ -118,9 +118,9 @@ function typed(value: Value): Value {
   return asDynamic(mapChildren(value, unwrap));
 }
 
-/** Holds a list, set or map of blocks to what Terraform's own language can say. */
-function checkBlocks({ nested, kind }: Field, value: Value, path: Path, { problems }: Remarks): Value {
-  if (kind !== "block" || !nested || holdsOne(nested) || isUnknown(value)) return value;
+/** Holds a list, set or map of nested objects to what Terraform's own language can say. */
+function checkMembers({ nested, kind }: Field, value: Value, path: Path, { problems }: Remarks): Value {
+  if (!nested || holdsOne(nested) || isUnknown(value)) return value;
   const count = itemsOf(value).length;
   if (nested.nesting !== "map" && count < nested.minItems) {
     problems.push({
@@ -134,8 +134,9 @@ function checkBlocks({ nested, kind }: Field, value: Value, path: Path, { proble
     });
   }
   return mapChildren(value, (member, step) => {
-    if (member === null) problems.push({ path: [...path, step], text: "expected an object, but got null" });
-    // A provider can be told that a block's attributes are unknown, but not that one block of several is.
+    if (member === null && kind === "block")
+      problems.push({ path: [...path, step], text: "expected an object, but got null" });
+    // Providers can be told that a member's attributes are unknown, but take an unknown member for an empty one.
     return isUnknown(member) ? buildObject(nested.block, (field) => (isConfigurable(field) ? UNKNOWN : null)) : member;
   });
 }
@@ -165,7 +166,7 @@ function convertField(
   if (given.deprecated !== undefined && given.deprecated !== field.deprecated)
     remarks.warnings.push({ path: at, text: given.deprecated });
   const value = convert(given.shape, input.get(given.name) ?? null, at, remarks);
-  return checkBlocks(field, value ?? absentValue(field), at, remarks);
+  return checkMembers(field, value ?? absentValue(field), at, remarks);
 }
 
 function convertObject(shape: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
