@@ -3,6 +3,7 @@ import type { ProviderSchema, TypeSchema } from "../schema/model.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Diagnosed } from "./diagnostics.js";
+import type { Ruling } from "./ruling.js";
 
 /** One remote object as a provider knows it, under the current schema. A null `state` is no object. */
 export interface Instance {
@@ -35,6 +36,8 @@ export interface PlanResponse extends Diagnosed {
   readonly requiresReplace: readonly Path[];
   /** Set by Terraform's older SDK, whose plans and results may depart from the configuration. */
   readonly legacy: boolean;
+  /** Present where a rule had a say in the plan. */
+  readonly rulings?: readonly Ruling[];
 }
 
 export interface ApplyRequest {

@@ -33,7 +33,8 @@ function setCounterparts(before: readonly Value[], after: readonly Value[]): Cou
   ];
 }
 
-function counterparts(before: Value, after: Value): Counterparts {
+/** The children of two collections that correspond. Of two sets, only the members that differ. */
+export function counterparts(before: Value, after: Value): Counterparts {
   if (isSet(before) && isSet(after)) return setCounterparts(itemsOf(before), itemsOf(after));
   const steps = new Set([...childrenOf(after), ...childrenOf(before)].map(([step]) => step));
   return [...steps].map((step) => [step, childAt(before, step), childAt(after, step)]);

@@ -1,0 +1,96 @@
+import { errorAt, errorsIn } from "../lifecycle/diagnostics.js";
+import {
+  type ApplyRequest,
+  type ApplyResponse,
+  type Changer,
+  NO_INSTANCE,
+  type PlanRequest,
+  type PlanResponse,
+  resourceSchema,
+} from "../lifecycle/provider.js";
+import type { Ruling } from "../lifecycle/ruling.js";
+import { fromMsgpack } from "../values/msgpack.js";
+import { answer, stopped } from "./answers.js";
+import { byCreating, decide } from "./decide.js";
+import { pathFaults } from "./fit.js";
+import { openHearing } from "./hearing.js";
+import { unmarked } from "./marker.js";
+import { type Rule, rulesFor } from "./rule.js";
+import { evidentReplacement, survey } from "./survey.js";
+
+async function planByRules(provider: Changer, rules: readonly Rule[], request: PlanRequest): Promise<PlanResponse> {
+  const hearing = openHearing(provider, rules, request);
+  const evident = await evidentReplacement(hearing);
+  const decision =
+    evident.length > 0
+      ? await byCreating(hearing, "replace", evident)
+      : await decide(hearing, await survey(hearing, await provider.plan(request)));
+  return answer(provider.schema, request, decision);
+}
+
+const HALF_MADE = {
+  ...errorAt(
+    [],
+    "The new object was only partly created",
+    "The state now holds the new object. The old one is forgotten, as the rule says, and was not deleted.",
+  ),
+  severity: "warning",
+} as const;
+
+async function applyByRules(provider: Changer, request: ApplyRequest): Promise<ApplyResponse> {
+  const found = unmarked(request.planned);
+  if (!found) return provider.apply(request);
+  const { marker, planned } = found;
+  // A delete may be handed the private bytes of whatever was planned last.
+  if (planned.state === null) return provider.apply({ ...request, planned });
+  switch (marker.kind) {
+    case "record":
+      return { diagnostics: [], result: planned, legacy: false };
+    case "rebase": {
+      const prior = fromMsgpack(marker.payload, resourceSchema(provider.schema, request.type).block.type);
+      return provider.apply({ ...request, prior, planned });
+    }
+    case "forget": {
+      const type = marker.payload.length > 0 ? provider.schema.identities.get(request.type)?.type : undefined;
+      const identity = type ? fromMsgpack(marker.payload, type) : null;
+      const response = await provider.apply({ ...request, prior: null, planned: { ...planned, identity } });
+      const isHalfMade = errorsIn(response).length > 0 && response.result.state !== null;
+      return isHalfMade ? { ...response, diagnostics: [...response.diagnostics, HALF_MADE] } : response;
+    }
+    case "wait": {
+      const error = errorAt([], "A rule is still undecided", "Nothing was sent. Plan again, now that more is known.");
+      return { diagnostics: [error], result: NO_INSTANCE, legacy: false };
+    }
+  }
+}
+
+/**
+ * The same provider, with the rules in force. It remembers nothing between a plan and its apply. A rule stops a
+ * plan with a `RuledDiagnostic`; whatever else the rules did is in the plan's `rulings`.
+ */
+export function withRules<P extends Changer>(provider: P, rules: readonly Rule[]): P {
+  if (rules.length === 0) return provider;
+  const byType = new Map<string, { rules: Rule[]; faults: Ruling[] }>();
+  const faultsOf = (rule: Rule): Ruling[] =>
+    pathFaults(rule, [provider.schema]).map(({ text }) => ({ kind: "failed", rule, paths: [], reason: text }));
+
+  const plan = async (request: PlanRequest): Promise<PlanResponse> => {
+    let own = byType.get(request.type);
+    if (!own) {
+      const matching = rulesFor(rules, request.type);
+      own = { rules: matching, faults: matching.filter(isAboutOneProvider).flatMap(faultsOf) };
+      byType.set(request.type, own);
+    }
+    if (own.faults.length > 0) return stopped(request, own.faults);
+    if (own.rules.length === 0 || request.prior.state === null || request.proposed === null)
+      return provider.plan(request);
+    return planByRules(provider, own.rules, request);
+  };
+  return { ...provider, plan, apply: (request: ApplyRequest) => applyByRules(provider, request) };
+}
+
+/** A path in a rule that spans providers may be meant for another one than this. */
+function isAboutOneProvider({ resources }: Rule): boolean {
+  const prefixes = new Set(resources.map(({ value }) => value.split("_")[0] ?? ""));
+  return prefixes.size === 1 && ![...prefixes].some((prefix) => prefix.includes("*"));
+}
