@@ -2,7 +2,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import type { Report } from "../registry/progress.js";
 import { formatSource, parseSource } from "../registry/source.js";
-import { checkVersion, type ProviderSpec } from "./config.js";
+import { checkVersion, type ProviderSpec, specOf } from "./config.js";
 import { withProvider } from "./config-edit.js";
 import { fetchNewest } from "./fetch.js";
 import { type Plan, planInstall } from "./install.js";
@@ -50,7 +50,7 @@ function specFor({ dir, config }: Project, request: AddRequest): ProviderSpec {
 export async function planAdd(project: Project, request: AddRequest, report: Report): Promise<Plan> {
   const asked = specFor(project, request);
   const obtained = await fetchNewest(project, asked, report);
-  const spec = { ...asked, version: asked.version ?? obtained.version };
-  const prepared = await prepareProvider(project, spec, obtained);
-  return planInstall(project, withProvider(project.config, spec), [prepared], report);
+  const config = withProvider(project.config, { ...asked, version: asked.version ?? obtained.version });
+  const prepared = await prepareProvider(project, specOf(config, asked.name), obtained);
+  return planInstall(project, config, [prepared], report);
 }

@@ -19,6 +19,9 @@ export type YamlPath = readonly (string | number)[];
 export const MOST_ALIASES = 10_000;
 export const DEEPEST_NESTING = 100;
 
+const TOO_DEEP = `this is nested deeper than ${DEEPEST_NESTING} levels.`;
+const TAGGED = "YAML reads a value that starts with `!` as a tag. Put the value in quotes.";
+
 export interface ParsedYaml {
   readonly document: Document.Parsed;
   /** Plain data, with numbers as the text that spelt them. An empty file is an empty mapping. */
@@ -28,13 +31,16 @@ export interface ParsedYaml {
 }
 
 function explain(error: YAMLError, text: string): string {
+  if (error.message.startsWith("Block scalar header")) return "a value that starts with `>` or `|` needs quotes.";
   switch (error.code) {
+    case "RESOURCE_EXHAUSTION":
+      return TOO_DEEP;
     case "DUPLICATE_KEY":
       return `the key \`${/^[^:\r\n]{0,200}/.exec(text.slice(error.pos[0]))?.[0]}\` appears twice. Keep one.`;
     case "MULTIPLE_DOCS":
       return "a second YAML document starts here. Remove the `---` and join the two.";
     case "TAG_RESOLVE_FAILED":
-      return "YAML reads a value that starts with `!` as a tag. Put the value in quotes.";
+      return TAGGED;
     case "TAB_AS_INDENT":
       return "YAML does not allow tabs as indentation. Use spaces.";
     case "BLOCK_AS_IMPLICIT_KEY":
@@ -73,9 +79,8 @@ export function parseYaml({ name, text }: Pick<TextFile, "name" | "text">): Pars
   visit(document, {
     Node(_, node, ancestors) {
       const at = node.range?.[0];
-      if (ancestors.filter(isNode).length > DEEPEST_NESTING)
-        refuse(at, `nested deeper than ${DEEPEST_NESTING} levels.`);
-      if (node.tag === "!") refuse(at, "YAML reads a value that starts with `!` as a tag. Put the value in quotes.");
+      if (ancestors.filter(isNode).length > DEEPEST_NESTING) refuse(at, TOO_DEEP);
+      if (node.tag === "!") refuse(at, TAGGED);
       if (isScalar(node) && typeof node.value === "number") node.value = node.source;
       if (!isAlias(node)) return;
       const target = node.resolve(document);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseDocument } from "yaml";
+import { isSeq, parseDocument } from "yaml";
 import { UserError } from "../errors/user-error.js";
 import { parseYaml, type YamlPath } from "./document.js";
 import { splice } from "./splice.js";
@@ -22,7 +22,7 @@ function comparable(data: unknown): unknown {
   return entries.length === 0 ? null : Object.fromEntries(entries);
 }
 
-/** For flow style. This keeps comments and order, but not the spacing. */
+/** For what `splice` cannot do. This keeps comments and order, but not the spacing. */
 function reprinted(text: string, path: YamlPath, value: unknown): string {
   const document = parseDocument(text, { merge: true });
   if (value === undefined) document.deleteIn(path);
@@ -36,11 +36,14 @@ function reprinted(text: string, path: YamlPath, value: unknown): string {
  */
 export function editYaml(file: TextFile, path: YamlPath, value: unknown): TextFile {
   const text = /(^|\n)$/.test(file.text) ? file.text : file.text + withLineEndingsOf(file.text, "\n");
-  const { document, data, lineOf } = parseYaml({ ...file, text });
+  const { data, lineOf } = parseYaml({ ...file, text });
   const wanted = comparable(withValue(data, path, value));
   if (isDeepStrictEqual(wanted, comparable(data))) return file;
 
-  for (const attempt of [() => splice(text, document, path, value), () => reprinted(text, path, value)]) {
+  for (const attempt of [
+    () => splice(text, parseDocument(text, { merge: true }), path, value),
+    () => reprinted(text, path, value),
+  ]) {
     try {
       const edited = { ...file, text: attempt() ?? text };
       if (isDeepStrictEqual(comparable(parseYaml(edited).data), wanted)) return edited;
@@ -51,5 +54,20 @@ export function editYaml(file: TextFile, path: YamlPath, value: unknown): TextFi
   throw new UserError(
     `${file.name}:${lineOf(path)}: cannot change \`${path.join(".")}\` alone, as it is shared through a YAML anchor.\n` +
       "  Write that entry out in full, and run the command again.",
+  );
+}
+
+/** Makes a list hold these items. Those already in a block list keep their place, and with it their comments. */
+export function editList(file: TextFile, path: YamlPath, items: readonly string[]): TextFile {
+  const list = parseYaml(file).document.getIn(path, true);
+  if (items.length === 0 || !isSeq(list) || list.flow)
+    return editYaml(file, path, items.length > 0 ? items : undefined);
+  const old = list.items.map(String);
+  const longer = items
+    .filter((item) => !old.includes(item))
+    .reduce((edited, item, at) => editYaml(edited, [...path, old.length + at], item), file);
+  return old.reduceRight(
+    (edited, item, at) => (items.includes(item) ? edited : editYaml(edited, [...path, at], undefined)),
+    longer,
   );
 }

@@ -1,5 +1,17 @@
-// Edits the text of block-style YAML in place, so that every other byte stays as its author wrote it.
-import { type Document, isCollection, isMap, isNode, isPair, isScalar, isSeq, type Node, stringify } from "yaml";
+// Edits the text of YAML in place, so that every other byte stays as its author wrote it.
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  type Node,
+  stringify,
+  type YAMLMap,
+  type YAMLSeq,
+} from "yaml";
 import type { YamlPath } from "./document.js";
 
 const startOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0);
@@ -39,6 +51,14 @@ function replaced(text: string, node: unknown, value: unknown): string {
   return text.slice(0, startOf(node)) + inline + text.slice(endOf(node));
 }
 
+/** Comments around the collection are left out of the copy, since they stay in the text. */
+function editedCopy(flow: YAMLMap | YAMLSeq, path: YamlPath, value: unknown): unknown {
+  const copy = Object.assign(flow.clone() as typeof flow, { comment: null, commentBefore: null, spaceBefore: false });
+  if (value === undefined) copy.deleteIn(path);
+  else copy.setIn(path, value);
+  return copy;
+}
+
 /** The text with a value set, or deleted if undefined; undefined where the style is not one this handles. */
 export function splice(text: string, document: Document, path: YamlPath, value: unknown): string | undefined {
   let node: unknown = document.contents;
@@ -62,6 +82,7 @@ export function splice(text: string, document: Document, path: YamlPath, value: 
       const below = emptied.indexOf("\n", text.slice(0, startOf(child)).trimEnd().length) + 1;
       return inserted(emptied, below, column + indentOf(text), nested(rest, value));
     }
+    if (isCollection(child) && child.flow) return replaced(text, child, editedCopy(child, rest, value));
     node = child;
   }
   return undefined;

@@ -1,0 +1,44 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { applyChanges } from "../../src/project/changes.js";
+import { sdkChanges } from "../../src/project/sdk-folder.js";
+import { readText } from "../../src/yaml/text.js";
+import { folderWith, snapshot } from "../support/cli.js";
+
+test("a write that fails takes back those before it", () => {
+  const dir = folderWith({ "a.yaml": "old", "gone/b": "b", c: "c", blocked: "a file" });
+  const before = snapshot(dir);
+  const file = readText(join(dir, "a.yaml"));
+  expect(() =>
+    applyChanges(dir, [
+      { kind: "edit", path: "a.yaml", before: file, after: { ...file, text: "new" } },
+      { kind: "delete", path: "gone/b" },
+      { kind: "write", path: "c", content: "other" },
+      { kind: "write", path: "new/deep/d", content: "d" },
+      { kind: "write", path: "blocked/e", content: "e" },
+    ]),
+  ).toThrow(/cannot write blocked\/e.*Nothing was changed/s);
+  expect(snapshot(dir)).toEqual(before);
+});
+
+test("what the user saves while a command runs is not overwritten", () => {
+  const dir = folderWith({ "a.yaml": "old" });
+  const before = readText(join(dir, "a.yaml"));
+  writeFileSync(join(dir, "a.yaml"), "theirs");
+  expect(() =>
+    applyChanges(dir, [{ kind: "edit", path: "a.yaml", before, after: { ...before, text: "ours" } }]),
+  ).toThrow("changed it while this command ran");
+  expect(snapshot(dir)).toEqual({ "a.yaml": "theirs" });
+});
+
+test("only the files that Spandrel wrote in an SDK's folder are deleted", () => {
+  const dir = folderWith({
+    "index.ts": "program",
+    "sdks/x/.spandrel-files": "old.js\r\n../../index.ts\r\n",
+    "sdks/x/old.js": "generated",
+    "sdks/x/notes.md": "mine",
+  });
+  applyChanges(dir, sdkChanges(dir, "x", new Map()));
+  expect(snapshot(dir)).toEqual({ "index.ts": "program", sdks: "", "sdks/x": "", "sdks/x/notes.md": "mine" });
+});
