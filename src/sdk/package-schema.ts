@@ -110,23 +110,27 @@ function dataSourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scop
   };
 }
 
-function functionSpec(pkg: string, { shape }: FunctionMember, scope: FunctionScope): object {
+/**
+ * How provider functions take their arguments. Pulumi's own bridge has them `positional`, with a bare result, but the
+ * Python and Go generators of Pulumi 3.125 refuse a whole schema for either. The wire is the same for both.
+ */
+export type FunctionStyle = "named" | "positional";
+
+function functionSpec(pkg: string, { shape }: FunctionMember, scope: FunctionScope, style: FunctionStyle): object {
   const { args, returns } = shape;
   const properties = args.map(({ name, shape, parameter: { description } }) => [
     name,
     { ...typeSpec(pkg, shape, scope.nested.get(name)), ...notes({ description, deprecated: undefined }) },
   ]);
   const required = listing("required", args.slice(0, requiredCount(shape)));
+  const result = typeSpec(pkg, returns, scope.result.nested.get(RESULT));
+  const wrapped = { type: "object", properties: { [RESULT]: result }, required: [RESULT] };
+  const value = style === "positional" ? result : wrapped;
   return {
     ...notes(shape.schema),
-    ...(args.length > 0 && {
-      inputs: { type: "object", properties: Object.fromEntries(properties), ...required },
-      multiArgumentInputs: namesOf(args),
-    }),
-    outputs:
-      returns.kind === "object"
-        ? objectSpec(pkg, scope.result, outputsOf(returns), () => true)
-        : typeSpec(pkg, returns, scope.result.nested.get(RESULT)),
+    ...(args.length > 0 && { inputs: { type: "object", properties: Object.fromEntries(properties), ...required } }),
+    ...(style === "positional" && listing("multiArgumentInputs", args)),
+    outputs: returns.kind === "object" ? objectSpec(pkg, scope.result, outputsOf(returns), () => true) : value,
   };
 }
 
@@ -161,7 +165,7 @@ function languages({ name, version }: Package): object {
 }
 
 /** The Pulumi package schema of the listed members. It names no download URL: the plugin is local. */
-export function packageSchema(pkg: Package): object {
+export function packageSchema(pkg: Package, style: FunctionStyle = "named"): object {
   const { name, version } = pkg;
   const { provider, resources, dataSources, functions, types } = nameTypes(pkg);
   const inputTypes = withNested([
@@ -181,7 +185,7 @@ export function packageSchema(pkg: Package): object {
     resources: Object.fromEntries(resources.map(([one, scope]) => [one.token, resourceSpec(name, one, scope)])),
     functions: Object.fromEntries([
       ...dataSources.map(([one, scope]) => [one.token, dataSourceSpec(name, one, scope)]),
-      ...functions.map(([one, scope]) => [one.token, functionSpec(name, one, scope)]),
+      ...functions.map(([one, scope]) => [one.token, functionSpec(name, one, scope, style)]),
     ]),
     types: Object.fromEntries(types.map((type) => [typeToken(name, type), nestedSpec(name, type, inputTypes)])),
   };

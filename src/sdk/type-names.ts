@@ -100,7 +100,7 @@ function nameSlots(roots: readonly Slot[], reserved: ReadonlySet<string>): Named
       let below: Slot[] = [];
       if (!type) {
         const name = firstFree(
-          [slot.name, `${slot.name}Block`],
+          [slot.name, `${slot.name}Type`],
           (candidate) => reserved.has(candidate) || claimsOf(candidate, slot.shape).some((claim) => claimed.has(claim)),
         );
         for (const claim of claimsOf(name, slot.shape)) claimed.add(claim);
