@@ -14,7 +14,8 @@ const codec = { requestSerialize: asIs, requestDeserialize: asIs, responseSerial
 
 /** A real gRPC server behind a proxy, and a real client in front of it. */
 async function setUp(interceptors = {}) {
-  const server = new Server(CHANNEL_OPTIONS);
+  // Without channelz, `forceShutdown` leaves connections open.
+  const server = new Server({ ...CHANNEL_OPTIONS, "grpc.enable_channelz": 1 });
   const seen = { started: 0, cancelled: 0, deadline: 0 };
   const handlers = {
     Echo(call, reply) {
