@@ -7,5 +7,6 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/remove.js"),
   import("./commands/schema.js"),
   import("./commands/diff.js"),
+  import("./commands/rules.js"),
   import("./commands/doctor.js"),
 ];

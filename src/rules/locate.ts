@@ -22,6 +22,9 @@ function shippedPack(name: string): string {
 
 export const isShipped = (name: string): boolean => name.startsWith(SHIPPED);
 
+/** Whether a rule file, as messages name it, is one that the project's authors cannot edit. */
+export const isFromPackage = (file: string): boolean => isShipped(file) || file.split(/[/\\]/).includes("node_modules");
+
 /** The real path of the file that an `include` entry in `folder` names. A folder stands for its `rules.yaml`. */
 export function locateInclude(name: string, folder: string): string {
   if (isShipped(name)) return shippedPack(name.slice(SHIPPED.length));

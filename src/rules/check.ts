@@ -1,0 +1,71 @@
+import { distance } from "fastest-levenshtein";
+import { didYouMean, nearMiss } from "../errors/suggest.js";
+import { matchesGlob } from "../schema/glob.js";
+import type { ProviderSchema } from "../schema/model.js";
+import { type Fault, pathFaults } from "./fit.js";
+import { type Finding, findingAt } from "./load.js";
+import { isFromPackage } from "./locate.js";
+import type { Named, Rule } from "./rule.js";
+import { shadowFaults } from "./shadows.js";
+
+/** What one source knows of the resources that a project can have. */
+export interface Known {
+  readonly schemas?: readonly ProviderSchema[];
+  /** Resource types that have no Terraform schema, such as Pulumi tokens. */
+  readonly types?: readonly string[];
+  /** What is wrong with a rule as far as those `types` go. */
+  faults?(rule: Rule): Fault[];
+}
+
+export interface Checked {
+  readonly findings: Finding[];
+  /** Included rules that match no resource type here, and so could not be checked. */
+  readonly idle: Rule[];
+}
+
+const providerOf = (type: string): string => type.split(/[_:]/)[0] ?? "";
+
+/** A shared file may be written for other providers, and one from a package for other versions too. */
+function isMeantForHere(rule: Rule, type: string, names: readonly string[]): boolean {
+  if (!rule.included) return true;
+  if (isFromPackage(rule.file)) return false;
+  return names.some((name) => providerOf(name) === providerOf(type)) || distance(type, nearMiss(type, names) ?? "") < 2;
+}
+
+function typeFault(
+  { value, line }: Named<string>,
+  names: readonly string[],
+  schemas: readonly ProviderSchema[],
+): Fault {
+  const isData = schemas.some(({ dataSources }) => dataSources.names.includes(value));
+  const providers = [...new Set(names.map(providerOf))];
+  const hint =
+    (isData ? " It is a data source, which is never replaced." : "") ||
+    didYouMean(value, names) ||
+    providers.map((provider) => didYouMean(`${provider}_${value}`, names)).find(Boolean) ||
+    (names.length === 0 ? " No provider was found for this folder." : "");
+  return { line, text: `the rule names \`${value}\`, which is no resource type of this project's providers.${hint}` };
+}
+
+export function checkRules(rules: readonly Rule[], sources: readonly Known[]): Checked {
+  const schemas = sources.flatMap((source) => source.schemas ?? []);
+  const names = [
+    ...schemas.flatMap(({ resources }) => resources.names),
+    ...sources.flatMap(({ types }) => types ?? []),
+  ];
+  const unmatched = ({ resources }: Rule): Named<string>[] =>
+    resources.filter(({ value }) => !names.some((name) => matchesGlob(value, name)));
+
+  const findings = rules.flatMap((rule, index) =>
+    [
+      ...unmatched(rule)
+        .filter(({ value }) => isMeantForHere(rule, value, names))
+        .map((type) => typeFault(type, names, schemas)),
+      ...pathFaults(rule, schemas),
+      ...sources.flatMap((source) => source.faults?.(rule) ?? []),
+      // Coming first is how a project overrules a package.
+      ...(isFromPackage(rule.file) ? [] : shadowFaults(rules.slice(0, index), rule, names)),
+    ].map(({ line, text }) => findingAt(rule.file, line, text)),
+  );
+  return { findings, idle: rules.filter((rule) => rule.included && unmatched(rule).length === rule.resources.length) };
+}
