@@ -30,7 +30,7 @@ export const PROVIDERS = {
 };
 
 /** The Go providers under test/fixtures/providers. */
-export const FIXTURES = ["fixture", "legacy", "azapi"];
+export const FIXTURES = ["fixture", "legacy", "azapi", "mimic"];
 export const FIXTURE_VERSION = "1.0.0";
 
 const EVERYTHING = { programs: Object.keys(PROGRAMS), providers: PROVIDERS, fixtures: FIXTURES };
