@@ -8,5 +8,6 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/schema.js"),
   import("./commands/diff.js"),
   import("./commands/rules.js"),
+  import("./commands/upgrade.js"),
   import("./commands/doctor.js"),
 ];

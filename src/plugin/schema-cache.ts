@@ -13,12 +13,22 @@ import { packDump, unpackDump } from "./schema-file.js";
 /** Part of the path, so that releases with different layouts can share a cache. */
 const LAYOUT = "v1";
 
+const cachePath = (sha256: string): string => join(cacheDir(), "schemas", LAYOUT, sha256);
+
+/** The schema of the binary that had this hash, if the cache holds it undamaged. */
+export async function schemaByHash(sha256: string): Promise<ProviderSchema | undefined> {
+  if (!/^[0-9a-f]{64}$/.test(sha256)) return undefined;
+  const cached = await readFile(cachePath(sha256)).then(unpackDump, () => undefined);
+  return cached && readSchema(cached);
+}
+
 /** The schema of a binary, from the cache if that holds it undamaged, else from `fetch`. */
 export async function cachedSchema(binary: string, fetch: () => Promise<ProviderDump>): Promise<ProviderSchema> {
-  const path = join(cacheDir(), "schemas", LAYOUT, await binaryHash(binary));
-  const cached = await readFile(path).then(unpackDump, () => undefined);
-  if (cached) return readSchema(cached);
+  const sha256 = await binaryHash(binary);
+  const cached = await schemaByHash(sha256);
+  if (cached) return cached;
 
+  const path = cachePath(sha256);
   const dump = await fetch();
   // A cache that is full or read-only costs time, and nothing else.
   await mkdir(dirname(path), { recursive: true })

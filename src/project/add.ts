@@ -21,7 +21,7 @@ export interface AddRequest {
   readonly only?: readonly string[] | undefined;
 }
 
-function recordedPath(dir: string, path: string): string {
+export function recordedPath(dir: string, path: string): string {
   const outside = isAbsolute(path) ? path : relative(dir, resolve(path)).replaceAll(sep, "/");
   return withinProject(dir, resolve(path)) || outside || ".";
 }
@@ -51,6 +51,6 @@ export async function planAdd(project: Project, request: AddRequest, report: Rep
   const asked = specFor(project, request);
   const obtained = await fetchNewest(project, asked, report);
   const config = withProvider(project.config, { ...asked, version: asked.version ?? obtained.version });
-  const prepared = await prepareProvider(project, specOf(config, asked.name), obtained);
+  const prepared = await prepareProvider(project, specOf(config, asked.name), obtained, report);
   return planInstall(project, config, [prepared], report);
 }

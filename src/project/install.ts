@@ -89,7 +89,7 @@ export async function planInstall(
   const providers: Prepared[] = [];
   for (const spec of config.providers.values()) {
     const given = ready.find((prepared) => prepared.spec.name === spec.name);
-    providers.push(given ?? (await prepareProvider(project, spec, await fetchLocked(project, spec, report))));
+    providers.push(given ?? (await prepareProvider(project, spec, await fetchLocked(project, spec, report), report)));
   }
   return planChanges(project, config.file, { providers, removed: leftOver(project, config) });
 }

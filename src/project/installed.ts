@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../errors/user-error.js";
-import { type KeptNames, NO_KEPT_NAMES } from "../projection/kept-names.js";
+import type { KeptNames } from "../projection/kept-names.js";
+import { keptNamesOf } from "../projection/places.js";
 import { binaryHash } from "../registry/binary-hash.js";
 import { type ProviderSpec, readConfig } from "./config.js";
 import { CONFIG_FILE, LOCK_FILE } from "./layout.js";
@@ -19,8 +20,12 @@ export interface Installed {
 }
 
 /** The one place where a provider's two entries become what the SDK and the plugin are both made from. */
-export function installedAs({ name, source, only }: ProviderSpec, { version }: LockEntry, binary: string): Installed {
-  return { name, source, version, binary, only, kept: NO_KEPT_NAMES };
+export function installedAs(
+  { name, source, only, shapes }: ProviderSpec,
+  { version, names = {} }: LockEntry,
+  binary: string,
+): Installed {
+  return { name, source, version, binary, only, kept: keptNamesOf(names, shapes) };
 }
 
 export function rebuiltBinary({ name, source, path }: ProviderSpec, { version }: LockEntry): UserError {

@@ -15,5 +15,5 @@ export async function loadPackage(project: Project, name: string, report: Report
     if (!(error instanceof UserError)) throw error;
   });
   if (installed) return projectPackage({ ...installed, schema: await loadSchema(installed.binary) });
-  return (await prepareProvider(project, spec, await fetchLocked(project, spec, report))).pkg;
+  return (await prepareProvider(project, spec, await fetchLocked(project, spec, report), report)).pkg;
 }

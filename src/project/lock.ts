@@ -16,10 +16,18 @@ const HEADER = "# Written by Spandrel. Commit this file.\n";
 /** Marks the hash of a binary given by its path. Packages have Terraform's `h1:` and `zh:`. */
 export const BINARY_HASH = "sha256:";
 
+const keptForms = z.record(z.string(), z.enum(["single", "many"])).check(
+  z.refine((forms) => {
+    const counts = Object.values(forms);
+    return counts.length > 0 && new Set(counts).size === counts.length;
+  }, "must have one or two names, at most one `single` and one `many`."),
+);
+
 const entrySchema = z.strictObject({
   source: z.string(),
   version: z.string().check(z.refine(isVersion, "must be one exact version.")),
   hashes: z.array(z.string()).check(z.minLength(1)),
+  names: z.optional(z.record(z.string(), keptForms)),
 });
 
 const providerName = z.string().check(z.refine((name) => nameFault(name) === undefined));

@@ -3,12 +3,14 @@ import { UserError } from "../errors/user-error.js";
 import { loadSchema } from "../plugin/schema-cache.js";
 import { type Package, projectPackage } from "../projection/package.js";
 import { binaryHash } from "../registry/binary-hash.js";
-import type { Obtained } from "../registry/obtain.js";
+import type { Report } from "../registry/progress.js";
 import { matchesGlob } from "../schema/glob.js";
 import type { ProviderSchema } from "../schema/model.js";
+import { shapeFault } from "../upgrade/check-shapes.js";
 import type { ProviderSpec } from "./config.js";
 import { installedAs } from "./installed.js";
 import type { LockEntry } from "./lock.js";
+import { type Candidate, nextEntry } from "./next-entry.js";
 import type { Project } from "./project.js";
 import { fingerprint, type Receipt } from "./receipt.js";
 
@@ -31,18 +33,38 @@ function checkOnly({ name, only }: ProviderSpec, version: string, schema: Provid
   throw new UserError(`\`only\` has \`${idle}\`, which matches nothing in ${name} ${version}.${guess || example}`);
 }
 
-/** The one place where a provider's old lock entry becomes its new one. */
-function nextEntry(previous: LockEntry | undefined, { source }: ProviderSpec, obtained: Obtained): LockEntry {
-  return { ...previous, source, version: obtained.version, hashes: [...obtained.hashes] };
+function checkShapes(
+  { config }: Project,
+  { name, shapes }: ProviderSpec,
+  version: string,
+  schema: ProviderSchema,
+): void {
+  for (const key of Object.keys(shapes)) {
+    const fault = shapeFault(schema, key);
+    if (fault === undefined) continue;
+    const line = config.lineOf(["providers", name, "shapes", key]);
+    throw new UserError(`${config.file.name}:${line}: \`shapes\` has \`${key}\`, but in ${name} ${version} ${fault}`);
+  }
 }
 
-export async function prepareProvider(project: Project, spec: ProviderSpec, obtained: Obtained): Promise<Prepared> {
-  const { binary, version } = obtained;
+export async function prepareProvider(
+  project: Project,
+  spec: ProviderSpec,
+  candidate: Candidate,
+  report: Report,
+): Promise<Prepared> {
+  const { binary, version } = candidate;
   const schema = await loadSchema(binary);
   checkOnly(spec, version, schema);
+  checkShapes(project, spec, version, schema);
   const previous = project.lock.providers.get(spec.name);
-  const entry = nextEntry(previous, spec, obtained);
+  const entry = await nextEntry(project, spec, candidate, schema, report);
   const sha256 = await binaryHash(binary);
-  const receipt = { binary: spec.path ?? binary, sha256, installedFrom: fingerprint(spec, entry) };
+  const receipt = {
+    binary: spec.path ?? binary,
+    sha256,
+    hashes: entry.hashes,
+    installedFrom: fingerprint(spec, entry),
+  };
   return { spec, previous, entry, receipt, pkg: projectPackage({ ...installedAs(spec, entry, binary), schema }) };
 }

@@ -6,7 +6,12 @@ import type { ProviderSpec } from "./config.js";
 import { receiptFile } from "./layout.js";
 import type { LockEntry } from "./lock.js";
 
-const receiptSchema = z.object({ binary: z.string(), sha256: z.string(), installedFrom: z.string() });
+const receiptSchema = z.object({
+  binary: z.string(),
+  sha256: z.string(),
+  hashes: z.optional(z.array(z.string())),
+  installedFrom: z.string(),
+});
 
 /** What `install` verified on this machine, so that a plugin starts without a registry or a mirror. */
 export type Receipt = z.infer<typeof receiptSchema>;

@@ -66,11 +66,13 @@ export function projectPackage({
   function members<T, S>(
     catalog: Catalog<T>,
     taken: Set<string>,
+    keptName: (type: string) => string | undefined,
     namesFor: (type: string) => string[],
     shapeFor: (entry: T, type: string) => S,
   ): Map<string, Member<S>> {
+    for (const name of catalog.names.flatMap((type) => keptName(type) ?? [])) taken.add(name.toLowerCase());
     const entries = catalog.names.map((type): [string, Member<S>] => {
-      const name = firstFree(namesFor(type), (candidate) => taken.has(candidate.toLowerCase()));
+      const name = keptName(type) ?? firstFree(namesFor(type), (candidate) => taken.has(candidate.toLowerCase()));
       taken.add(name.toLowerCase());
       const token = `${pkg}:index/${lowerFirst(name)}:${name}`;
       let shape: S | undefined;
@@ -97,18 +99,21 @@ export function projectPackage({
     resources: members(
       schema.resources,
       classes,
+      (type) => kept("resource", type)?.forms?.[0]?.name,
       (type) => [pascalCase(nounOf(type) === "provider" ? `${pkg}_provider` : nounOf(type))],
       ({ block }, type) => resourceShape(block, pkg, nounOf(type), kept("resource", type)),
     ),
     dataSources: members(
       schema.dataSources,
       invokes,
+      (type) => kept("data", type)?.forms?.[0]?.name,
       (type) => [pascalCase(`get_${nounOf(type)}`).replace(/^G/, "g")],
       ({ block }, type) => objectShape(block, kept("data", type)),
     ),
     functions: members(
       schema.functions,
       invokes,
+      () => undefined,
       (type) => [lowerFirst(pascalCase(type)), lowerFirst(pascalCase(`${type}_function`))],
       functionShape,
     ),

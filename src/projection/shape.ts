@@ -1,8 +1,9 @@
 import type { Block, Field } from "../schema/model.js";
 import { holdsOne, memberBlock } from "../schema/walk.js";
 import type { Type } from "../values/type.js";
-import type { Form, NameTree } from "./kept-names.js";
-import { camelCase, firstFree, isSequence, naturalName, showsMany } from "./names.js";
+import { allForms, countOf, offeredForms } from "./forms.js";
+import type { Count, Form, NameTree } from "./kept-names.js";
+import { isSequence, showsMany } from "./names.js";
 
 /** How a Terraform value looks in Pulumi. The package schema, the SDK and the conversions all read this. */
 export type Shape =
@@ -15,7 +16,7 @@ export type Shape =
   | { readonly kind: "tuple"; readonly elements: readonly Shape[] }
   | ObjectShape;
 
-/** Equal blocks without kept names share one `ObjectShape`, so identity tells repeated structures apart. */
+/** Equal blocks with equal kept names share one `ObjectShape`, so identity tells repeated structures apart. */
 export interface ObjectShape {
   readonly kind: "object";
   readonly block: Block;
@@ -29,6 +30,9 @@ export interface Property {
   readonly name: string;
   readonly field: Field;
   readonly shape: Shape;
+  readonly count: Count;
+  /** The count of the field's oldest name, even if that is retired. */
+  readonly firstCount: Count;
   readonly input: "required" | "optional" | "never";
   readonly output: "always" | "maybe" | "never";
   /** Why not to use it: the provider's words, or those of a kept name. */
@@ -73,45 +77,50 @@ function inputOf(field: Field, forms: readonly Form[]): Property["input"] {
   return field.optional ? "optional" : "never";
 }
 
-function toProperty(field: Field, form: Form, forms: readonly Form[], names: NameTree | undefined): Property {
-  let shape: Shape | undefined;
-  const present = field.required || (field.computed && (form.shape !== "single" || !showsMany(field)));
-  return {
-    name: form.name,
-    field,
-    // Lazy, so that using a resource does not build the thousands of blocks below it.
-    get shape() {
-      shape ??= formShape(field, form, names);
-      return shape;
-    },
-    input: inputOf(field, forms),
-    output: field.writeOnly ? "never" : present ? "always" : "maybe",
-    deprecated: form.deprecated ?? field.deprecated,
-  };
+function toProperties(field: Field, all: readonly Form[], names: NameTree | undefined): Property[] {
+  const forms = offeredForms(field, all, names?.choice);
+  return forms.map((form) => {
+    let shape: Shape | undefined;
+    return {
+      name: form.name,
+      field,
+      // Lazy, so that using a resource does not build the thousands of blocks below it.
+      get shape() {
+        shape ??= formShape(field, form, names);
+        return shape;
+      },
+      count: form.shape ?? countOf(field),
+      firstCount: all.at(-1)?.shape ?? countOf(field),
+      input: inputOf(field, forms),
+      output: field.writeOnly ? "never" : field.required || field.computed ? "always" : "maybe",
+      deprecated: form.deprecated ?? field.deprecated,
+    };
+  });
 }
 
 function buildShape(block: Block, names: NameTree | undefined): ObjectShape {
-  const keptForms = (field: Field): readonly Form[] | undefined => names?.fields?.get(field.name)?.forms;
-  const taken = new Set([...block.fields.values()].flatMap((field) => keptForms(field) ?? []).map(({ name }) => name));
+  const all = allForms(block, names);
   const forms = new Map<string, readonly Property[]>();
   for (const field of block.fields.values()) {
-    const candidates = [naturalName(field, block), camelCase(field.name), field.name];
-    const own = keptForms(field) ?? [{ name: firstFree(candidates, (name) => taken.has(name)) }];
-    for (const { name } of own) taken.add(name);
-    forms.set(
-      field.name,
-      own.map((form) => toProperty(field, form, own, names?.fields?.get(field.name))),
-    );
+    forms.set(field.name, toProperties(field, all.get(field.name) ?? [], names?.fields?.get(field.name)));
   }
   const properties = new Map([...forms.values()].flat().map((property) => [property.name, property]));
   return { kind: "object", block, properties, forms };
 }
 
-const shared = new WeakMap<Block, ObjectShape>();
+const shared = new WeakMap<Block, WeakMap<NameTree, ObjectShape>>();
+const NO_NAMES: NameTree = {};
 
 export function objectShape(block: Block, names?: NameTree): ObjectShape {
-  if (names?.fields?.size) return buildShape(block, names);
-  const shape = shared.get(block) ?? buildShape(block, undefined);
-  shared.set(block, shape);
+  const key = names?.fields?.size ? names : NO_NAMES;
+  const byNames = shared.get(block) ?? new WeakMap<NameTree, ObjectShape>();
+  const shape = byNames.get(key) ?? buildShape(block, key);
+  shared.set(block, byNames.set(key, shape));
   return shape;
+}
+
+/** The objects that a value holds, through any collections. Those in a tuple have no name. */
+export function objectIn(shape: Shape): ObjectShape | undefined {
+  if ("element" in shape) return objectIn(shape.element);
+  return shape.kind === "object" ? shape : undefined;
 }

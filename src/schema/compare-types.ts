@@ -15,9 +15,13 @@ export function outline(type: Type): string {
 /** The outline of a type for someone to whom a set is a list. */
 export const looseOutline = (type: Type): string => outline(type).replaceAll("set(", "list(");
 
+/** Whether two fields hold the same sort of item, however many. */
+export const sameItems = (before: Field, after: Field): boolean =>
+  looseOutline(itemType(before.type)) === looseOutline(itemType(after.type));
+
 /** Whether a field went from one item to many of the same sort, or back. */
 export const changesCount = (before: Field, after: Field): boolean =>
-  holdsMany(before) !== holdsMany(after) && looseOutline(itemType(before.type)) === looseOutline(itemType(after.type));
+  holdsMany(before) !== holdsMany(after) && sameItems(before, after);
 
 /** A change of count among objects. `string` to `list(string)` is an ordinary change of type. */
 export const flips = (before: Field, after: Field): boolean =>

@@ -2,7 +2,7 @@ import { RESULT } from "../projection/function-shape.js";
 import { camelCase, firstFree, pascalCase, upperFirst } from "../projection/names.js";
 import type { Member, Package } from "../projection/package.js";
 import { plural } from "../projection/plural.js";
-import type { ObjectShape, Property, Shape } from "../projection/shape.js";
+import { type ObjectShape, objectIn, type Property, type Shape } from "../projection/shape.js";
 import { singular } from "./singular.js";
 
 /** Down to this depth each path has a type of its own. Below it, equal structures share the shallowest one. */
@@ -53,27 +53,19 @@ interface Slot {
   readonly seen: Map<ObjectShape, NamedType>;
 }
 
-/** The objects that a value holds, through any collections. Those in a tuple have no name. */
-function objectIn(shape: Shape): ObjectShape | undefined {
-  if ("element" in shape) return objectIn(shape.element);
-  return shape.kind === "object" ? shape : undefined;
-}
-
 /**
  * A field's part of a type name. The bridge singularises it for an array only (`Settings`, but `Setting[]`),
  * so a field with several forms goes by its oldest, and the name outlives a flip between one and many.
  */
-function segment({ field, shape }: Property): string {
-  const many = shape.kind === "array" || shape.kind === "wrapped";
-  const name = many ? singular(camelCase(plural(field.name))) : field.name;
+function segment({ field, firstCount }: Property): string {
+  const name = firstCount === "many" ? singular(camelCase(plural(field.name))) : field.name;
   return pascalCase(`x_${name}`).slice(1) || "Field";
 }
 
 function slotsOf(name: string, shape: ObjectShape, into: Slot["into"], seen: Slot["seen"]): Slot[] {
-  return [...shape.forms].flatMap(([key, forms]) => {
-    const oldest = forms.at(-1);
-    if (!oldest || !objectIn(oldest.shape)) return [];
-    return { into, key, name: name + segment(oldest), shape: oldest.shape, bare: !oldest.field.nested, seen };
+  return [...shape.forms].flatMap(([key, [form]]) => {
+    if (!form || !objectIn(form.shape)) return [];
+    return { into, key, name: name + segment(form), shape: form.shape, bare: !form.field.nested, seen };
   });
 }
 

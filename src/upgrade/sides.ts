@@ -88,3 +88,9 @@ export async function loadSides(
   const after = await offerOf(to, report);
   return [choose(before, after, provider), choose(after, before, provider)];
 }
+
+/** Loads one side. Out of a file with several providers, it takes the one of this source's type. */
+export async function loadSide(argument: string, source: string, report: Report): Promise<Side> {
+  const offer = await offerOf(argument, report);
+  return choose(offer, offer, offer.providers.size > 1 ? source.split("/").at(-1) : undefined);
+}

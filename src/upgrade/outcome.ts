@@ -1,0 +1,61 @@
+import type { Package } from "../projection/package.js";
+import { type ObjectShape, objectIn, type Property } from "../projection/shape.js";
+import { sameItems } from "../schema/compare-types.js";
+import type { Change } from "./change.js";
+import { listChanges } from "./changes.js";
+
+/** The changes of an upgrade, by what they mean to a program once the old names are kept. */
+export interface Outcome {
+  readonly toEdit: readonly Change[];
+  /** Each summary says which name goes on working. */
+  readonly kept: readonly Change[];
+  readonly harmless: readonly Change[];
+}
+
+type Lookup = (change: Change) => readonly Property[];
+
+function lookupIn(pkg: Package): Lookup {
+  const byType = (members: Package["resources"]) => new Map([...members.values()].map((one) => [one.type, one]));
+  const members = {
+    provider: new Map([["", { shape: pkg.config }]]),
+    resource: byType(pkg.resources),
+    data: byType(pkg.dataSources),
+  };
+  return ({ kind, type, path }) => {
+    let shape: ObjectShape | undefined = members[kind].get(type)?.shape;
+    let forms: readonly Property[] = [];
+    for (const step of path.split(".")) {
+      forms = shape?.forms.get(step) ?? [];
+      shape = forms[0] && objectIn(forms[0].shape);
+    }
+    return forms;
+  };
+}
+
+/** What a program may go on writing, if the change was only one of name or count. */
+function keptSummary(change: Change, old: readonly Property[], now: readonly Property[]): string | undefined {
+  const [[was], [preferred, other]] = [old, now];
+  if (!was || !preferred || !sameItems(was.field, preferred.field)) return undefined;
+  if (!other) return `\`${preferred.name}\` keeps its name and its shape`;
+  const limit = change.change === "narrowed" ? " with at most one item" : "";
+  const advice = other.deprecated === undefined ? "so does" : "it is deprecated in favour of";
+  return `\`${other.name}\` still works${limit}; ${advice} \`${preferred.name}\``;
+}
+
+const OF_NAME_OR_COUNT = new Set<Change["change"]>(["widened", "narrowed", "renamed", "retyped"]);
+
+/** Sorts the changes to the types that `isListed` has in the SDK. */
+export function outcomeOf(before: Package, after: Package, isListed: (type: string) => boolean): Outcome {
+  const [inOld, inNew] = [lookupIn(before), lookupIn(after)];
+  const outcome = { toEdit: [] as Change[], kept: [] as Change[], harmless: [] as Change[] };
+  for (const change of listChanges(before.schema, after.schema)) {
+    if (change.kind !== "provider" && !isListed(change.type)) continue;
+    const summary =
+      change.breaks.pulumi && OF_NAME_OR_COUNT.has(change.change)
+        ? keptSummary(change, inOld(change), inNew(change))
+        : undefined;
+    if (summary !== undefined) outcome.kept.push({ ...change, summary });
+    else (change.breaks.pulumi ? outcome.toEdit : outcome.harmless).push(change);
+  }
+  return outcome;
+}
