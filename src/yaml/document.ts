@@ -30,7 +30,16 @@ export interface ParsedYaml {
   lineOf(path: YamlPath): number;
 }
 
+/** To YAML and to Pulumi a lone carriage return ends a line, but the parser would let a comment run on past it. */
+export const withoutLoneReturns = (text: string): string => text.replaceAll(/\r(?!\n)/g, "\n");
+
+const lineAround = (text: string, offset: number): string =>
+  text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1)[0] ?? "";
+
 function explain(error: YAMLError, text: string): string {
+  const line = lineAround(text, error.pos[0]);
+  if (/^ *\u00a0|[:-]\u00a0/.test(line)) return "this line has a no-break space. Type a plain space in its place.";
+  if (line.startsWith("```")) return "this is a Markdown fence, not YAML. Remove the lines that start with ```.";
   if (error.message.startsWith("Block scalar header")) return "a value that starts with `>` or `|` needs quotes.";
   switch (error.code) {
     case "RESOURCE_EXHAUSTION":
@@ -65,7 +74,8 @@ function offsetOf(document: Document.Parsed, path: YamlPath): number {
 }
 
 /** Parses one YAML document, or says on which line it is broken. */
-export function parseYaml({ name, text }: Pick<TextFile, "name" | "text">): ParsedYaml {
+export function parseYaml({ name, text: saved }: Pick<TextFile, "name" | "text">): ParsedYaml {
+  const text = withoutLoneReturns(saved);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
   const refuse = (offset: number | undefined, message: string): never => {

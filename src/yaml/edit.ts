@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSeq, parseDocument } from "yaml";
 import { UserError } from "../errors/user-error.js";
-import { parseYaml, type YamlPath } from "./document.js";
+import { parseYaml, withoutLoneReturns, type YamlPath } from "./document.js";
 import { splice } from "./splice.js";
 import { type TextFile, withLineEndingsOf } from "./text.js";
 
@@ -35,7 +35,8 @@ function reprinted(text: string, path: YamlPath, value: unknown): string {
  * The result is read back, and refused unless that one value is all that changed.
  */
 export function editYaml(file: TextFile, path: YamlPath, value: unknown): TextFile {
-  const text = /(^|\n)$/.test(file.text) ? file.text : file.text + withLineEndingsOf(file.text, "\n");
+  const lines = withoutLoneReturns(file.text);
+  const text = /(^|\n)$/.test(lines) ? lines : lines + withLineEndingsOf(lines, "\n");
   const { data, lineOf } = parseYaml({ ...file, text });
   const wanted = comparable(withValue(data, path, value));
   if (isDeepStrictEqual(wanted, comparable(data))) return file;

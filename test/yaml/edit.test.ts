@@ -25,6 +25,7 @@ test.each([
   ["a:\n- x\nz: 1\n", ["a", 1], "y", "a:\n- x\n- y\nz: 1\n"],
   ["a: |\n  text\n\n  more\n", ["b"], "x", "a: |\n  text\n\n  more\nb: x\n"],
   ["a: 1\r\n", ["b", "c"], "x", "a: 1\r\nb:\r\n  c: x\r\n"],
+  ["# note\ra: 1\r", ["b"], "x", "# note\na: 1\nb: x\n"],
   ["a: {b: 1} # flow\nz:   1\n", ["a", "c"], "x", "a: {b: 1, c: x} # flow\nz:   1\n"],
   ["a: &a\n  v: 1\nb:\n  <<: *a\n", ["b", "v"], "x", "a: &a\n  v: 1\nb:\n  <<: *a\n  v: x\n"],
   ["a:\n  b: 1\n# about c\nc: 2\n", ["a"], undefined, "# about c\nc: 2\n"],
