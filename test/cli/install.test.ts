@@ -126,12 +126,16 @@ test("an add that cannot work says why and changes nothing", async () => {
   const dir = folderWith({ "Pulumi.yaml": PULUMI });
   writeFileSync(join(dir, "windows"), "MZ", { mode: 0o755 });
   writeFileSync(join(dir, "quits"), "#!/bin/sh\nprintf 'no licence\\033[2J\\n' >&2\nexit 3\n", { mode: 0o755 });
+  writeFileSync(join(dir, "hangs"), "#!/bin/sh\nexec sleep 600\n", { mode: 0o755 });
+  writeFileSync(join(dir, "chats"), "#!/bin/sh\necho hello\nexec sleep 600\n", { mode: 0o755 });
   const mirror = folderWith({ "registry.opentofu.org/acme/x/1.0.0/plan9_arm/terraform-provider-x": "" });
 
   await refused(dir, ["add", "acme/x", "--path", "missing"], "there is no such file");
   await refused(dir, ["add", "acme/x", "--path", "windows"], "built for another platform (Windows)");
   await refused(dir, ["add", "acme/x"], "It has builds for: plan9_arm", { SPANDREL_MIRROR: mirror });
   await refused(dir, ["add", "acme/x", "--path", "quits"], "no licence");
+  await refused(dir, ["add", "acme/x", "--path", "hangs"], "did not answer within", { SPANDREL_START_TIMEOUT: "0.5" });
+  await refused(dir, ["add", "acme/x", "--path", "chats"], "it is not a Terraform provider");
   await refused(dir, ["add", "acme/x", "~> 1", "--path", "quits"], "needs one exact version");
   await refused(dir, ["add", "hashicorp/randon"], "Did you mean `hashicorp/random`?");
   await refused(dir, ["add", "hashicorp/tls", "--name", "../x"], "cannot name a provider");
