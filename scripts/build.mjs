@@ -1,9 +1,9 @@
 // Generates the protobuf bindings and bundles the entry points into dist/.
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { notices } from "./notices.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -14,15 +14,15 @@ const require = __require_from(import.meta.url);
 const __filename = __path_of(import.meta.url);
 const __dirname = __path_of(new URL(".", import.meta.url));`;
 
-/** The licence of every package that ended up in the bundle, which must travel with it. */
-function notices(inputs) {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-  return [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
-  });
-}
+/** The LGPL lets users replace this library, so it ships as its makers built it, in a file of its own. */
+const OPENPGP = "node_modules/openpgp/dist/node/openpgp.mjs";
+
+const PREAMBLE = `The files in this folder include the libraries below, each under its own licence. The text of the Apache
+License 2.0 is in ../LICENSE.
+
+openpgp.mjs is OpenPGP.js, unchanged, and may be replaced by another build of it. Its source is at
+https://github.com/openpgpjs/openpgpjs. The LGPL builds on the GNU GPL, https://www.gnu.org/licenses/gpl-3.0.txt.
+`;
 
 execFileSync(process.execPath, ["node_modules/@bufbuild/buf/bin/buf", "generate"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
@@ -36,9 +36,12 @@ const { metafile } = await build({
   format: "esm",
   platform: "node",
   target: "node20",
+  alias: { openpgp: "./openpgp.mjs" },
+  external: ["./openpgp.mjs"],
   metafile: true,
   logLevel: "warning",
   banner: { js: COMMONJS_GLOBALS },
 });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)).join(`\n${"-".repeat(80)}\n`));
-if (existsSync("dist/cli.js")) chmodSync("dist/cli.js", 0o755);
+copyFileSync(OPENPGP, "dist/openpgp.mjs");
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(PREAMBLE, [...Object.keys(metafile.inputs), OPENPGP]));
+chmodSync("dist/cli.js", 0o755);
