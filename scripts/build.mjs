@@ -1,6 +1,8 @@
 // Generates the protobuf bindings and bundles the entry points into dist/.
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { notices } from "./notices.mjs";
@@ -24,12 +26,28 @@ openpgp.mjs is OpenPGP.js, unchanged, and may be replaced by another build of it
 https://github.com/openpgpjs/openpgpjs. The LGPL builds on the GNU GPL, https://www.gnu.org/licenses/gpl-3.0.txt.
 `;
 
+/** Each file is declared on its own, which is far quicker than a compiler's run over the whole program. */
+function declare(from, to) {
+  const ts = createRequire(import.meta.url)("typescript");
+  mkdirSync(to);
+  for (const file of readdirSync(from)) {
+    const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(`${from}/${file}`, "utf8"), {});
+    const [fault] = diagnostics;
+    if (fault) throw new Error(`${from}/${file}: ${ts.flattenDiagnosticMessageText(fault.messageText, "\n")}`);
+    writeFileSync(`${to}/${basename(file, ".ts")}.d.ts`, outputText);
+  }
+}
+
 execFileSync(process.execPath, ["node_modules/@bufbuild/buf/bin/buf", "generate"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
 
 // A bundle starts several times faster than the module tree, and Pulumi starts a plugin for every provider.
 const { metafile } = await build({
-  entryPoints: ["src/bin/*.ts"],
+  // The code finds its neighbours by its own path, so every output lies directly in dist/.
+  entryPoints: {
+    ...Object.fromEntries(readdirSync("src/bin").map((file) => [basename(file, ".ts"), `src/bin/${file}`])),
+    api: "src/api/index.ts",
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -42,6 +60,7 @@ const { metafile } = await build({
   logLevel: "warning",
   banner: { js: COMMONJS_GLOBALS },
 });
+declare("src/api", "dist/types");
 copyFileSync(OPENPGP, "dist/openpgp.mjs");
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(PREAMBLE, [...Object.keys(metafile.inputs), OPENPGP]));
 chmodSync("dist/cli.js", 0o755);

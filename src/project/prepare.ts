@@ -1,16 +1,15 @@
-import { didYouMean } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
 import { loadSchema } from "../plugin/schema-cache.js";
 import { type Package, projectPackage } from "../projection/package.js";
 import { binaryHash } from "../registry/binary-hash.js";
 import type { Report } from "../registry/progress.js";
-import { matchesGlob } from "../schema/glob.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { shapeFault } from "../upgrade/check-shapes.js";
 import type { ProviderSpec } from "./config.js";
 import { installedAs } from "./installed.js";
 import type { LockEntry } from "./lock.js";
 import { type Candidate, nextEntry } from "./next-entry.js";
+import { checkOnly } from "./only.js";
 import type { Project } from "./project.js";
 import { fingerprint, type Receipt } from "./receipt.js";
 
@@ -21,16 +20,6 @@ export interface Prepared {
   readonly entry: LockEntry;
   readonly receipt: Receipt;
   readonly pkg: Package;
-}
-
-function checkOnly({ name, only }: ProviderSpec, version: string, schema: ProviderSchema): void {
-  const types = [...schema.resources.names, ...schema.dataSources.names, ...schema.functions.names];
-  const idle = only.find((glob) => !types.some((type) => matchesGlob(glob, type)));
-  if (idle === undefined) return;
-  const guess = didYouMean(idle, types) || didYouMean(`${name}_${idle}`, types);
-  const example =
-    types.length > 0 ? ` It takes Terraform names, such as \`${types[0]}\`, with \`*\` as a wildcard.` : "";
-  throw new UserError(`\`only\` has \`${idle}\`, which matches nothing in ${name} ${version}.${guess || example}`);
 }
 
 function checkShapes(

@@ -94,3 +94,9 @@ export async function loadSide(argument: string, source: string, report: Report)
   const offer = await offerOf(argument, report);
   return choose(offer, offer, offer.providers.size > 1 ? source.split("/").at(-1) : undefined);
 }
+
+/** Loads a provider that is compared with nothing. `provider` picks one out of a file. */
+export async function loadProvider(argument: string, provider: string | undefined, report: Report): Promise<Side> {
+  const offer = await offerOf(argument, report);
+  return choose(offer, offer, provider);
+}

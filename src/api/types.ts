@@ -1,0 +1,68 @@
+// The declarations are made from this folder alone, so no type here may come from outside it.
+
+/** A provider's schema, from `loadSchema`. The lists hold Terraform names, sorted. */
+export interface Schema {
+  readonly resources: readonly string[];
+  readonly dataSources: readonly string[];
+  readonly functions: readonly string[];
+}
+
+export interface LoadSchemaOptions {
+  /** Which provider to take from a schema file that holds several, such as `hashicorp/tls`. */
+  readonly provider?: string | undefined;
+  /** Receives what the command would show as a warning, such as that a release is unsigned. */
+  readonly onWarning?: ((message: string) => void) | undefined;
+}
+
+/** One entry of `spandrel diff --format json`. */
+export interface Change {
+  readonly kind: "resource" | "data" | "provider";
+  /** Empty for the provider's configuration. */
+  readonly type: string;
+  /** Dotted, without indexes; empty for a whole type. */
+  readonly path: string;
+  /** `widened`, `narrowed`, `added`, `removed`, `retyped`, `now-required` or another kebab-case word. */
+  readonly change: string;
+  /** `pulumi` speaks of a plain bridge, without kept names. */
+  readonly breaks: { readonly terraform: boolean; readonly pulumi: boolean };
+  readonly summary: string;
+}
+
+/** A rule, from `loadRules`. */
+export interface Rule {
+  readonly file: string;
+  readonly line: number;
+  readonly resources: readonly string[];
+  readonly changes: readonly string[];
+  /** The rule's `if`. */
+  readonly condition: string | undefined;
+  /** The rule's `then`. */
+  readonly action: "replace" | "keep" | "forget" | "deny";
+  readonly order: "delete-first" | "create-first" | undefined;
+  readonly because: string | undefined;
+}
+
+export interface RuleCheck {
+  /** What `spandrel rules check` would print. Each starts with a file and a line. */
+  readonly findings: readonly string[];
+  /** Included rules that are about none of the schemas' resource types. */
+  readonly unchecked: readonly Rule[];
+}
+
+export interface ProjectSchemaOptions {
+  /** The Pulumi package's name, such as `tls`. */
+  readonly name: string;
+  readonly version: string;
+  /** Globs over Terraform names. Without any, everything is included. */
+  readonly only?: readonly string[] | undefined;
+}
+
+/** A Pulumi package schema, ready for `JSON.stringify`. The three tables are by token. */
+export interface PackageSchema {
+  readonly name: string;
+  readonly version: string;
+  readonly resources: Readonly<Record<string, unknown>>;
+  readonly functions: Readonly<Record<string, unknown>>;
+  readonly types: Readonly<Record<string, unknown>>;
+  readonly [key: string]: unknown;
+}
