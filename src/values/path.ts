@@ -12,12 +12,19 @@ export const MAX_PATH_LENGTH = 4096;
 
 const PLAIN_NAME = /^[A-Za-z_][A-Za-z0-9_]*$/;
 
+/** A last backslash would escape a closing quote, so such a key can only stand bare. */
+const BARE_ONLY = /^[^.[\]]*\\$/;
+
+/** Pulumi's syntax, which this is, has no way to write a key that ends in a backslash and also needs quotes. */
+export const isWritable = (step: Pattern[number]): boolean =>
+  typeof step !== "string" || !step.endsWith("\\") || BARE_ONLY.test(step);
+
 /** Writes `a.b[0]["x.y"]`, which both Terraform users and the Pulumi engine read. */
 export function formatPath(path: Pattern): string {
   return path
     .map((step, index) => {
       if (typeof step === "number") return `[${step}]`;
-      if (step !== ANY && !PLAIN_NAME.test(step)) return `["${step.replaceAll('"', '\\"')}"]`;
+      if (step !== ANY && !PLAIN_NAME.test(step) && !BARE_ONLY.test(step)) return `["${step.replaceAll('"', '\\"')}"]`;
       return `${index > 0 ? "." : ""}${step === ANY ? "*" : step}`;
     })
     .join("");
@@ -26,7 +33,7 @@ export function formatPath(path: Pattern): string {
 /** Reads `a.b`, `a[0].b`, `tags["x.y"]`, `a.*` and `a[*]`. A quoted `"*"` is an ordinary key. */
 export function parsePattern(text: string): Pattern {
   if (text.length > MAX_PATH_LENGTH) throw new UserError(`a path may have at most ${MAX_PATH_LENGTH} characters`);
-  const token = /(^|\.)([^.[\]]+)|\.?\[(?:(\d{1,9})|(\*)|"((?:\\"|[^"])*)")\]/y;
+  const token = /(^|\.)([^.[\]]+)|\.?\[(?:(\d{1,9})|(\*)|"((?:\\"|\\(?!")|[^"\\])*)")\]/y;
   const steps: (Step | typeof ANY)[] = [];
   do {
     const at = token.lastIndex;

@@ -124,3 +124,18 @@ test("a preview passes unknowns through every kind of input, and knows what the 
   await stack.up(program);
   expect((await stack.preview(program)).steps).toEqual([]);
 });
+
+test("a map key that ends in a backslash is shown at its leaf if the engine can read that, else at its map", async () => {
+  const stack = await stackWith({ providers: ["spandrel/legacy"] });
+  const program =
+    (value) =>
+    ({ legacy }) => {
+      new legacy.Thing("bare", { name: "bare", tags: { "C:\\": value } }, { replaceOnChanges: ["tags"] });
+      new legacy.Thing("dotted", { name: "dotted", tags: { "a[b]\\": value } }, { replaceOnChanges: ["tags"] });
+    };
+  await stack.up(program("a"));
+  expect((await stack.preview(program("b"))).diffs).toEqual({
+    bare: { "tags.C:\\": "update-replace" },
+    dotted: { tags: "update-replace" },
+  });
+});

@@ -4,7 +4,7 @@ import {
   type DiffResponseSchema,
   PropertyDiff_Kind as Kind,
 } from "../../gen/pulumi_pb.js";
-import { formatPath, type Path } from "../../values/path.js";
+import { formatPath, isWritable, type Path } from "../../values/path.js";
 
 /** One changed value, at its path in the program. */
 export interface Leaf {
@@ -30,6 +30,12 @@ const KINDS = {
 
 const topNames = (leaves: readonly Leaf[]): string[] => [...new Set(leaves.map(({ path }) => String(path[0])))];
 
+/** A leaf whose path the engine could not read is shown as a change of the map that holds it. */
+function readable(leaf: Leaf): Leaf {
+  const cut = leaf.path.findIndex((step) => !isWritable(step));
+  return cut < 0 ? leaf : { ...leaf, path: leaf.path.slice(0, cut), kind: "update" };
+}
+
 export function toDiffResponse({
   action,
   leaves,
@@ -38,6 +44,7 @@ export function toDiffResponse({
   const forcing = topNames(leaves.filter((leaf) => leaf.replaces));
   // Where two fall on one path, the one that replaces comes last and stays.
   const details = leaves
+    .map(readable)
     .toSorted((a, b) => Number(a.replaces) - Number(b.replaces))
     .map(({ path, kind, replaces, againstInputs }) => [
       formatPath(path),
