@@ -1,6 +1,6 @@
 import { ANY, type Path, type Pattern } from "../values/path.js";
 import { type PropertyValue, propertyAt, reveal } from "./property-value.js";
-import type { Property, Shape } from "./shape.js";
+import { type Property, propertyNamed, type Shape } from "./shape.js";
 
 /** Of a field's names, the one that the program uses; `inputs` are the objects that could hold it, newest first. */
 function formInUse(forms: readonly Property[], inputs: readonly PropertyValue[], rest: Path): Property | undefined {
@@ -54,7 +54,7 @@ export function toFieldPatterns(shape: Shape, pattern: Pattern): Pattern[] {
   switch (shape.kind) {
     case "object": {
       if (step === ANY && rest.length === 0) return [[ANY]];
-      const named = step === ANY ? [...shape.properties.values()] : [shape.properties.get(String(step))];
+      const named = step === ANY ? [...shape.properties.values()] : [propertyNamed(shape, String(step))];
       return named.flatMap((property) => (property ? under(property.field.name, property.shape, rest) : []));
     }
     case "single":

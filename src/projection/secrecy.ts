@@ -9,7 +9,7 @@ import {
   reveal,
   secret,
 } from "./property-value.js";
-import type { ObjectShape, Shape } from "./shape.js";
+import { type ObjectShape, propertyNamed, type Shape } from "./shape.js";
 
 /** Where the secrets are, by Terraform name and map key. Positions are left out: a provider may reorder items. */
 export interface SecretPlaces {
@@ -61,7 +61,7 @@ function addPlaces(places: SecretPlaces, outer: Shape | undefined, value: Proper
     const shape = itemShape(outer);
     for (const [name, item] of value) {
       if (!containsSecret(item)) continue;
-      const property = shape?.kind === "object" ? shape.properties.get(name) : undefined;
+      const property = shape?.kind === "object" ? propertyNamed(shape, name) : undefined;
       const key = property?.field.name ?? name.normalize("NFC");
       const inner = shape?.kind === "map" ? shape.element : property?.shape;
       places.inside.set(key, addPlaces(places.inside.get(key) ?? { whole: false, inside: new Map() }, inner, item));
@@ -91,7 +91,7 @@ function markWithin(shape: Shape, value: PropertyValue): PropertyValue {
 /** The inputs with each sensitive or write-only one made secret, since Pulumi stores inputs as well as outputs. */
 export function markSensitive(shape: ObjectShape, inputs: PropertyMap): PropertyMap {
   const marked = [...inputs].map(([name, value]): [string, PropertyValue] => {
-    const property = shape.properties.get(name);
+    const property = propertyNamed(shape, name);
     if (!property || value === null) return [name, value];
     return [
       name,

@@ -24,6 +24,9 @@ export interface ObjectShape {
   readonly properties: ReadonlyMap<string, Property>;
   /** By Terraform name: the properties that show the field, the preferred one first. Some fields have none. */
   readonly forms: ReadonlyMap<string, readonly Property[]>;
+  /** By Pulumi name: what `shapes:` has retired. No program may use these, but stored inputs may still have them. */
+  readonly retired: ReadonlyMap<string, Property>;
+  readonly kept: NameTree | undefined;
 }
 
 export interface Property {
@@ -77,8 +80,12 @@ function inputOf(field: Field, forms: readonly Form[]): Property["input"] {
   return field.optional ? "optional" : "never";
 }
 
-function toProperties(field: Field, all: readonly Form[], names: NameTree | undefined): Property[] {
-  const forms = offeredForms(field, all, names?.choice);
+function toProperties(
+  field: Field,
+  forms: readonly Form[],
+  all: readonly Form[],
+  names: NameTree | undefined,
+): Property[] {
   return forms.map((form) => {
     let shape: Shape | undefined;
     return {
@@ -101,11 +108,16 @@ function toProperties(field: Field, all: readonly Form[], names: NameTree | unde
 function buildShape(block: Block, names: NameTree | undefined): ObjectShape {
   const all = allForms(block, names);
   const forms = new Map<string, readonly Property[]>();
+  const retired = new Map<string, Property>();
   for (const field of block.fields.values()) {
-    forms.set(field.name, toProperties(field, all.get(field.name) ?? [], names?.fields?.get(field.name)));
+    const [own = [], below] = [all.get(field.name), names?.fields?.get(field.name)];
+    const offered = offeredForms(field, own, below?.choice);
+    forms.set(field.name, toProperties(field, offered, own, below));
+    const left = own.filter(({ name }) => !offered.some((form) => form.name === name));
+    for (const property of toProperties(field, left, own, below)) retired.set(property.name, property);
   }
   const properties = new Map([...forms.values()].flat().map((property) => [property.name, property]));
-  return { kind: "object", block, properties, forms };
+  return { kind: "object", block, properties, forms, retired, kept: names };
 }
 
 const shared = new WeakMap<Block, WeakMap<NameTree, ObjectShape>>();
@@ -124,3 +136,14 @@ export function objectIn(shape: Shape): ObjectShape | undefined {
   if ("element" in shape) return objectIn(shape.element);
   return shape.kind === "object" ? shape : undefined;
 }
+
+/** The property that a program or a stored value means by a name. */
+export const propertyNamed = (shape: ObjectShape, name: string): Property | undefined =>
+  shape.properties.get(name) ?? shape.retired.get(name);
+
+/** Whether a field, or one at any depth in it, has or had a second name. */
+export const flipsWithin = (names: NameTree | undefined): boolean =>
+  names !== undefined &&
+  (names.choice !== undefined ||
+    (names.forms?.length ?? 0) > 1 ||
+    [...(names.fields?.values() ?? [])].some(flipsWithin));

@@ -8,12 +8,16 @@ import { formatPath, type Path } from "../values/path.js";
 import { mapChildren } from "../values/transform.js";
 import { isUnknown, isWhollyKnown, itemsOf, listOf, objectOf, UNKNOWN, unwrap, type Value } from "../values/value.js";
 import { isArray, isMap, isSpecial, type PropertyMap, type PropertyValue, reveal } from "./property-value.js";
-import type { ObjectShape, Property, Shape } from "./shape.js";
+import { type ObjectShape, propertyNamed, type Shape } from "./shape.js";
 
 /** Something to say of one input, at its path in the program. It never quotes the value, which may be secret. */
 export interface Remark {
   readonly path: Path;
   readonly text: string;
+  /** Both names of one field, if the fault is that the object at `path` has both. */
+  readonly clash?: readonly string[];
+  /** Set if the fault is only that of a retired name, whose value has been converted all the same. */
+  readonly retired?: true;
 }
 
 export interface Conversion {
@@ -141,14 +145,10 @@ function checkMembers({ nested, kind }: Field, value: Value, path: Path, { probl
   });
 }
 
-function convertField(
-  field: Field,
-  forms: readonly Property[],
-  input: PropertyMap,
-  path: Path,
-  remarks: Remarks,
-): Value {
-  const [given, second] = forms.filter(({ name }) => reveal(input.get(name) ?? null) !== null);
+function convertField(field: Field, owner: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
+  const forms = owner.forms.get(field.name) ?? [];
+  const retired = [...owner.retired.values()].filter((property) => property.field === field);
+  const [given, second] = [...forms, ...retired].filter(({ name }) => reveal(input.get(name) ?? null) !== null);
   if (!given) {
     const name = forms[0]?.name ?? field.name;
     if (field.required) remarks.problems.push({ path: [...path, name], text: "missing required property" });
@@ -159,7 +159,12 @@ function convertField(
     remarks.problems.push({
       path,
       text: `\`${given.name}\` and \`${second.name}\` are two names for one property; set only one`,
+      clash: [given.name, second.name],
     });
+  if (retired.includes(given)) {
+    const text = `this name is retired under \`shapes\` in spandrel.yaml. Use \`${forms[0]?.name}\`.`;
+    remarks.problems.push({ path: at, text, retired: true });
+  }
   if (given.input === "never")
     remarks.problems.push({ path: at, text: "this is an output, which a program cannot set" });
   // The provider warns of its own deprecations.
@@ -171,15 +176,13 @@ function convertField(
 
 function convertObject(shape: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
   for (const [name, value] of input) {
-    if (shape.properties.has(name) || value === null || (path.length === 0 && name.startsWith("__"))) continue;
+    if (propertyNamed(shape, name) || value === null || (path.length === 0 && name.startsWith("__"))) continue;
     const inputs = [...shape.properties.values()]
       .filter((property) => property.input !== "never")
       .map((property) => property.name);
     remarks.problems.push({ path: [...path, name], text: `unknown property.${didYouMean(name, inputs)}` });
   }
-  return buildObject(shape.block, (field) =>
-    convertField(field, shape.forms.get(field.name) ?? [], input, path, remarks),
-  );
+  return buildObject(shape.block, (field) => convertField(field, shape, input, path, remarks));
 }
 
 /** The Terraform value that a program's input stands for. At the top of an object, keys with `__` are bookkeeping. */

@@ -72,7 +72,7 @@ export async function update(resource: Resource, order: UpdateOrder): Promise<Pr
   const { record, prior } = await priorOf(resource, order.outputs);
   const wanted = {
     type,
-    config: configOf(resource, order.inputs),
+    config: configOf(resource, order.inputs, order.ignoreChanges),
     ignore: ignoredPatterns(resource, order.ignoreChanges),
   };
   // Planning again also raises a refusal that `Diff` held back.

@@ -5,6 +5,7 @@ import { markSensitive } from "../../projection/secrecy.js";
 import { formatRemark, toConfig } from "../../projection/to-config.js";
 import { withName } from "./generated-name.js";
 import type { Resource } from "./resource.js";
+import { mayBeRestored } from "./two-names.js";
 
 export interface Checked {
   /** What the engine is to store and pass to later calls. */
@@ -23,7 +24,8 @@ export async function check(
   const inputs = markSensitive(shape, withName(resource, olds, news, seed));
   session.redactor.learn(inputs);
 
-  const { config, problems, warnings } = toConfig(shape, inputs);
+  const { config, warnings, ...conversion } = toConfig(shape, inputs);
+  const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));
   for (const warning of warnings) session.log.warn(formatRemark(warning), urn);
   if (problems.length > 0) return { inputs, failures: problems.map(formatRemark) };
 

@@ -72,13 +72,13 @@ async function describeDependent(resource: Resource, { inputs, oldInputs, output
 
 async function describeChange(
   resource: Resource,
-  { inputs, oldInputs, outputs }: DiffQuestion,
+  { inputs, oldInputs, outputs, ignoreChanges: ignoredPaths }: DiffQuestion,
   ignore: readonly Pattern[],
 ): Promise<Finding> {
   const { provider, session, shape, type, urn, warn } = resource;
   const { block } = shape;
   const { record, prior } = await priorOf(resource, outputs);
-  const config = configOf(resource, inputs);
+  const config = configOf(resource, inputs, ignoredPaths);
   // Old inputs may no longer be valid; what can be read of them is enough to place a change.
   const before = {
     state: prior.state,

@@ -2,6 +2,7 @@ import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import { readData } from "../../lifecycle/read.js";
 import { type FunctionShape, RESULT } from "../../projection/function-shape.js";
+import { hiddenItems } from "../../projection/hidden-items.js";
 import type { Member } from "../../projection/package.js";
 import { containsSecret, containsUnknown, isMap, type PropertyMap, secret } from "../../projection/property-value.js";
 import { markSensitive, secrecyOf } from "../../projection/secrecy.js";
@@ -33,6 +34,7 @@ async function readDataSource(
     const result = await readData(provider, type, config, (warning) =>
       session.log.warn(`${name}: ${phrasebook.diagnostic(warning)}`),
     );
+    for (const warning of hiddenItems(shape, result)) session.log.warn(`${name}: ${warning}`);
     // A result is always known, so an absent value need not be spelt out.
     return new Map([...toOutputs(shape, result, secrecyOf(shape, args))].filter(([, value]) => value !== null));
   } catch (error) {

@@ -1,21 +1,22 @@
 import type { Instance } from "../../lifecycle/provider.js";
 import { store } from "../../lifecycle/stored.js";
+import { hiddenItems } from "../../projection/hidden-items.js";
 import {
   containsSecret,
   isSecret,
   type PropertyMap,
   type PropertyValue,
   propertyAt,
-  reveal,
   secret,
   stepsOf,
 } from "../../projection/property-value.js";
 import { holdsSecretText, type Secrecy, secrecyOf } from "../../projection/secrecy.js";
-import type { ObjectShape, Shape } from "../../projection/shape.js";
+import { type ObjectShape, propertyNamed } from "../../projection/shape.js";
 import { toOutputs, toProperty } from "../../projection/to-properties.js";
 import { childAt, type Value } from "../../values/value.js";
 import { RECORD_KEY, type StateRecord, writeRecord } from "./record.js";
 import type { Resource } from "./resource.js";
+import { lacksForm, secretUnderOneName } from "./two-names.js";
 
 /** As in Pulumi's own bridge. The engine needs some ID, and Spandrel itself goes by the record. */
 const NO_ID = "missing ID";
@@ -29,15 +30,16 @@ export function idOf({ shape }: Resource, state: Value): string {
 /** A secret input stays secret after the program stops setting it, as the provider may go on reporting it. */
 export function secrecyFor(shape: ObjectShape, inputs: PropertyMap, oldOutputs: PropertyMap = new Map()): Secrecy {
   const lingering = [...oldOutputs].filter(([name, value]) => {
-    const field = shape.properties.get(name)?.field;
+    const field = propertyNamed(shape, name)?.field;
     return field?.optional && field.computed && !field.sensitive && !inputs.has(name) && containsSecret(value);
   });
-  return secrecyOf(shape, new Map([...lingering, ...inputs]));
+  return secrecyOf(shape, new Map([...lingering, ...inputs, ...secretUnderOneName(shape, oldOutputs)]));
 }
 
 /** The outputs of a state or a plan, without a record. */
 export function viewOf(resource: Resource, state: Value, secrecy: Secrecy): Map<string, PropertyValue> {
   const outputs = toOutputs(resource.shape, state, secrecy);
+  for (const warning of hiddenItems(resource.shape, state)) resource.session.log.warn(warning, resource.urn);
   const id = idOf(resource, state);
   return id === NO_ID ? outputs : outputs.set("id", holdsSecretText(secrecy, id) ? secret(id) : id);
 }
@@ -68,23 +70,6 @@ function exposes(stored: PropertyValue, wanted: PropertyValue): boolean {
   );
 }
 
-/** Whether `stored` has a field under one of its names and not under another. */
-function lacksForm(shape: Shape, stored: PropertyValue, wanted: PropertyValue): boolean {
-  if (reveal(stored) === null || reveal(wanted) === null) return false;
-  const at = (inner: Shape, step: string | number): boolean =>
-    lacksForm(inner, propertyAt(stored, step), propertyAt(wanted, step));
-  if (shape.kind === "single") return lacksForm(shape.element, stored, wanted);
-  if (shape.kind !== "object") return "element" in shape && stepsOf(wanted).some((step) => at(shape.element, step));
-  const isMissing = (name: string): boolean => propertyAt(stored, name) === null && propertyAt(wanted, name) !== null;
-  return [...shape.forms.values()].some((forms) =>
-    forms.some(
-      (form) =>
-        (forms.length > 1 && isMissing(form.name)) ||
-        (propertyAt(wanted, form.name) !== null && at(form.shape, form.name)),
-    ),
-  );
-}
-
 /**
  * Why the stored outputs of an unchanged object must be written again, if they must. Without an update,
  * the engine keeps them as they are.
@@ -95,7 +80,7 @@ export function whyOutdated(
   inputs: PropertyMap,
   stored: PropertyMap,
 ): string | undefined {
-  const secrecy = secrecyOf(shape, inputs);
+  const secrecy = secrecyOf(shape, new Map([...inputs, ...secretUnderOneName(shape, stored)]));
   const wanted = toOutputs(shape, state, secrecy);
   if (lacksForm(shape, stored, wanted)) return "a property has gained a second name";
   // The engine itself hides an output whose input is secret as a whole.

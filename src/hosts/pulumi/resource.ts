@@ -7,11 +7,13 @@ import { toFieldPatterns } from "../../projection/paths.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatRemark, toConfig } from "../../projection/to-config.js";
+import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
 import { type Pattern, parsePattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { Phrasebook } from "./messages.js";
 import { readRecord, type StateRecord } from "./record.js";
 import type { Bridge, Session } from "./session.js";
+import { isIgnoredClash } from "./two-names.js";
 
 /** One resource, for the length of one call. */
 export interface Resource extends Bridge {
@@ -54,8 +56,13 @@ export async function withResource<T>(
   }
 }
 
-export function configOf({ shape }: Pick<Resource, "shape">, inputs: PropertyMap): Value {
-  const { config, problems } = toConfig(shape, inputs);
+export function configOf(
+  { shape }: Pick<Resource, "shape">,
+  inputs: PropertyMap,
+  ignoreChanges: readonly string[] = [],
+): Value {
+  const { config, ...conversion } = toConfig(shape, inputs);
+  const problems = conversion.problems.filter((problem) => !isIgnoredClash(problem, ignoreChanges));
   if (problems.length > 0) throw new UserError(problems.map(formatRemark).join("\n"));
   return config;
 }
@@ -76,7 +83,8 @@ export async function priorOf(
 
 /** The `ignoreChanges` option in Terraform's names. */
 export function ignoredPatterns({ shape, session, urn }: Resource, paths: readonly string[]): Pattern[] {
-  return paths.flatMap((path) => {
+  return paths.flatMap((given) => {
+    const path = given.startsWith(IGNORED_BY_PLUGIN) ? given.slice(IGNORED_BY_PLUGIN.length) : given;
     const pattern = parsePattern(path);
     const found = toFieldPatterns(shape, pattern);
     // No error: a transformation may give one list to every resource of a stack, whatever its type.

@@ -87,7 +87,7 @@ export function providerService(session: Session): Record<string, Handler> {
     ),
 
     DiffConfig: call(pb.DiffRequestSchema, pb.DiffResponseSchema, async ({ olds, oldInputs, news }) =>
-      toDiffResponse(diffSettings(take(oldInputs ?? olds), take(news))),
+      toDiffResponse(diffSettings((await session.started).pkg.config, take(oldInputs ?? olds), take(news))),
     ),
 
     Configure: call(pb.ConfigureRequestSchema, pb.ConfigureResponseSchema, async ({ args }) => {

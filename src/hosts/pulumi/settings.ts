@@ -10,10 +10,12 @@ import {
   secret,
 } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
-import type { ObjectShape } from "../../projection/shape.js";
+import { flipsWithin, type ObjectShape, propertyNamed } from "../../projection/shape.js";
 import { type Conversion, formatRemark, toConfig } from "../../projection/to-config.js";
+import { equal } from "../../values/equality.js";
 import { type ExactJson, JsonNumber, parseExactJson } from "../../values/json.js";
 import { parseNumber, toDouble } from "../../values/number.js";
+import { childAt, isWhollyKnown } from "../../values/value.js";
 import type { Checked } from "./check.js";
 import type { Difference } from "./difference.js";
 import { Phrasebook } from "./messages.js";
@@ -50,7 +52,7 @@ function parseSetting(value: PropertyValue): PropertyValue {
 /** A provider's own settings. Stack configuration and most SDKs send all that is not a string as JSON text. */
 export function readSettings(shape: ObjectShape, inputs: PropertyMap): PropertyMap {
   const own = [...inputs].filter(([name]) => !ENGINE_KEYS.has(name));
-  const isText = (name: string): boolean => (shape.properties.get(name)?.shape.kind ?? "string") === "string";
+  const isText = (name: string): boolean => (propertyNamed(shape, name)?.shape.kind ?? "string") === "string";
   return markSensitive(shape, new Map(own.map(([name, value]) => [name, isText(name) ? value : parseSetting(value)])));
 }
 
@@ -82,8 +84,14 @@ export async function checkSettings(session: Session, urn: string, news: Propert
 }
 
 /** Never a replacement, which would replace every resource of the provider. */
-export function diffSettings(olds: PropertyMap, news: PropertyMap): Difference {
-  const names = [...new Set([...olds.keys(), ...news.keys()])];
+export function diffSettings(shape: ObjectShape, olds: PropertyMap, news: PropertyMap): Difference {
+  const [before = null, after = null] = [olds, news].map((side) => toConfig(shape, readSettings(shape, side)).config);
+  const onlyRenamed = (name: string): boolean => {
+    const key = propertyNamed(shape, name)?.field.name ?? "";
+    const value = childAt(after, key);
+    return flipsWithin(shape.kept?.fields?.get(key)) && isWhollyKnown(value) && equal(childAt(before, key), value);
+  };
+  const names = [...new Set([...olds.keys(), ...news.keys()])].filter((name) => !onlyRenamed(name));
   const leaves = names
     .filter((name) => !sameProperties(olds.get(name) ?? null, news.get(name) ?? null))
     .map(
@@ -102,7 +110,8 @@ export async function applySettings(session: Session, { pkg, provider }: Bridge,
   const settings = readSettings(pkg.config, args);
   session.redactor.learn(settings);
   const conversion = toConfig(pkg.config, settings);
-  if (conversion.problems.length > 0) {
+  // These may be stored settings, and `CheckConfig` has refused a retired name in any others.
+  if (conversion.problems.some(({ retired }) => !retired)) {
     // Dropping a setting instead could point a delete at another account or region.
     const advice =
       "If these are the settings stored for an earlier provider version, correct the program and run `pulumi up` first.";

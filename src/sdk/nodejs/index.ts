@@ -1,5 +1,6 @@
 import type { Package } from "../../projection/package.js";
-import type { ObjectShape, Property } from "../../projection/shape.js";
+import { flipsWithin, type ObjectShape, type Property } from "../../projection/shape.js";
+import { flippedNames, twinsOf } from "../../projection/twins.js";
 import { inputsOf, isSecret, namesOf, outputsOf, propertiesOf, providerOutputsOf } from "../properties.js";
 import { type NamedPackage, nameTypes } from "../type-names.js";
 import { declarationFiles } from "./declarations.js";
@@ -61,6 +62,7 @@ function memberFiles(pkg: Package, { resources, dataSources, functions }: NamedP
       outputs: namesOf(outputs),
       secretInputs: secretsAmong(propertiesOf(shape)),
       secretOutputs: secretsAmong(outputs),
+      ...(flipsWithin(shape.kept) && { twins: twinsOf(shape), flipped: flippedNames(shape) }),
     });
   return [
     classFile("Provider", `pulumi:providers:${pkg.name}`, pkg.config, providerOutputsOf(pkg.config)),

@@ -1,5 +1,6 @@
 import { RESULT } from "../../projection/function-shape.js";
 import { ESCAPED_PROTO_KEY } from "../../projection/property-value.js";
+import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
 import { CLASS_MEMBERS, PROVIDER_MEMBERS } from "./exports.js";
 import { HEADER } from "./syntax.js";
 
@@ -78,6 +79,19 @@ function toProps(member, name, args, opts) {
   return props;
 }
 
+// Options name properties, and a field that went from one item to many, or back, has two names.
+function forEitherName({ twins, flipped }, opts) {
+  if (!twins || !opts) return opts;
+  const both = (names) => names && [...new Set(names.flatMap((name) => twins.find((pair) => pair.includes(name)) ?? name))];
+  const isFlipped = (path) => /^\\w/.test(path) && path.split(/\\W+/).some((step) => flipped.includes(step));
+  return {
+    ...opts,
+    additionalSecretOutputs: both(opts.additionalSecretOutputs),
+    replaceOnChanges: both(opts.replaceOnChanges),
+    ignoreChanges: opts.ignoreChanges?.map((path) => (isFlipped(path) ? ${JSON.stringify(IGNORED_BY_PLUGIN)} + path : path)),
+  };
+}
+
 function toOptions({ secretOutputs }, opts) {
   if (secretOutputs.length === 0) return opts ?? {};
   return { ...opts, additionalSecretOutputs: [...new Set([...(opts?.additionalSecretOutputs ?? []), ...secretOutputs])] };
@@ -118,7 +132,8 @@ function defineClass(className, Base, members, describe) {
         const member = describe();
         const props = toProps(member, name, args, opts);
         protectMembers(Class, members, props);
-        super(Base === pulumi.ProviderResource ? pkg : member.token, name, props, toOptions(member, opts));
+        const isProvider = Base === pulumi.ProviderResource;
+        super(isProvider ? pkg : member.token, name, props, toOptions(member, isProvider ? opts : forEitherName(member, opts)));
         hideNulls(this, members, member);
       }
       static get __pulumiType() {
