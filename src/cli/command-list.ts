@@ -9,5 +9,6 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/diff.js"),
   import("./commands/rules.js"),
   import("./commands/upgrade.js"),
+  import("./commands/exec.js"),
   import("./commands/doctor.js"),
 ];

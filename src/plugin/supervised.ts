@@ -13,6 +13,8 @@ const WATCHDOG = 'read -r group && { read -r done || kill -s KILL -- "-$group"; 
 /** A socket's path may have about 100 bytes. */
 const LONGEST_TEMP_PATH = 60;
 
+export const socketParent = (): string => (tmpdir().length > LONGEST_TEMP_PATH ? "/tmp" : tmpdir());
+
 export interface Launch {
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
@@ -37,7 +39,7 @@ export function spawnSupervised(binary: string, { cwd, env, args = [] }: Launch)
   const stdio = ["ignore", "pipe", "pipe"] as const;
   if (process.platform === "win32") return spawn(binary, args, { cwd, env, stdio: [...stdio], windowsHide: true });
 
-  const sockets = mkdtempSync(join(tmpdir().length > LONGEST_TEMP_PATH ? "/tmp" : tmpdir(), "spandrel-"));
+  const sockets = mkdtempSync(join(socketParent(), "spandrel-"));
   // Both are detached: a signal to this process's group must spare the watchdog, and let a provider finish its call.
   const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "spandrel-watchdog", sockets], {
     cwd: "/",

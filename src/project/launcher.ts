@@ -31,20 +31,21 @@ export function withinProject(projectDir: string, path: string): string | undefi
 
 const upFrom = (folder: string): string => posix.relative(`/${folder}`, "/");
 
+export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
 function shellScript({ projectDir, folder, name, script, remedy }: Launcher): string {
-  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
   const inside = withinProject(projectDir, script);
   return `#!/bin/sh
 # Written by Spandrel for this machine.
 moved() {
-  printf 'error: %s is no longer at %s. Run \`%s\` in %s.\\n' "$1" "$2" ${quoted(remedy)} "$project" >&2
+  printf 'error: %s is no longer at %s. Run \`%s\` in %s.\\n' "$1" "$2" ${shellQuoted(remedy)} "$project" >&2
   exit 2
 }
 case $0 in */*) here=\${0%/*} ;; *) here=. ;; esac
 project=$(CDPATH= cd -- "$here/${upFrom(folder)}" && pwd) || exit 2
-script=${inside === undefined ? quoted(script) : `"$project"/${quoted(inside)}`}
-node=${quoted(process.execPath)}
-[ -x "$node" ] || node=$(command -v node) || moved Node.js ${quoted(process.execPath)}
+script=${inside === undefined ? shellQuoted(script) : `"$project"/${shellQuoted(inside)}`}
+node=${shellQuoted(process.execPath)}
+[ -x "$node" ] || node=$(command -v node) || moved Node.js ${shellQuoted(process.execPath)}
 [ -f "$script" ] || moved Spandrel "$script"
 exec "$node" "$script" "$project" ${name} "$@"
 `;

@@ -15,7 +15,7 @@ const DEEPEST = 32;
 const WORD = /\s+|(?:#|\/\/).*|\/\*[\s\S]*?\*\/|("(?:[^"\\\n]|\\.)*"|[\w.+-]+|[{}[\]=:,])/y;
 
 // Errors give a line and never the text, which may be a token.
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   const words: string[] = [];
   for (let at = 0; at < text.length; at = WORD.lastIndex) {
     WORD.lastIndex = at;
@@ -26,7 +26,7 @@ function wordsOf(text: string): string[] {
   return words;
 }
 
-function textOf(word: string | undefined): string {
+export function textOf(word: string | undefined): string {
   if (word === undefined || /^[{}[\]=:,]$/.test(word)) throw new Error("a block or a value is incomplete");
   try {
     return word.startsWith('"') ? JSON.parse(word) : word;
@@ -36,7 +36,7 @@ function textOf(word: string | undefined): string {
 }
 
 /** These files are in HCL 1, which has no expressions, and of which JSON is nearly a subset: one reader does both. */
-function settingsOf(text: string): Setting[] {
+export function settingsOf(text: string): Setting[] {
   const words = wordsOf(text).reverse();
   const settings: Setting[] = [];
   const take = (word: string | undefined): boolean => {

@@ -1,3 +1,4 @@
+import { terraformSchemas } from "../../hosts/terraform/schemas.js";
 import { readConfig } from "../../project/config.js";
 import { loadPackage } from "../../project/load-package.js";
 import { openProject } from "../../project/project.js";
@@ -21,4 +22,4 @@ async function listedProviders({ dir, report }: Inquiry): Promise<Known> {
 }
 
 /** Where `rules check` learns of resource types. A source that does not apply to a folder answers `{}`. */
-export const SOURCES: readonly ((inquiry: Inquiry) => Promise<Known>)[] = [listedProviders];
+export const SOURCES: readonly ((inquiry: Inquiry) => Promise<Known>)[] = [terraformSchemas, listedProviders];

@@ -1,0 +1,14 @@
+// What a launcher of `spandrel exec` runs: terraform-plugin.js SESSION_FOLDER SOURCE.
+import { describeFailure } from "../errors/user-error.js";
+import { serve } from "../hosts/terraform/serve.js";
+
+const [folder = "", source = ""] = process.argv.slice(2);
+try {
+  process.stdout.write(`${await serve(folder, source)}\n`);
+} catch (error) {
+  // Of a provider that does not start, the engine shows the first line of stdout.
+  const line = describeFailure(error)
+    .replaceAll(/\s*\n\s*/g, " ")
+    .replaceAll("|", "/");
+  process.stdout.write(`Spandrel: ${line}\n`, () => process.exit(2));
+}

@@ -1,0 +1,61 @@
+import { accessSync, constants, statSync } from "node:fs";
+import { basename, delimiter, resolve } from "node:path";
+
+export const ENGINES = ["tofu", "terraform"] as const;
+export type Engine = (typeof ENGINES)[number];
+
+/** The commands that plan no change to a resource. Any other, even one newer than Spandrel, gets the rules. */
+const WITHOUT_PLANS = new Set(
+  (
+    "console env fmt force-unlock get graph import init login logout metadata modules output providers " +
+    "refresh show state taint untaint validate version workspace"
+  ).split(" "),
+);
+
+/** Undefined for a wrapper. A version may follow the name, as in `terraform_1.9`. */
+export const engineOf = (command: string): Engine | undefined =>
+  ENGINES.find((engine) => new RegExp(`^${engine}([-_]?v?[\\d.]+)?$`).test(basename(command)));
+
+export function isOnPath(name: string, { PATH = "" }: NodeJS.ProcessEnv): boolean {
+  return PATH.split(delimiter).some((folder) => {
+    try {
+      accessSync(resolve(folder, name), constants.X_OK);
+      return statSync(resolve(folder, name)).isFile();
+    } catch {
+      return false;
+    }
+  });
+}
+
+export const subcommandOf = (args: readonly string[]): string | undefined => args.find((arg) => !arg.startsWith("-"));
+
+export function mayPlan(args: readonly string[]): boolean {
+  const subcommand = subcommandOf(args);
+  return subcommand !== undefined && !WITHOUT_PLANS.has(subcommand);
+}
+
+/** The engine's own options, which come before its subcommand. */
+export const globalOptions = (args: readonly string[]): string[] =>
+  args.slice(0, Math.max(0, args.indexOf(subcommandOf(args) ?? "")));
+
+/** The folder that the last `-chdir` among these options names. */
+export const chdirIn = (options: readonly string[]): string =>
+  options.findLast((option) => option.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".";
+
+const wordsIn = (text = ""): string[] =>
+  (text.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []).map((word) => word.replaceAll(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+
+/** Where `plan` is told to save its plan. */
+export function planOutput(args: readonly string[], env: NodeJS.ProcessEnv): string | undefined {
+  if (subcommandOf(args) !== "plan") return undefined;
+  const all = [...wordsIn(env.TF_CLI_ARGS_plan), ...wordsIn(env.TF_CLI_ARGS), ...args];
+  const at = all.findLastIndex((arg) => /^--?out(=|$)/.test(arg));
+  if (at < 0) return undefined;
+  return /=(.*)/s.exec(all[at] ?? "")?.[1] ?? all[at + 1];
+}
+
+/** The argument of `apply` that may name a saved plan. */
+export function planInput(args: readonly string[]): string | undefined {
+  const last = args.slice(globalOptions(args).length + 1).at(-1);
+  return subcommandOf(args) === "apply" && !last?.startsWith("-") ? last : undefined;
+}

@@ -1,0 +1,120 @@
+import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+import { CONFIG_FILE } from "../../project/layout.js";
+import { loadRules } from "../../rules/load.js";
+import type { Rule } from "../../rules/rule.js";
+import { readUserConfig } from "./cli-config.js";
+import { chdirIn, type Engine, engineOf, globalOptions, mayPlan, planInput, planOutput } from "./command-line.js";
+import { findRulesFile, ruledProviders } from "./coverage.js";
+import { likelyEngine } from "./installed.js";
+import { overriding, refuseUnreadConfig, type Stage, shimmedPath, stopping } from "./prepare.js";
+import { type Command, runAttached } from "./run.js";
+import { GUARD_VARIABLE, type Proxying, readSession, ruledFile, SESSION_VARIABLE, withoutSession } from "./session.js";
+
+type Warn = (message: string) => void;
+
+/** A root module and its rules. */
+interface Module {
+  readonly dir: string;
+  readonly rulesFile: string | undefined;
+  readonly rules: readonly Rule[];
+}
+
+async function openModule({ startDir }: Stage, chdir: string): Promise<Module> {
+  const dir = existsSync(chdir) ? realpathSync.native(chdir) : resolve(chdir);
+  const rulesFile = findRulesFile(dir, startDir);
+  return { dir, rulesFile, rules: rulesFile === undefined ? [] : await loadRules(rulesFile) };
+}
+
+/** The environment that puts a module's rules in force, or undefined if they concern none of its providers. */
+async function enforcing(
+  stage: Stage,
+  { dir, rulesFile, rules }: Module,
+  { engine, program, checkedFor }: Pick<Proxying, "engine" | "checkedFor"> & { readonly program: string },
+): Promise<NodeJS.ProcessEnv | undefined> {
+  if (rulesFile === undefined || rules.length === 0) return undefined;
+  const user = readUserConfig(engine, stage.env);
+  const providers = await ruledProviders({ dir, engine, env: stage.env, overrides: user.overrides }, rules);
+  if (providers.length === 0) return undefined;
+  const identity = await (await import("../../plugin/certificate.js")).createTlsIdentity();
+  const userOverrides = [...user.overrides];
+  const env = overriding(stage, user, { engine, providers, rulesFile, userOverrides, identity, checkedFor });
+  await refuseUnreadConfig(program, user, env);
+  return env;
+}
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
+
+async function runEngine(stage: Stage, engine: Engine, command: Command, warn: Warn): Promise<number> {
+  const { program, args } = command;
+  const module = await openModule(stage, chdirIn(globalOptions(args)));
+  const guard = module.rulesFile === undefined ? {} : { [GUARD_VARIABLE]: "true" };
+  if (!mayPlan(args)) return runAttached({ ...command, env: { ...stage.env, ...guard } });
+
+  const checkedFor = { dir: module.dir, dataDir: stage.env.TF_DATA_DIR };
+  const enforced = await enforcing(stage, module, { engine, program, checkedFor });
+  if (module.rulesFile === undefined)
+    warn(`there is no ${CONFIG_FILE} in ${module.dir} or above it, so no rules apply.`);
+  else if (!enforced) warn(`no rule in ${module.rulesFile} matches a resource type of this folder's providers.`);
+  const ruled = { ...command, env: { ...(enforced ?? stage.env), ...guard } };
+
+  const [input, output] = [planInput(args), planOutput(args, stage.env)].map(
+    (path) => path && resolve(module.dir, path),
+  );
+  if (input && isFile(input) && module.rulesFile !== undefined) {
+    const { planToApply } = await import("./saved-plan.js");
+    const plan = await planToApply(input, stage.folder, module.rules, command);
+    return runAttached(plan === input ? ruled : { ...ruled, args: args.with(-1, plan) });
+  }
+  if (!output || !enforced) return runAttached(ruled);
+
+  const writtenAt = (): bigint | undefined => statSync(output, { bigint: true, throwIfNoEntry: false })?.mtimeNs;
+  const before = writtenAt();
+  const status = await runAttached(ruled);
+  if (isFile(output) && writtenAt() !== before) {
+    const { stampPlan } = await import("./saved-plan.js");
+    await stampPlan(output, existsSync(ruledFile(stage.folder)) ? "ruled" : "checked");
+  }
+  return status;
+}
+
+/**
+ * A wrapper that finds the engine on PATH comes back to `runEngine`. One that has its full path gets the rules of
+ * the folder as it is now, or else an engine that will not plan.
+ */
+async function runWrapper(stage: Stage, command: Command, warn: Warn): Promise<number> {
+  const module = await openModule(stage, chdirIn(command.args));
+  const engine = command.args.map(engineOf).find(Boolean) ?? likelyEngine(module.dir, stage.env);
+  const enforced = command.args.includes("init")
+    ? undefined
+    : await enforcing(stage, module, { engine, program: engine, checkedFor: undefined }).catch((error) => {
+        // The wrapper may be about to put it right, or to go elsewhere.
+        if (!(error instanceof UserError)) throw error;
+        warn(error.message);
+      });
+  return runAttached({ ...command, env: { ...(enforced ?? stopping(stage)), PATH: shimmedPath(stage) } });
+}
+
+function openStage(folder: string): Stage {
+  const outer = process.env[SESSION_VARIABLE];
+  if (!outer) return { folder, startDir: process.cwd(), env: process.env };
+  if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
+  const session = readSession(outer);
+  return { folder, startDir: session.startDir, env: withoutSession(process.env, outer, session) };
+}
+
+/** Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status. */
+export async function exec(program: string, args: readonly string[], warn: Warn): Promise<number> {
+  if (process.platform === "win32") throw new UserError("`spandrel exec` does not run on Windows. Use it under WSL.");
+  const folder = mkdtempSync(join(resolve(tmpdir()), "spandrel-"));
+  try {
+    const stage = openStage(folder);
+    const command = { program, args, env: stage.env };
+    const engine = engineOf(program);
+    return await (engine ? runEngine(stage, engine, command, warn) : runWrapper(stage, command, warn));
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

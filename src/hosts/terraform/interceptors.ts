@@ -1,0 +1,57 @@
+import { writeFileSync } from "node:fs";
+import { UserError } from "../../errors/user-error.js";
+import * as pb from "../../gen/tfplugin_pb.js";
+import { decode } from "../../grpc/codec.js";
+import type { Interceptor } from "../../grpc/proxy.js";
+import { errorsIn } from "../../lifecycle/diagnostics.js";
+import { NO_INSTANCE } from "../../lifecycle/provider.js";
+import { loadSchema } from "../../plugin/schema-cache.js";
+import { loadRules } from "../../rules/load.js";
+import { unmarked } from "../../rules/marker.js";
+import { rulesFor } from "../../rules/rule.js";
+import { withRules } from "../../rules/with-rules.js";
+import { planWithRules } from "./planning.js";
+import { applyRelay, planRelay } from "./relay.js";
+
+export interface Target {
+  readonly binary: string;
+  readonly rulesFile: string;
+  /** To create once a rule has had a say. */
+  readonly ruledFile: string;
+}
+
+const isSame = (a: pb.DynamicValue | undefined, b: pb.DynamicValue | undefined): boolean =>
+  a !== undefined && b !== undefined && a.msgpack.length > 0 && Buffer.compare(a.msgpack, b.msgpack) === 0;
+
+const isMarked = (privateBytes: Uint8Array): boolean => unmarked({ ...NO_INSTANCE, privateBytes }) !== undefined;
+
+/** The two calls that rules concern. Values are decoded only where a rule could have something to say. */
+export async function ruleInterceptors(target: Target): Promise<Record<"plan" | "apply", Interceptor>> {
+  const [rules, schema] = await Promise.all([loadRules(target.rulesFile), loadSchema(target.binary)]);
+  if (rules.length === 0) throw new UserError(`${target.rulesFile} has no rules. Run the command again.`);
+  // A faulty rule stops every plan of its types, changed or not. One plan that passes shows that there is none.
+  const soundTypes = new Set<string>();
+
+  const plan: Interceptor = async (bytes, forward) => {
+    const { typeName, priorState, proposedNewState, priorPrivate } = decode(pb.PlanRequestSchema, bytes);
+    if (rulesFor(rules, typeName).length === 0) return forward(bytes);
+    let own: Buffer | undefined;
+    if (soundTypes.has(typeName) && isSame(priorState, proposedNewState) && !isMarked(priorPrivate)) {
+      own = await forward(bytes);
+      const { plannedState, requiresReplace } = decode(pb.PlanResponseSchema, own);
+      if (isSame(priorState, plannedState) && requiresReplace.length === 0) return own;
+    }
+    const relay = planRelay(schema, bytes, async (asked) => (asked === bytes && own) || forward(asked));
+    const response = await planWithRules(relay.provider, rules, relay.request);
+    if (errorsIn(response).length === 0) soundTypes.add(typeName);
+    if (response.rulings?.length) writeFileSync(target.ruledFile, "");
+    return relay.reply(response);
+  };
+
+  const apply: Interceptor = async (bytes, forward) => {
+    if (!isMarked(decode(pb.ApplyRequestSchema, bytes).plannedPrivate)) return forward(bytes);
+    const relay = applyRelay(schema, bytes, forward);
+    return relay.reply(await withRules(relay.provider, rules).apply(relay.request));
+  };
+  return { plan, apply };
+}

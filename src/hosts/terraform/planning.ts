@@ -1,0 +1,52 @@
+// What only Terraform and OpenTofu add to the rules: how a ruling is shown, and what they give no way to honour.
+import { type Diagnostic, errorAt } from "../../lifecycle/diagnostics.js";
+import type { Changer, PlanRequest, PlanResponse } from "../../lifecycle/provider.js";
+import type { Ruling } from "../../lifecycle/ruling.js";
+import { cite, detail, headline } from "../../rules/explain.js";
+import { unmarked } from "../../rules/marker.js";
+import { type Rule, rulesFor } from "../../rules/rule.js";
+import { withRules } from "../../rules/with-rules.js";
+import { formatPath } from "../../values/path.js";
+
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The engine folds warnings that have one summary into the first, so each rule has its own. */
+function warningFor(ruling: Ruling): Diagnostic {
+  const place = "rule" in ruling ? ` (${ruling.rule.file}:${ruling.rule.line})` : "";
+  const text = sentence(detail(ruling, formatPath));
+  return { severity: "warning", summary: headline(ruling) + place, detail: text, path: ruling.paths[0] ?? [] };
+}
+
+function refusal({ prior }: PlanRequest, text: string): PlanResponse {
+  const diagnostics = [errorAt([], "A rule cannot be honoured", text)];
+  return { diagnostics, planned: prior, requiresReplace: [], legacy: false };
+}
+
+const IMPOSED =
+  "A rule protects this object from the change in this plan, but `-replace` or `replace_triggered_by` would delete " +
+  "it all the same, and a provider cannot prevent that. Apply the change on its own first, or take it out.";
+
+/** Plans with the rules in force, and says in warnings what they did. */
+export async function planWithRules(
+  provider: Changer,
+  rules: readonly Rule[],
+  request: PlanRequest,
+): Promise<PlanResponse> {
+  // A marker comes back only when the engine goes on to plan a replacement of what the rules planned as an update.
+  const found = unmarked(request.prior);
+  if (found && rulesFor(rules, request.type).some(({ action }) => action !== "replace"))
+    return refusal(request, IMPOSED);
+
+  const response = await withRules(provider, rules).plan(found ? { ...request, prior: found.planned } : request);
+  const { rulings = [] } = response;
+  if (rulings.length === 0) return response;
+  for (const ruling of rulings) {
+    if (ruling.kind === "replace" && ruling.rule.order === "create-first")
+      return refusal(
+        request,
+        `${sentence(cite(ruling.rule))} says \`order: create-first\`, but a provider has no say in the order here. ` +
+          "Remove it, and set `create_before_destroy` on the resource.",
+      );
+  }
+  return { ...response, diagnostics: [...response.diagnostics, ...rulings.map(warningFor)] };
+}

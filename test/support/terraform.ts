@@ -1,0 +1,64 @@
+// Root modules under the real OpenTofu and Terraform, with and without `spandrel exec`.
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { folderWith, type Ran, run, spandrel } from "./cli.js";
+import { MIRROR } from "./tools.js";
+
+export const ENGINES = ["tofu", "terraform"];
+export const APPLY = ["apply", "-auto-approve"];
+export const INIT = ["init", `-plugin-dir=${MIRROR}`];
+
+const FIXTURES = ["fixture", "legacy", "azapi"];
+export const sourceOf = (name: string) =>
+  `registry.terraform.io/${FIXTURES.includes(name) ? "spandrel" : "hashicorp"}/${name}`;
+
+export const requiring = (...names: string[]) =>
+  `terraform {\n required_providers {\n${names.map((name) => `  ${name} = { source = "${sourceOf(name)}" }\n`).join("")} }\n}\n`;
+
+/** All that a run printed, without colours, boxes and line breaks. */
+export const said = ({ stdout, stderr }: Ran) =>
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: the engines' colours
+  `${stdout} ${stderr}`.replaceAll(/\x1b\[\d*m|[│╷╵]/g, "").replaceAll(/\s+/g, " ");
+
+export function ok(ran: Ran): Ran {
+  expect(ran.status, ran.stdout + ran.stderr).toBe(0);
+  return ran;
+}
+
+export function refused(ran: Ran, text: string | RegExp): void {
+  expect(said(ran)).toMatch(text);
+  expect(ran.status).not.toBe(0);
+}
+
+/** A folder with these files, in which nothing has been run yet. */
+export function moduleWith(engine: string, files: Record<string, string>, moreEnv: NodeJS.ProcessEnv = {}) {
+  const dir = folderWith(files);
+  const log = join(dir, "fixture.log");
+  const env = { FIXTURE_LOG: log, FIXTURE_IDS: "name", ...moreEnv };
+  const wrapped = (command: string[], extra = {}) => spandrel(dir, ["exec", "--", ...command], { ...env, ...extra });
+  return {
+    dir,
+    env,
+    wrapped,
+    exec: (args: string[], extra = {}) => wrapped([engine, ...args], extra),
+    plain: (args: string[], extra = {}) => run(dir, engine, args, { ...env, ...extra }),
+    read: (name: string) => readFileSync(join(dir, name), "utf8"),
+    write: (name: string, text: string) => writeFileSync(join(dir, name), text, { mode: 0o755 }),
+    /** What the fixture providers were asked to do since the last look, reads apart. */
+    takeLog() {
+      const lines = existsSync(log) ? readFileSync(log, "utf8").trim().split("\n") : [];
+      rmSync(log, { force: true });
+      return lines.map((line) => JSON.parse(line)).filter(({ operation }) => operation !== "read");
+    },
+  };
+}
+
+/** The same, initialised and applied without Spandrel. */
+export async function appliedModule(engine: string, files: Record<string, string>, env: NodeJS.ProcessEnv = {}) {
+  const module = moduleWith(engine, files, env);
+  ok(await module.plain(INIT));
+  ok(await module.plain(APPLY));
+  module.takeLog();
+  return module;
+}

@@ -1,0 +1,107 @@
+import { describe, expect, test } from "vitest";
+import { APPLY, appliedModule, ENGINES, ok, refused, requiring, said } from "../support/terraform.js";
+
+const action = (name, type, more = "") => `
+resource "azapi_resource_action" "${name}" {
+  type        = ${type}
+  resource_id = ${name === "each" ? "each.key" : `"${name}"`}
+  method      = "DELETE"
+  when        = "destroy"
+  ${more}
+}`;
+const VARIABLE = 'variable "api" { default = "1" }\n';
+const TYPE = 'format("widgets@%s", var.api)';
+const FILES = {
+  "main.tf": `${requiring("azapi")}${VARIABLE}
+    resource "terraform_data" "late" { input = ${TYPE} }
+    module "inner" {
+      source = "./inner"
+      api    = var.api
+    }
+    ${action("each", TYPE, 'for_each = toset(["a", "b"])')}
+    ${action("first", TYPE, "lifecycle { create_before_destroy = true }")}
+    ${action("unknown", "terraform_data.late.output")}`,
+  "inner/main.tf": requiring("azapi") + VARIABLE + action("inner", TYPE),
+};
+const NAMES = ["a", "b", "first", "inner", "unknown"];
+const SAME_KIND = 'old.type.split("@")[0] == new.type.split("@")[0]';
+const rule = (then, condition = SAME_KIND) =>
+  `rules:\n  - resource: azapi_resource_action\n    change: type\n    if: ${condition}\n    then: ${then}\n    because: It cannot be undone.\n`;
+
+const calls = (module) =>
+  module
+    .takeLog()
+    .map((line) =>
+      line.operation === "action" ? `${line.method} ${line.resource_id}@${line.api_version}` : line.operation,
+    )
+    .sort();
+const deletesAt = (api) => [...NAMES.map((name) => `DELETE ${name}@${api}`), ...NAMES.map(() => "delete")];
+const TO_2 = "-var=api=2";
+
+describe.each(ENGINES)("%s", (engine) => {
+  test.each([
+    ["keep", "Kept by a rule (spandrel.yaml:2)", []],
+    ["forget", "Forgotten by a rule (spandrel.yaml:2)", NAMES.map(() => "create")],
+  ])("%s sends no DELETE, from a saved plan or directly", async (then, headline, expected) => {
+    const module = await appliedModule(engine, { ...FILES, "spandrel.yaml": rule(then) });
+    const lock = module.read(".terraform.lock.hcl");
+
+    const plan = said(ok(await module.exec(["plan", TO_2, "-out=saved"])));
+    for (const text of [headline, "Because: It cannot be undone.", "Undecided", "0 to destroy"])
+      expect(plan).toContain(text);
+    expect(ok(await module.plain(["show", "-json", "saved"])).stdout).toContain("widgets@2");
+    refused(await module.plain(["apply", "saved"]), "Inconsistent dependency lock file");
+    expect(calls(module)).toEqual([]);
+
+    ok(await module.exec(["apply", "saved"]));
+    expect(calls(module)).toEqual(expected);
+    ok(await module.exec([...APPLY, "-var=api=3"]));
+    expect(calls(module)).toEqual(expected);
+
+    ok(await module.plain(["plan", "-var=api=3", "-detailed-exitcode"]));
+    expect(module.read(".terraform.lock.hcl")).toBe(lock);
+    ok(await module.exec(["destroy", "-auto-approve", "-var=api=3"]));
+    expect(calls(module)).toEqual(deletesAt(3));
+  });
+
+  test("deny stops the plan, or the apply where the value comes late", async () => {
+    const module = await appliedModule(engine, { ...FILES, "spandrel.yaml": rule("deny") });
+    const denied = await module.exec([...APPLY, TO_2]);
+    refused(denied, /Replacement denied by a rule.*Because: It cannot be undone\./);
+    for (const address of ['each["a"]', 'each["b"]', "first", "inner"])
+      expect(said(denied)).toContain(`azapi_resource_action.${address}`);
+
+    const late = await module.exec([...APPLY, TO_2, "-target=azapi_resource_action.unknown"]);
+    refused(late, /Undecided.*Replacement denied by a rule/);
+    expect(calls(module)).toEqual([]);
+  });
+
+  test("a late value that no rule covers is replaced only by a plan that shows it", async () => {
+    const module = await appliedModule(engine, { ...FILES, "spandrel.yaml": rule("keep", 'new.type == "other@1"') });
+    const apply = [...APPLY, TO_2, "-target=azapi_resource_action.unknown"];
+    refused(await module.exec(apply), /the value was not known|inconsistent final plan/);
+    expect(calls(module)).toEqual([]);
+    ok(await module.exec(apply));
+    expect(calls(module)).toEqual(["DELETE unknown@1", "create", "delete"]);
+  });
+
+  test("a replacement that the engine imposes is refused while a rule protects the object", async () => {
+    const module = await appliedModule(engine, FILES);
+    const replace = [...APPLY, "-replace=azapi_resource_action.first", "-target=azapi_resource_action.first"];
+    for (const then of ["keep", "forget"]) {
+      module.write("spandrel.yaml", rule(then));
+      refused(await module.exec([...replace, TO_2]), "`-replace` or `replace_triggered_by` would delete it");
+    }
+    expect(calls(module)).toEqual([]);
+
+    ok(await module.plain(["plan", TO_2, "-out=unruled"]));
+    refused(
+      await module.exec(["apply", "unruled"]),
+      "was planned without the rules, and replaces azapi_resource_action",
+    );
+    expect(calls(module)).toEqual([]);
+
+    ok(await module.exec(replace));
+    expect(calls(module)).toEqual(["DELETE first@1", "create", "delete"]);
+  });
+});
