@@ -4,11 +4,15 @@ import { mkdir, stat, utimes } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import zlib from "node:zlib";
+import portableCrc32 from "buffer-crc32";
 import type { Entry, ZipFile } from "yauzl";
 import { messageOf, UserError } from "../errors/user-error.js";
 import { binaryHash, CLOCK_TICK_MS, streamHash } from "./binary-hash.js";
 import { h1Of, sortedHashes } from "./hashes.js";
 import { formatLimit, LIMITS } from "./limits.js";
+
+/** Node has its own, far quicker, from 20.15 on. */
+const crc32 = zlib.crc32 ?? portableCrc32.unsigned;
 
 /** Takes one file of an archive and returns its hex SHA-256. */
 type Consumer = (file: { path: string; executable: boolean }, bytes: AsyncIterable<Buffer>) => Promise<string>;
@@ -44,7 +48,7 @@ async function safeEntries(zip: ZipFile): Promise<Entry[]> {
 async function* bytesOf(zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
   let crc = 0;
   for await (const chunk of await zip.openReadStreamPromise(entry)) {
-    crc = zlib.crc32(chunk, crc);
+    crc = crc32(chunk, crc);
     yield chunk;
   }
   if (crc !== entry.crc32) throw new Error(`${shown(entry)} is damaged`);
