@@ -6,7 +6,7 @@ export type PathFormat = (path: Path) => string;
 
 const MOST_PATHS_SHOWN = 50;
 
-function listed(paths: readonly Path[], format: PathFormat): string {
+export function listed(paths: readonly Path[], format: PathFormat): string {
   const names = [...new Set(paths.map((path) => `\`${format(path)}\``))];
   const shown = names.slice(0, MOST_PATHS_SHOWN);
   const last = names.length > shown.length ? `${names.length - shown.length} more` : shown.pop();

@@ -9,6 +9,7 @@ import {
   resourceSchema,
 } from "../lifecycle/provider.js";
 import type { Ruling } from "../lifecycle/ruling.js";
+import type { ProviderSchema } from "../schema/model.js";
 import { fromMsgpack } from "../values/msgpack.js";
 import { answer, stopped } from "./answers.js";
 import { byCreating, decide } from "./decide.js";
@@ -71,14 +72,11 @@ async function applyByRules(provider: Changer, request: ApplyRequest): Promise<A
 export function withRules<P extends Changer>(provider: P, rules: readonly Rule[]): P {
   if (rules.length === 0) return provider;
   const byType = new Map<string, { rules: Rule[]; faults: Ruling[] }>();
-  const faultsOf = (rule: Rule): Ruling[] =>
-    pathFaults(rule, [provider.schema]).map(({ text }) => ({ kind: "failed", rule, paths: [], reason: text }));
 
   const plan = async (request: PlanRequest): Promise<PlanResponse> => {
     let own = byType.get(request.type);
     if (!own) {
-      const matching = rulesFor(rules, request.type);
-      own = { rules: matching, faults: matching.filter(isAboutOneProvider).flatMap(faultsOf) };
+      own = { rules: rulesFor(rules, request.type), faults: misfits(rules, provider.schema, request.type) };
       byType.set(request.type, own);
     }
     if (own.faults.length > 0) return stopped(request, own.faults);
@@ -87,6 +85,15 @@ export function withRules<P extends Changer>(provider: P, rules: readonly Rule[]
     return planByRules(provider, own.rules, request);
   };
   return { ...provider, plan, apply: (request: ApplyRequest) => applyByRules(provider, request) };
+}
+
+/** The rules for a type that name what it lacks. A misspelt path would otherwise guard nothing. */
+export function misfits(rules: readonly Rule[], schema: ProviderSchema, type: string): Ruling[] {
+  return rulesFor(rules, type)
+    .filter(isAboutOneProvider)
+    .flatMap((rule) =>
+      pathFaults(rule, [schema]).map(({ text }): Ruling => ({ kind: "failed", rule, paths: [], reason: text })),
+    );
 }
 
 /** A path in a rule that spans providers may be meant for another one than this. */

@@ -4,6 +4,8 @@ import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { holdsSecretText, type Secrecy } from "../../projection/secrecy.js";
+import { waysToReplace } from "./grounds.js";
+import { fateOfDeleted } from "./guard.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
 import { configOf, ignoredPatterns, priorOf, type Resource } from "./resource.js";
 
@@ -76,7 +78,11 @@ export async function update(resource: Resource, order: UpdateOrder): Promise<Pr
     ignore: ignoredPatterns(resource, order.ignoreChanges),
   };
   // Planning again also raises a refusal that `Diff` held back.
-  const plan = await planChange(provider, prior, wanted, warn);
+  const plan = await planChange(provider, prior, wanted, warn).catch((error: unknown) => {
+    const grounds = session.history.answerFor(urn)?.grounds;
+    if (!(error instanceof DiagnosticsError && grounds?.refusal)) throw error;
+    throw new UserError(`${resource.phrasebook.error(error).message}\n${waysToReplace(type, grounds)}`);
+  });
   if (plan.action === "replace" || record.tainted) {
     throw new UserError(
       "the provider now asks for a replacement, where it planned an update before. Nothing was sent; run again to see the new plan.",
@@ -95,7 +101,14 @@ export async function update(resource: Resource, order: UpdateOrder): Promise<Pr
   return saved.outputs;
 }
 
-export async function remove(resource: Resource, outputs: PropertyMap, timeout: number): Promise<void> {
+export interface DeleteOrder {
+  readonly outputs: PropertyMap;
+  readonly oldInputs: PropertyMap;
+  readonly timeout: number;
+}
+
+export async function remove(resource: Resource, { outputs, oldInputs, timeout }: DeleteOrder): Promise<void> {
+  if ((await fateOfDeleted(resource, outputs, oldInputs)) === "forget") return;
   const { prior } = await priorOf(resource, outputs);
   await destroy(contextOf(resource, timeout), resource.type, prior);
 }

@@ -4,6 +4,7 @@ import type { PropertyMap } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatRemark, toConfig } from "../../projection/to-config.js";
 import { withName } from "./generated-name.js";
+import { guardRequestedReplacement } from "./guard.js";
 import type { Resource } from "./resource.js";
 import { mayBeRestored } from "./two-names.js";
 
@@ -20,9 +21,10 @@ export async function check(
   seed: Uint8Array,
 ): Promise<Checked> {
   const { session, provider, shape, type, urn, warn } = resource;
-  session.history.noteCheck(urn);
   const inputs = markSensitive(shape, withName(resource, olds, news, seed));
+  session.history.noteCheck(urn, inputs);
   session.redactor.learn(inputs);
+  if (olds.size === 0) guardRequestedReplacement(resource);
 
   const { config, warnings, ...conversion } = toConfig(shape, inputs);
   const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));

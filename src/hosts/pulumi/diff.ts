@@ -2,14 +2,21 @@ import { deferRefusal } from "../../lifecycle/deferral.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { driftBetween, plannedEdits, unplannedEdits } from "../../lifecycle/edits.js";
 import { ignoreChanges, ignoreInPlan } from "../../lifecycle/ignore.js";
+import { normalizeState } from "../../lifecycle/normalize.js";
 import { planChange, planCreate } from "../../lifecycle/plan.js";
+import { proposedState } from "../../lifecycle/proposed.js";
+import { isRuled } from "../../lifecycle/ruling.js";
 import { COMPUTED, type PropertyMap, reveal, sameProperties } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
+import { judge, type Verdict } from "../../rules/judge.js";
+import type { Change } from "../../values/changes.js";
 import { sortSets } from "../../values/order.js";
-import type { Path, Pattern } from "../../values/path.js";
-import { childAt, isUnknown } from "../../values/value.js";
+import type { Pattern } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import { describeDependent } from "./dependent.js";
 import type { Difference } from "./difference.js";
 import { hasGeneratedName } from "./generated-name.js";
+import { causesOf, type Grounds, orderIn, rulingsOn } from "./grounds.js";
 import type { Refresh } from "./history.js";
 import { type Sides, toLeaves } from "./leaves.js";
 import { whyOutdated } from "./outputs.js";
@@ -22,15 +29,13 @@ export interface DiffQuestion {
   readonly ignoreChanges: readonly string[];
 }
 
-type Finding = Omit<Difference, "deleteFirst">;
+export interface Finding extends Omit<Difference, "deleteFirst"> {
+  readonly grounds?: Grounds;
+}
 
-const isRefusal = (error: unknown): error is DiagnosticsError => error instanceof DiagnosticsError;
-
-/** The older SDK adds `id` to whatever forces a replacement. */
-const causes = (forced: readonly Path[]): readonly Path[] => {
-  const named = forced.filter((path) => path.join() !== "id");
-  return named.length > 0 ? named : forced;
-};
+/** What a rule stops is never held back: no replacement may get round it. */
+const isRefusal = (error: unknown): error is DiagnosticsError =>
+  error instanceof DiagnosticsError && !error.diagnostics.some(isRuled);
 
 /** After a refresh the engine asks the way from the new state back to the old one, and shows the reverse. */
 function describeRefresh(
@@ -50,32 +55,12 @@ function describeRefresh(
   };
 }
 
-/**
- * Before a delete-first replacement, the engine asks whether each dependent must go too, with the inputs that
- * depend on it unknown, and deletes those that say so. It passes no `ignoreChanges`, so only the unknown
- * inputs may count; all else waits for the dependent's own turn.
- */
-async function describeDependent(resource: Resource, { inputs, oldInputs, outputs }: DiffQuestion): Promise<Finding> {
-  const { provider, shape, type } = resource;
-  const { prior } = await priorOf(resource, outputs);
-  const { config } = toConfig(shape, inputs);
-  const plan = await planChange(provider, prior, { type, config, ignore: [] }, () => {}).catch((error: unknown) => {
-    if (!isRefusal(error)) throw error;
-  });
-  const forced =
-    plan?.action === "replace" ? plan.forced.filter(([name = ""]) => isUnknown(childAt(config, name))) : [];
-  return {
-    action: forced.length > 0 ? "replace" : "update",
-    leaves: toLeaves(shape, { inputs: [inputs, oldInputs], configs: [config, null] }, [], forced),
-  };
-}
-
-async function describeChange(
+export async function describeChange(
   resource: Resource,
   { inputs, oldInputs, outputs, ignoreChanges: ignoredPaths }: DiffQuestion,
   ignore: readonly Pattern[],
 ): Promise<Finding> {
-  const { provider, session, shape, type, urn, warn } = resource;
+  const { phrasebook, provider, rules, session, shape, type, urn, warn } = resource;
   const { block } = shape;
   const { record, prior } = await priorOf(resource, outputs);
   const config = configOf(resource, inputs, ignoredPaths);
@@ -86,6 +71,13 @@ async function describeChange(
   };
   const sides: Sides = { inputs: [inputs, oldInputs], configs: [config, before.config] };
   const create = () => planCreate(provider, type, config, warn);
+  const groundsFor = (changes: readonly Change[]): Grounds => {
+    const paths = changes.map(({ path }) => path);
+    const proposed = (): Value =>
+      normalizeState(block, proposedState(block, prior.state, ignoreChanges(block, prior.state, config, ignore)));
+    const verdicts = (): Verdict[] => judge(rules, { type, old: prior.state, new: proposed(), paths });
+    return { rulings: [], edits: paths, phrasebook, verdicts };
+  };
 
   if (record.tainted) {
     session.log.info("Replacing, because the last attempt to create it failed halfway.", urn);
@@ -110,19 +102,38 @@ async function describeChange(
       record.drifted,
     );
     // The engine replaces if `replaceOnChanges` names one of these. If not, its `Update` meets the refusal.
-    if (edits.length > 0) return { action: "update", leaves: toLeaves(shape, sides, edits) };
-    throw attempt.refusal;
+    if (edits.length === 0) throw attempt.refusal;
+    const grounds = { ...groundsFor(edits), refusal: attempt.refusal };
+    return { action: "update", leaves: toLeaves(shape, sides, edits), grounds };
   }
 
   const plan = attempt.update;
   if (plan.action !== "none") {
-    const forced = plan.action === "replace" ? causes(plan.forced) : [];
-    return { action: plan.action, leaves: toLeaves(shape, sides, plannedEdits(block, before, plan.step), forced) };
+    const edits = plannedEdits(block, before, plan.step);
+    const grounds = groundsFor(edits);
+    return {
+      action: plan.action,
+      leaves: toLeaves(shape, sides, edits, causesOf(plan)),
+      grounds: { ...grounds, rulings: rulingsOn(plan, grounds.edits) },
+    };
   }
   const outdated = whyOutdated(resource, prior.state, inputs, outputs);
   if (outdated)
     session.log.info(`Updating the stored state only, because ${outdated}. Nothing is sent to the provider.`, urn);
   return { action: outdated ? "update" : "none", leaves: [] };
+}
+
+async function describeOwnTurn(
+  resource: Resource,
+  question: DiffQuestion,
+  ignore: readonly Pattern[],
+): Promise<Finding> {
+  const { phrasebook, session, urn } = resource;
+  const finding = await describeChange(resource, question, ignore);
+  const { action, grounds } = finding;
+  if (action !== "none") session.history.noteAnswer(urn, { outputs: question.outputs, action, grounds });
+  for (const ruling of grounds?.rulings ?? []) session.log.info(phrasebook.ruling(ruling), urn);
+  return finding;
 }
 
 function describe(resource: Resource, question: DiffQuestion): Finding | Promise<Finding> {
@@ -133,10 +144,12 @@ function describe(resource: Resource, question: DiffQuestion): Finding | Promise
     return describeRefresh(resource, refresh, question, ignore);
   const isDependent =
     !history.wasChecked(resource.urn) && [...question.inputs.values()].some((input) => reveal(input) === COMPUTED);
-  return isDependent ? describeDependent(resource, question) : describeChange(resource, question, ignore);
+  return isDependent ? describeDependent(resource, question) : describeOwnTurn(resource, question, ignore);
 }
 
 export async function diff(resource: Resource, question: DiffQuestion): Promise<Difference> {
+  const { grounds, ...finding } = await describe(resource, question);
+  const order = orderIn(grounds?.rulings ?? []);
   // Providers are written for Terraform's order. Only a new name lets two objects stand side by side.
-  return { ...(await describe(resource, question)), deleteFirst: !hasGeneratedName(question.inputs) };
+  return { ...finding, deleteFirst: order ? order === "delete-first" : !hasGeneratedName(question.inputs) };
 }

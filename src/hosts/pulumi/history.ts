@@ -1,21 +1,42 @@
+import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import type { Value } from "../../values/value.js";
+import type { Grounds } from "./grounds.js";
 
 /**
  * What the engine has asked so far about each resource. It calls `Diff` for three purposes and does not say
  * which: only the calls before it tell.
  */
 export class History {
-  readonly #checked = new Set<string>();
+  readonly #checked = new Map<string, PropertyMap>();
+  readonly #answers = new Map<string, Answer>();
   readonly #refreshes = new Map<string, Refresh>();
 
-  noteCheck(urn: string): void {
-    this.#checked.add(urn);
+  noteCheck(urn: string, inputs: PropertyMap): void {
+    this.#checked.set(urn, inputs);
     this.#refreshes.delete(urn);
   }
 
   /** False for a resource that the program has not reached yet. */
   wasChecked(urn: string): boolean {
     return this.#checked.has(urn);
+  }
+
+  /** The inputs that the program gives a resource in this run. */
+  checkedInputs(urn: string): PropertyMap | undefined {
+    return this.#checked.get(urn);
+  }
+
+  noteAnswer(urn: string, answer: Answer): void {
+    this.#answers.set(urn, answer);
+  }
+
+  answerFor(urn: string): Answer | undefined {
+    return this.#answers.get(urn);
+  }
+
+  /** Whether the answer was about this object, and not another that is stored under the same URN. */
+  wasAskedAbout(urn: string, outputs: PropertyMap): boolean {
+    return sameProperties(this.#answers.get(urn)?.outputs ?? null, outputs);
   }
 
   noteRefresh(urn: string, refresh: Refresh): void {
@@ -28,6 +49,13 @@ export class History {
     this.#refreshes.delete(urn);
     return refresh;
   }
+}
+
+/** What `Diff` said of a stored object that is to change. */
+export interface Answer {
+  readonly outputs: PropertyMap;
+  readonly action: "update" | "replace";
+  readonly grounds?: Grounds | undefined;
 }
 
 export interface Refresh {

@@ -1,13 +1,19 @@
 import { UserError } from "../../errors/user-error.js";
 import { explainBoth, NoWayForward } from "../../lifecycle/deferral.js";
 import { type Diagnostic, DiagnosticsError } from "../../lifecycle/diagnostics.js";
+import { isRuled, type Ruling } from "../../lifecycle/ruling.js";
 import { toPropertyPath } from "../../projection/paths.js";
-import type { PropertyValue } from "../../projection/property-value.js";
+import { isSecret, type PropertyValue, propertyAt } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
+import { explain, listed } from "../../rules/explain.js";
+import { fieldsAlong } from "../../schema/walk.js";
 import { formatPath, type Path } from "../../values/path.js";
 
 /** A name or a dotted path as providers write them: in quotes, or told from a word by its underscores. */
 const MENTION = /(?<=["`])[a-z][a-z0-9]*(?:\.[a-z0-9_]+)*(?=["`])|\b[a-z][a-z0-9]*_[a-z0-9_]+(?:\.[a-z0-9_]+)*/g;
+
+const passesSecret = (value: PropertyValue, [step, ...rest]: Path): boolean =>
+  isSecret(value) || (step !== undefined && passesSecret(propertyAt(value, step), rest));
 
 /** Puts what a provider says into the names that one program uses. */
 export class Phrasebook {
@@ -17,12 +23,38 @@ export class Phrasebook {
     private readonly inputs: readonly PropertyValue[],
   ) {}
 
+  steps(path: Path): Path {
+    return toPropertyPath(this.shape, path, this.inputs);
+  }
+
   path(path: Path): string {
-    return formatPath(toPropertyPath(this.shape, path, this.inputs));
+    return formatPath(this.steps(path));
+  }
+
+  /** A path as far as it may be shown: the keys of a secret map are as secret as its values. */
+  showable(path: Path): Path {
+    const fieldsTo = (length: number): number => fieldsAlong(this.shape.block, path.slice(0, length)).length;
+    const isKey = (index: number): boolean =>
+      typeof path[index] === "string" && fieldsTo(index + 1) === fieldsTo(index);
+    const isHidden = (above: Path): boolean =>
+      fieldsAlong(this.shape.block, above).some(({ sensitive }) => sensitive) ||
+      this.inputs.some((input) => passesSecret(input, this.steps(above)));
+    const end = path.findIndex((_, index) => isKey(index) && isHidden(path.slice(0, index)));
+    return end < 0 ? path : path.slice(0, end);
+  }
+
+  listed(paths: readonly Path[]): string {
+    return listed(paths, (path) => this.path(this.showable(path)));
+  }
+
+  ruling(ruling: Ruling): string {
+    return explain(ruling, (path) => this.path(this.showable(path)));
   }
 
   /** The provider's words stay as they are, so that they can be searched for; a note translates the names in them. */
-  diagnostic({ path, summary, detail }: Diagnostic): string {
+  diagnostic(diagnostic: Diagnostic): string {
+    if (isRuled(diagnostic)) return this.ruling(diagnostic.ruling);
+    const { path, summary, detail } = diagnostic;
     const subject = this.path(path);
     const text = [summary.trim(), detail.trim()].filter((part) => part !== "").join(": ");
     const notes = [...new Set(text.match(MENTION))].flatMap((mention) => {

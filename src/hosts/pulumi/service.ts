@@ -92,6 +92,8 @@ export function providerService(session: Session): Record<string, Handler> {
 
     Configure: call(pb.ConfigureRequestSchema, pb.ConfigureResponseSchema, async ({ args }) => {
       const settings = take(args);
+      // A destroy checks no settings, so this is its first call that can stop it.
+      await session.rules;
       session.configure((bridge) => applySettings(session, bridge, settings));
       return { acceptSecrets: true, supportsPreview: true };
     }),
@@ -128,7 +130,8 @@ export function providerService(session: Session): Record<string, Handler> {
     ),
 
     Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async ({ urn, properties, oldInputs, timeout }) => {
-      await about(urn, [take(oldInputs)], (resource) => remove(resource, take(properties), timeout));
+      const order = { outputs: take(properties), oldInputs: take(oldInputs), timeout };
+      await about(urn, [order.oldInputs], (resource) => remove(resource, order));
       return {};
     }),
 

@@ -1,10 +1,15 @@
+import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
 import type { loadInstalled } from "../../project/installed.js";
+import { CONFIG_FILE } from "../../project/layout.js";
 import { type Package, projectPackage } from "../../projection/package.js";
+import { loadRules } from "../../rules/load.js";
+import type { Rule } from "../../rules/rule.js";
+import { withRules } from "../../rules/with-rules.js";
 import { EngineLog } from "./engine-log.js";
 import { History } from "./history.js";
 import { Redactor } from "./redactor.js";
@@ -14,7 +19,10 @@ export type Installed = Awaited<ReturnType<typeof loadInstalled>>;
 /** A provider that has started, with its Pulumi face. */
 export interface Bridge {
   readonly pkg: Package;
+  /** With the rules in force. */
   readonly provider: Provider;
+  readonly unruled: Provider;
+  readonly rules: readonly Rule[];
   readonly deadlines: Deadlines;
 }
 
@@ -23,6 +31,7 @@ export class Session {
   readonly redactor = new Redactor();
   readonly history = new History();
   readonly log: EngineLog;
+  readonly rules: Promise<readonly Rule[]>;
   /** Its failure is reported by whichever call first needs the provider. */
   readonly started: Promise<Bridge>;
   #configured: Promise<Bridge> | undefined;
@@ -31,6 +40,8 @@ export class Session {
   /** Starts the provider at once, while the engine is still connecting. */
   constructor(projectDir: string, installed: Promise<Installed>, engineAddress: string | undefined) {
     this.log = new EngineLog(engineAddress, this.redactor);
+    this.rules = loadRules(join(projectDir, CONFIG_FILE));
+    this.rules.catch(() => {});
     this.started = installed.then((found) => this.#start(projectDir, found));
     this.started.catch(() => {});
   }
@@ -44,9 +55,12 @@ export class Session {
     const env = tracing || process.env.TF_LOG_SDK ? {} : { TF_LOG_SDK: "debug" };
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
+    const rules = await this.rules;
     return {
       pkg: projectPackage({ ...installed, schema: provider.schema }),
-      provider,
+      provider: withRules(provider, rules),
+      unruled: provider,
+      rules,
       deadlines: new Deadlines(provider),
     };
   }
