@@ -29,6 +29,8 @@ export interface ApplyContext {
   readonly warn: Warn;
   /** Takes the place of the resource's own timeout for this operation. */
   readonly timeoutSeconds: number | undefined;
+  /** Stands in front of the timeout, which must suit the call that the provider really gets. */
+  decorate?(provider: Changer): Changer;
 }
 
 /** With errors, a `result` that has a state is what the failure left behind, and must be stored. */
@@ -39,7 +41,7 @@ export interface Applied {
 
 const BUG = "This is a bug in the provider.";
 
-async function send(
+async function sendTimed(
   { provider, deadlines, timeoutSeconds }: ApplyContext,
   request: ApplyRequest,
 ): Promise<ApplyResponse> {
@@ -51,6 +53,11 @@ async function send(
     ...response,
     result: { ...response.result, state: withTimeoutsOf(request.planned.state, response.result.state) },
   };
+}
+
+function send(context: ApplyContext, request: ApplyRequest): Promise<ApplyResponse> {
+  const timed: Changer = { ...context.provider, apply: (inner) => sendTimed(context, inner) };
+  return (context.decorate?.(timed) ?? timed).apply(request);
 }
 
 /** Carries out a planned create or update. */

@@ -31,7 +31,8 @@ const isInstance = (json: ExactJson, type: Type): boolean =>
 function prune(json: ExactJson, type: Type): ExactJson {
   if (type.kind === "dynamic" || "mixed" in type) return json;
   // A block that became a list of blocks, or the reverse, without a new schema version.
-  if ((type.kind === "list" || type.kind === "set") && isInstance(json, type.element)) return [prune(json, type.element)];
+  if ((type.kind === "list" || type.kind === "set") && isInstance(json, type.element))
+    return [prune(json, type.element)];
   if (Array.isArray(json) && json.length < 2 && type.kind === "object") return prune(json[0] ?? null, type);
   if (Array.isArray(json)) return json.map((item, index) => prune(item, childType(type, index)));
   if (!(json instanceof Map)) return json;

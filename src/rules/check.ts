@@ -47,6 +47,16 @@ function typeFault(
   return { line, text: `the rule names \`${value}\`, which is no resource type of this project's providers.${hint}` };
 }
 
+/** The project's own types that are all but one of this provider's. At run time they would match nothing, in silence. */
+export function misspeltTypes(rules: readonly Rule[], { resources: { names } }: ProviderSchema): Finding[] {
+  return rules.flatMap(({ file, resources }) =>
+    resources
+      .filter(({ value }) => !isFromPackage(file) && !/[*:]/.test(value) && !names.includes(value))
+      .filter(({ value }) => distance(value, nearMiss(value, names) ?? "") <= 2)
+      .map(({ value, line }) => findingAt(file, line, `the rule names \`${value}\`.${didYouMean(value, names)}`)),
+  );
+}
+
 export function checkRules(rules: readonly Rule[], sources: readonly Known[]): Checked {
   const schemas = sources.flatMap((source) => source.schemas ?? []);
   const names = [

@@ -14,8 +14,7 @@ import type { Survey } from "./survey.js";
 const guardsIn = (verdicts: readonly Verdict[]): Verdict[] => verdicts.filter((each) => mayBe(each, "forget", "deny"));
 
 /** Until it is known, a change that may be kept is planned as kept: that leaves the object's outputs as they are. */
-const isKeptForNow = (verdict: Verdict): boolean =>
-  verdict.kind === "keep" || (verdict.kind === "undecided" && verdict.rule.action === "keep");
+const isKeptForNow = (verdict: Verdict): boolean => mayBe(verdict, "keep");
 
 const withState = (response: PlanResponse, state: Value): PlanResponse => ({
   ...response,

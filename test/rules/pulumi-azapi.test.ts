@@ -29,7 +29,12 @@ test("the azapi pack keeps a version bump of a destroy action, and nothing else"
 
   const next = program(V2, "Microsoft.Web/sites@2024-01-01");
   const preview = await stack.preview(next);
-  expect(preview.actions).toEqual({ bumped: "update", edited: "update", "other-kind": "replace", "on-apply": "replace" });
+  expect(preview.actions).toEqual({
+    bumped: "update",
+    edited: "update",
+    "other-kind": "replace",
+    "on-apply": "replace",
+  });
   expect(preview.diffs.bumped).toEqual({ type: "update" });
   expect(preview.text).toMatch(
     /Kept by a rule: the rule at spandrel\/packs\/azapi-api-version.yaml:4 .*`type`.* Because: Only the API version/,
@@ -58,7 +63,12 @@ test("a type that comes from a replaced resource is undecided, and is decided wh
 
   const next = program("b", V2, "Microsoft.Web/sites@2024-01-01");
   const preview = await stack.preview(next);
-  expect(preview.actions).toEqual({ source: "replace", bumped: "update", "other-kind": "update", "on-apply": "replace" });
+  expect(preview.actions).toEqual({
+    source: "replace",
+    bumped: "update",
+    "other-kind": "update",
+    "on-apply": "replace",
+  });
   expect(preview.text).toContain("is undecided until the value of `type` is known");
 
   const { actions, steps } = await stack.up(next);

@@ -39,12 +39,15 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   - { resource: fixture_thing, change: [password, tags], then: replace }
   - { resource: fixture_thing, change: zone, if: old.name == "kept", then: keep }
   - { resource: fixture_thing, change: zone, then: forget }
+  - { resource: legacy_thing, change: name, if: old.name == "timed1", then: forget }
+  - { resource: legacy_thnig, change: name, then: deny }
 `);
   const program =
     (v) =>
     ({ fixture, legacy, pulumi }) => {
       new legacy.Thing("forced", { name: `forced${v}`, value: v });
       new legacy.Thing("phantom", { name: "phantom", policy: v === "1" ? "ABC" : "abc", value: v });
+      new legacy.Thing("timed", { name: `timed${v}` }, { customTimeouts: { update: "3m" } });
       new fixture.Nested("nested", { name: "nested", listBlocks: [{ key: v }, { key: "b", note: v }] });
       new fixture.Thing("secret", { name: "secret", password: `hush${v}`, tags: pulumi.secret({ [`hush${v}`]: "x" }) });
       new fixture.Thing("kept", { name: "kept", zone: v });
@@ -64,10 +67,13 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   expect(saidOf(preview, "forgotten")).toMatch(/^Forgotten by a rule: .*`zone`/);
   expect(saidOf(preview, "asked")).toMatch(/^Replaced by the program: .*`value`/);
   expect(preview.text).not.toContain("hush");
+  expect(preview.text).toContain("`legacy_thnig`. Did you mean `legacy_thing`?");
 
   await stack.up(program("2"));
-  const writes = stack.writes();
-  const of = (name) => writes.filter((write) => write.endsWith(name)).map((write) => write.split(" ")[0]);
+  const calls = stack.takeCalls();
+  const callsOf = (name) => calls.filter(({ values }) => values.name.startsWith(name));
+  const of = (name) => callsOf(name).map(({ operation }) => operation);
+  expect(callsOf("timed")).toMatchObject([{ operation: "create", timeout: "3m0s" }]);
   expect(["nested", "secret", "kept", "forgotten"].map(of)).toEqual([
     ["create", "delete"],
     ["delete", "create"],
@@ -85,7 +91,9 @@ test("a refused update shows the option and the rule that would replace, and tha
   const { text } = await stack.preview(next, FAILING);
   expect(text).toContain('replaceOnChanges: ["locked"]');
   const [, indent] = /^( *)rules:$/m.exec(text);
-  stack.setYaml(/^ *rules:\n.*\n.*change: locked\n.*replace\n/m.exec(text)[0].replaceAll(RegExp(`^${indent}`, "gm"), ""));
+  stack.setYaml(
+    /^ *rules:\n.*\n.*change: locked\n.*replace\n/m.exec(text)[0].replaceAll(RegExp(`^${indent}`, "gm"), ""),
+  );
   await stack.up(next);
   expect(stack.writes()).toEqual(["delete db", "create db"]);
 });

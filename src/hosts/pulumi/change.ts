@@ -4,6 +4,7 @@ import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { holdsSecretText, type Secrecy } from "../../projection/secrecy.js";
+import { withRules } from "../../rules/with-rules.js";
 import { waysToReplace } from "./grounds.js";
 import { fateOfDeleted } from "./guard.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
@@ -39,6 +40,8 @@ export interface UpdateOrder extends CreateOrder {
 
 const contextOf = (resource: Resource, timeout: number): ApplyContext => ({
   ...resource,
+  provider: resource.unruled,
+  decorate: (provider) => withRules(provider, resource.rules),
   timeoutSeconds: timeout > 0 ? timeout : undefined,
 });
 
