@@ -10,5 +10,7 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/rules.js"),
   import("./commands/upgrade.js"),
   import("./commands/exec.js"),
+  import("./commands/wrap.js"),
+  import("./commands/unwrap.js"),
   import("./commands/doctor.js"),
 ];

@@ -34,12 +34,14 @@ export type Forward = (request: Uint8Array, path?: string) => Promise<Buffer>;
  */
 export type Interceptor = (request: Buffer, forward: Forward) => Promise<Uint8Array>;
 
+export type Upstream = (path: string) => Promise<ClientHttp2Session>;
+
 export interface ProxyOptions {
   /** Port 0 takes a free one. */
   readonly listen: Address;
   readonly tls?: Tls | undefined;
-  /** From `dial`. */
-  readonly upstream: ClientHttp2Session;
+  /** From `dial`; or, for a server that starts late, a function that gives it for each call's path. */
+  readonly upstream: ClientHttp2Session | Upstream;
   /** By full path, such as `/pulumirpc.ResourceProvider/Diff`. Every other call is forwarded as it is. */
   readonly interceptors: ReadonlyMap<string, Interceptor>;
 }
@@ -62,6 +64,10 @@ function respondWithTrailers(caller: ServerHttp2Stream, headers: Headers, traile
 function refuse(caller: ServerHttp2Stream, trailers: Headers): void {
   if (!isGone(caller)) caller.respond({ ...RESPONSE, ...trailers }, { endStream: true });
   caller.resume();
+}
+
+function fail(caller: ServerHttp2Stream, error: unknown): void {
+  refuse(caller, (error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error))).trailers);
 }
 
 function relay(caller: ServerHttp2Stream, headers: Headers, upstream: ClientHttp2Session): void {
@@ -98,12 +104,13 @@ function relay(caller: ServerHttp2Stream, headers: Headers, upstream: ClientHttp
   caller.pipe(callee, { end: false });
 }
 
-function intercept(caller: ServerHttp2Stream, headers: Headers, upstream: ClientHttp2Session, by: Interceptor): void {
+function intercept(caller: ServerHttp2Stream, headers: Headers, upstream: Upstream, by: Interceptor): void {
   const request = gather(caller);
   const { "grpc-encoding": _, "grpc-accept-encoding": __, ...metadata } = headers;
   let last: Reply | undefined;
   const forward: Forward = async (message, path) => {
-    last = await exchange(upstream, path ? { ...metadata, ":path": path } : metadata, message, caller);
+    const session = await upstream(path ?? String(headers[":path"]));
+    last = await exchange(session, path ? { ...metadata, ":path": path } : metadata, message, caller);
     return last.message;
   };
   caller.on("end", async () => {
@@ -114,8 +121,7 @@ function intercept(caller: ServerHttp2Stream, headers: Headers, upstream: Client
       respondWithTrailers(caller, last?.headers ?? RESPONSE, () => last?.trailers ?? { "grpc-status": "0" });
       caller.end(response);
     } catch (error) {
-      const failure = error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error));
-      refuse(caller, failure.trailers);
+      fail(caller, error);
     }
   });
 }
@@ -125,6 +131,7 @@ export async function startProxy({ listen, tls, upstream, interceptors }: ProxyO
   const server = tls
     ? createSecureServer({ ...SESSION_OPTIONS, ...tls, requestCert: true, rejectUnauthorized: true })
     : createServer(SESSION_OPTIONS);
+  const reach: Upstream = typeof upstream === "function" ? upstream : async () => upstream;
   const sessions = new Set<ServerHttp2Session>();
   server.on("session", (session: ServerHttp2Session) => {
     sessions.add(session);
@@ -136,8 +143,10 @@ export async function startProxy({ listen, tls, upstream, interceptors }: ProxyO
     // These two name this server, and the one behind may be reached in another way.
     const { ":scheme": _scheme, ":authority": _authority, ...headers } = headersOf(raw);
     const interceptor = interceptors.get(String(headers[":path"]));
-    if (interceptor) intercept(caller, headers, upstream, interceptor);
-    else relay(caller, headers, upstream);
+    if (interceptor) return intercept(caller, headers, reach, interceptor);
+    reach(String(headers[":path"]))
+      .then((session) => isGone(caller) || relay(caller, headers, session))
+      .catch((error: unknown) => fail(caller, error));
   });
   await once(server.listen(listen), "listening");
   const address = server.address();

@@ -23,11 +23,19 @@ export async function deferRefusal<Update, Creation>(
     return { kind: "planned", update: await attempts.update() };
   } catch (refusal) {
     if (!attempts.isRefusal(refusal)) throw refusal;
-    try {
-      return { kind: "deferred", refusal, creation: await attempts.create() };
-    } catch (error) {
-      throw attempts.isRefusal(error) ? new NoWayForward(refusal, error) : error;
-    }
+    return { kind: "deferred", refusal, creation: await createInstead(refusal, attempts) };
+  }
+}
+
+/** Plans the create that would take the place of a refused update. If that is refused too, the error tells both. */
+export async function createInstead<Creation>(
+  refusal: Error,
+  attempts: Omit<Attempts<unknown, Creation>, "update">,
+): Promise<Creation> {
+  try {
+    return await attempts.create();
+  } catch (error) {
+    throw attempts.isRefusal(error) ? new NoWayForward(refusal, error) : error;
   }
 }
 

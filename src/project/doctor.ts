@@ -13,6 +13,8 @@ import { findProjectDir, openProject, type Project } from "./project.js";
 import { withPlugin } from "./pulumi-file.js";
 import { sdkChanges } from "./sdk-folder.js";
 import { sdkFor } from "./sdks.js";
+import { examineWrapper } from "./wrap-doctor.js";
+import { wrappedNames } from "./wrap-entries.js";
 
 const REINSTALL = "Run `spandrel install`.";
 
@@ -69,6 +71,7 @@ async function* examineProject(start: string): AsyncGenerator<Finding> {
   checkConfigExists(project);
   yield ok(`project ${project.dir}`);
   for (const name of project.config.providers.keys()) yield* guarded(examineProvider(project, name));
+  for (const name of wrappedNames(project.pulumi)) yield* guarded(examineWrapper(project, name));
   for (const name of leftOver(project, project.config)) {
     yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
   }

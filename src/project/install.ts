@@ -15,6 +15,8 @@ import type { Project } from "./project.js";
 import { pluginsOf, withoutPlugin, withPlugin } from "./pulumi-file.js";
 import { sdkChanges } from "./sdk-folder.js";
 import { sdkFor } from "./sdks.js";
+import { launchersFor } from "./wrap.js";
+import { wrappedNames } from "./wrap-entries.js";
 
 /** All that a command will write. Making one changes nothing in the project; `applyChanges` does. */
 export interface Plan {
@@ -72,6 +74,7 @@ export async function planChanges(
   }
   const changes: Change[] = [
     ...generated.flat(),
+    ...launchersFor(dir, pulumi),
     { kind: "edit", path: CONFIG_FILE, before: config.file, after: configFile },
     { kind: "edit", path: LOCK_FILE, before: lock.file, after: lockFileWith(lock, entries) },
     { kind: "edit", path: project.pulumiName, before: project.pulumi, after: pulumi },
@@ -110,8 +113,11 @@ export function checkFrozen({ config, lock }: Project): void {
 }
 
 /** Without this, a misnamed or deleted `spandrel.yaml` would read as the wish to remove every provider. */
-export function checkConfigExists({ dir }: Project): void {
+export function checkConfigExists(project: Project): void {
+  const { dir, config, pulumi } = project;
   if (existsSync(join(dir, CONFIG_FILE))) return;
+  const onlyWraps = wrappedNames(pulumi).length > 0 && leftOver(project, config).length === 0;
+  if (onlyWraps && !existsSync(join(dir, "spandrel.yml"))) return;
   const advice = existsSync(join(dir, "spandrel.yml"))
     ? `Rename spandrel.yml to ${CONFIG_FILE}.`
     : "Start one with `spandrel add SOURCE`, such as `spandrel add hashicorp/random`.";

@@ -10,6 +10,8 @@ export interface Launcher {
   readonly folder: string;
   /** Must have passed `checkName`. */
   readonly name: string;
+  /** Passed in place of the name. It must need no quotes. */
+  readonly subject?: string;
   readonly script: string;
   /** The command that writes this launcher again. */
   readonly remedy: string;
@@ -33,7 +35,7 @@ const upFrom = (folder: string): string => posix.relative(`/${folder}`, "/");
 
 export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
-function shellScript({ projectDir, folder, name, script, remedy }: Launcher): string {
+function shellScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
   const inside = withinProject(projectDir, script);
   return `#!/bin/sh
 # Written by Spandrel for this machine.
@@ -47,12 +49,12 @@ script=${inside === undefined ? shellQuoted(script) : `"$project"/${shellQuoted(
 node=${shellQuoted(process.execPath)}
 [ -x "$node" ] || node=$(command -v node) || moved Node.js ${shellQuoted(process.execPath)}
 [ -f "$script" ] || moved Spandrel "$script"
-exec "$node" "$script" "$project" ${name} "$@"
+exec "$node" "$script" "$project" ${subject} "$@"
 `;
 }
 
 // Paths appear only inside quotes and never in a parenthesised block, where `&` or `)` would end them.
-function batchScript({ projectDir, folder, name, script, remedy }: Launcher): string {
+function batchScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
   const literal = (text: string): string => text.replaceAll("%", "%%");
   const inside = withinProject(projectDir, script)?.replaceAll("/", "\\");
   const ascii = /^[ -~]*$/.test((inside ?? script) + process.execPath);
@@ -65,7 +67,7 @@ set "spandrel_node=${literal(process.execPath)}"
 if not exist "%spandrel_node%" for %%N in (node.exe) do if not "%%~$PATH:N"=="" set "spandrel_node=%%~$PATH:N"
 if not exist "%spandrel_node%" goto no_node
 if not exist "%spandrel_script%" goto no_script
-"%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${name} %*
+"%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${subject} %*
 exit /b %errorlevel%
 :no_node
 >&2 echo error: Node.js is no longer at "%spandrel_node%". Run \`${remedy}\` in "%spandrel_project%".

@@ -1,15 +1,20 @@
-import { posix } from "node:path";
+import { join, posix } from "node:path";
 import * as z from "zod/mini";
 import { UserError } from "../errors/user-error.js";
 import { editYaml } from "../yaml/edit.js";
 import { checkYaml } from "../yaml/read.js";
-import type { TextFile } from "../yaml/text.js";
+import { readText, type TextFile } from "../yaml/text.js";
+import { PULUMI_FILES } from "./layout.js";
 
 // The rest of the file is Pulumi's to judge.
 const pulumiSchema = z.looseObject({
   runtime: z.optional(z.union([z.string(), z.looseObject({ name: z.string() })])),
   plugins: z.optional(
-    z.looseObject({ providers: z.nullish(z.array(z.looseObject({ name: z.string(), path: z.nullish(z.string()) }))) }),
+    z.looseObject({
+      providers: z.nullish(
+        z.array(z.looseObject({ name: z.string(), path: z.nullish(z.string()), version: z.nullish(z.string()) })),
+      ),
+    }),
   ),
 });
 
@@ -17,7 +22,12 @@ export interface PluginEntry {
   readonly name: string;
   /** Without a leading `./` or a final slash. */
   readonly folder: string;
+  /** With one, the entry serves that version alone. */
+  readonly version?: string | undefined;
 }
+
+export const readPulumiFile = (dir: string): TextFile | undefined =>
+  PULUMI_FILES.map((name) => readText(join(dir, name))).find(Boolean);
 
 export function runtimeOf(file: TextFile): string | undefined {
   const { runtime } = checkYaml(file, pulumiSchema).data;
@@ -26,8 +36,9 @@ export function runtimeOf(file: TextFile): string | undefined {
 
 /** The entries under `plugins.providers`. */
 export function pluginsOf(file: TextFile): PluginEntry[] {
-  return (checkYaml(file, pulumiSchema).data.plugins?.providers ?? []).map(({ name, path }) => ({
+  return (checkYaml(file, pulumiSchema).data.plugins?.providers ?? []).map(({ name, path, version }) => ({
     name,
+    version: version || undefined,
     folder: posix.join((path ?? "").replaceAll("\\", "/"), ".").replace(/\/$/, ""),
   }));
 }

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { isSeq, parseDocument } from "yaml";
 import { UserError } from "../errors/user-error.js";
+
 import { parseYaml, withoutLoneReturns, type YamlPath } from "./document.js";
-import { splice } from "./splice.js";
+import { splice, spliceBefore } from "./splice.js";
+
 import { type TextFile, withLineEndingsOf } from "./text.js";
 
 /** Plain data with one value set or deleted. */
@@ -70,5 +72,23 @@ export function editList(file: TextFile, path: YamlPath, items: readonly string[
   return old.reduceRight(
     (edited, item, at) => (items.includes(item) ? edited : editYaml(edited, [...path, at], undefined)),
     longer,
+  );
+}
+
+/** The file with an item added to a list, at an index up to the list's length. */
+export function insertIntoList(file: TextFile, path: YamlPath, index: number, value: unknown): TextFile {
+  const { document, data, lineOf } = parseYaml(file);
+  const items = path.reduce((inner, step) => (inner as Record<string, unknown> | undefined)?.[step], data);
+  if (!Array.isArray(items) || index >= items.length) return editYaml(file, [...path, index], value);
+  const wanted = withValue(data, path, items.toSpliced(index, 0, value));
+  try {
+    const edited = { ...file, text: spliceBefore(file.text, document.getIn(path, true), index, value) ?? file.text };
+    if (isDeepStrictEqual(parseYaml(edited).data, wanted)) return edited;
+  } catch {
+    // As above.
+  }
+  throw new UserError(
+    `${file.name}:${lineOf(path)}: cannot add to \`${path.join(".")}\` as it is written.\n` +
+      "  Write it without anchors, each item starting on the line of its dash, and run the command again.",
   );
 }

@@ -87,3 +87,11 @@ export function splice(text: string, document: Document, path: YamlPath, value: 
   }
   return undefined;
 }
+
+/** The text with an item put in front of another in a list; undefined where the style is not one this handles. */
+export function spliceBefore(text: string, list: unknown, index: number, value: unknown): string | undefined {
+  if (!isSeq(list)) return undefined;
+  if (!list.flow) return inserted(text, lineStart(text, startOf(list.items[index])), columnOf(text, list), [value]);
+  const at = startOf(list.items[index]);
+  return `${text.slice(0, at)}${JSON.stringify(value)}, ${text.slice(at)}`;
+}

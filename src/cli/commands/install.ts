@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { examples } from "../examples.js";
-import { note } from "../terminal.js";
+import { note, print, styled } from "../terminal.js";
 
 export function register(program: Command): void {
   program
@@ -8,19 +8,22 @@ export function register(program: Command): void {
     .summary("install the providers that spandrel.yaml lists")
     .description(
       "Fetches and verifies the providers of spandrel.yaml and spandrel.lock, writes their SDKs, " +
-        "and registers their plugins in Pulumi.yaml. It runs no package manager.",
+        "registers their plugins in Pulumi.yaml, and brings back its wrappers. It runs no package manager.",
     )
     .option("--frozen", "fail rather than change spandrel.lock")
     .addHelpText("after", examples("spandrel install", "spandrel install --frozen"))
     .action(async (options: { frozen?: true }) => {
       const { openProject } = await import("../../project/project.js");
       const { checkConfigExists, checkFrozen, planInstall } = await import("../../project/install.js");
+      const { wrappedNames } = await import("../../project/wrap-entries.js");
       const { showProgress } = await import("../progress.js");
       const { carryOut } = await import("../carry-out.js");
       const project = openProject(process.cwd());
       checkConfigExists(project);
       if (options.frozen) checkFrozen(project);
       carryOut(project, await planInstall(project, project.config, [], showProgress()));
-      if (project.config.providers.size === 0) note(`${project.config.file.name} lists no providers.`);
+      const wrapped = wrappedNames(project.pulumi);
+      for (const name of wrapped) print(styled("green", "Wrapped"), ` ${name}`);
+      if (project.config.providers.size + wrapped.length === 0) note(`${project.config.file.name} lists no providers.`);
     });
 }

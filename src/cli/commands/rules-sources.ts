@@ -1,4 +1,5 @@
 import { terraformSchemas } from "../../hosts/terraform/schemas.js";
+import { knownToWrappers } from "../../hosts/wrap/known.js";
 import { readConfig } from "../../project/config.js";
 import { loadPackage } from "../../project/load-package.js";
 import { openProject } from "../../project/project.js";
@@ -22,4 +23,8 @@ async function listedProviders({ dir, report }: Inquiry): Promise<Known> {
 }
 
 /** Where `rules check` learns of resource types. A source that does not apply to a folder answers `{}`. */
-export const SOURCES: readonly ((inquiry: Inquiry) => Promise<Known>)[] = [terraformSchemas, listedProviders];
+export const SOURCES: readonly ((inquiry: Inquiry) => Promise<Known>)[] = [
+  terraformSchemas,
+  listedProviders,
+  ({ dir, rules }) => knownToWrappers(dir, rules),
+];

@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { examples } from "../examples.js";
+import { print, styled } from "../terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("unwrap")
+    .summary("take Spandrel away from in front of a plugin")
+    .description("Undoes `spandrel wrap`. No stack and no resource is touched.")
+    .argument("<name>", "the plugin's name")
+    .addHelpText("after", examples("spandrel unwrap azure"))
+    .action(async (name: string) => {
+      const { openProject } = await import("../../project/project.js");
+      const { planUnwrap } = await import("../../project/wrap.js");
+      const { applyChanges } = await import("../../project/changes.js");
+      const project = openProject(process.cwd());
+      applyChanges(project.dir, planUnwrap(project, name));
+      print(styled("yellow", "Unwrapped"), ` ${name}`);
+    });
+}

@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { examples } from "../examples.js";
+import { note, print, styled } from "../terminal.js";
+
+export function register(program: Command): void {
+  program
+    .command("wrap")
+    .summary("put Spandrel in front of a published Pulumi plugin")
+    .description(
+      "Puts Spandrel in front of a plugin that the stack already uses, so that replaceOnChanges works where the " +
+        "plugin's diff fails, and rules apply. It adds an entry to Pulumi.yaml; the program and the state stay as they are.",
+    )
+    .argument("<name>", "the plugin's name, as `pulumi plugin ls` shows it")
+    .argument("[versions...]", "for a parameterized plugin: the versions that the stack uses")
+    .addHelpText("after", examples("spandrel wrap azure", "spandrel wrap terraform-provider 0.10.0"))
+    .action(async (name: string, versions: string[]) => {
+      const { openProject } = await import("../../project/project.js");
+      const { planWrap } = await import("../../project/wrap.js");
+      const { describeCopies } = await import("../../project/wrap-doctor.js");
+      const { applyChanges } = await import("../../project/changes.js");
+      const project = openProject(process.cwd());
+      const { changes, copies } = planWrap(project, name, versions);
+      applyChanges(project.dir, changes);
+      print(styled("green", "Wrapped"), ` ${name} (${describeCopies(copies)})`);
+      note(`Commit ${project.pulumiName}. In a fresh clone, run \`spandrel install\` before Pulumi.`);
+    });
+}

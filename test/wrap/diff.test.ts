@@ -1,0 +1,102 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { DiffRequestSchema, DiffResponseSchema, PropertyDiff_Kind as Kind } from "../../src/gen/pulumi_pb.js";
+import { decode, encode } from "../../src/grpc/codec.js";
+import { statusError } from "../../src/grpc/http2-call.js";
+import { answerDiff, readEdit } from "../../src/hosts/wrap/diff.js";
+import { loadRules } from "../../src/rules/load.js";
+import { folderWith } from "../support/cli.js";
+import { secret, struct, UNKNOWN, urnOf } from "./engine.js";
+
+const REFUSAL = statusError(2, "no");
+const says = (response) => encode(DiffResponseSchema, { changes: 2, ...response });
+const asset = (hash) => ({ "4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", hash });
+
+async function ask({ rules = [], old, now, outputs = old, reply = REFUSAL, purpose = "change", ignoreChanges = [] }) {
+  const text = JSON.stringify({
+    rules: rules.map(([then, change, more]) => ({ resource: "depot:*", change, then, ...more })),
+  });
+  const loaded = await loadRules(join(folderWith({ "spandrel.yaml": text }), "spandrel.yaml"));
+  const request = { urn: urnOf("db"), olds: struct(outputs), oldInputs: struct(old), news: struct(now), ignoreChanges };
+  const outcome = answerDiff(loaded, purpose, readEdit(encode(DiffRequestSchema, request)), reply);
+  const response = decode(DiffResponseSchema, outcome.response);
+  const leaves = Object.fromEntries(
+    Object.entries(response.detailedDiff).map(([path, { kind }]) => [path, Kind[kind]]),
+  );
+  return { ...outcome, ...response, leaves, isUntouched: outcome.response === reply };
+}
+
+test.each([
+  [{ a: { b: 1, c: 1 } }, { a: { b: 2, c: 1 } }, { "a.b": "UPDATE" }],
+  [{ a: { b: [1] } }, { t: { "x.y": "1" } }, { "a.b[0]": "DELETE", 't["x.y"]': "ADD" }],
+  [{ a: { b: 1 } }, { a: UNKNOWN }, { "a.b": "UPDATE" }],
+  [{ a: secret({ key: 1 }) }, { a: secret({ other: 1 }) }, { a: "UPDATE" }],
+  [{ a: asset("1"), b: asset("1") }, { a: asset("2"), b: asset("1") }, { a: "UPDATE" }],
+  [
+    { a: 1, s: "x", n: { __defaults: ["k"] } },
+    { a: 2, s: secret("x"), n: { __defaults: [] }, e: [], __meta: 1 },
+    { a: "UPDATE" },
+  ],
+])("a refusal of %j to %j is reported as %j", async (old, now, leaves) => {
+  expect(await ask({ old, now })).toMatchObject({ leaves, replaces: [], pending: { refusal: REFUSAL } });
+});
+
+test("a refusal stands where no input that counts has changed, and for a dependent", async () => {
+  const change = { old: { a: 1 }, now: { a: UNKNOWN }, rules: [["replace", "a"]] };
+  await expect(ask({ ...change, ignoreChanges: ["a"] })).rejects.toBe(REFUSAL);
+  await expect(ask({ ...change, purpose: "dependent" })).rejects.toBe(REFUSAL);
+});
+
+test("a rule replaces only for a change that the plugin sees", async () => {
+  const change = { old: { a: "x", b: 1 }, now: { a: "X", b: 2 }, rules: [["replace", "a", { order: "delete-first" }]] };
+  expect((await ask({ ...change, reply: says({ changes: 1 }) })).isUntouched).toBe(true);
+  expect((await ask({ ...change, reply: says({ diffs: ["b"] }) })).isUntouched).toBe(true);
+  expect((await ask({ ...change, reply: says({ diffs: ["a"] }), purpose: "comparison" })).isUntouched).toBe(true);
+  expect(await ask({ ...change, reply: says({ changes: 0 }) })).toMatchObject({ changes: 2, replaces: ["a"] });
+  const detailed = says({
+    hasDetailedDiff: true,
+    detailedDiff: { a: { kind: Kind.UPDATE }, b: { kind: Kind.UPDATE } },
+  });
+  expect(await ask({ ...change, reply: detailed })).toMatchObject({
+    leaves: { a: "UPDATE_REPLACE", b: "UPDATE" },
+    deleteBeforeReplace: true,
+  });
+});
+
+test("deny stops a replacement that its change causes, or may", async () => {
+  const change = { old: { a: { b: 1, c: 1 }, z: 1 }, now: { a: { b: 2, c: 2 }, z: 2 }, rules: [["deny", "a.b"]] };
+  const detailedDiff = { "a.b": { kind: Kind.UPDATE }, "a.c": { kind: Kind.UPDATE_REPLACE } };
+  const other = says({ replaces: ["a"], hasDetailedDiff: true, detailedDiff });
+  expect(await ask({ ...change, reply: other })).toMatchObject({ isUntouched: true });
+  for (const replaces of [["a"], ["computed"]])
+    await expect(ask({ ...change, reply: says({ replaces }) })).rejects.toThrow("denies");
+  await expect(ask({ ...change, rules: [["replace", "z"], ...change.rules] })).rejects.toThrow("denies");
+  const drifted = { ...change, old: change.now, outputs: change.old, reply: says({ replaces: ["a"] }) };
+  await expect(ask(drifted)).rejects.toThrow("`a.b` would replace");
+  expect((await ask(change)).pending.denial).toContain("denies");
+});
+
+test("a condition reads the stored outputs, and one that fails stops the run without showing a secret", async () => {
+  const change = { old: { a: secret({ hidden: 1 }) }, now: { a: secret({ hidden: 2 }) }, outputs: { tier: "dev" } };
+  const rule = (condition) => [["replace", "a", { if: condition }]];
+  const replaced = await ask({ ...change, rules: rule("new.tier == 'dev' && new.a.hidden > old.a.hidden") });
+  expect(replaced.replaces).toEqual(["a"]);
+  expect(replaced.notes[0].message).toContain("for the change to `a`.");
+  expect((await ask({ ...change, rules: rule("old.tier == 'prod'") })).replaces).toEqual([]);
+  await expect(ask({ ...change, rules: rule("old.a.nothing == 1") })).rejects.toThrow(
+    "cannot decide the change to `a`:",
+  );
+});
+
+test("an undecided deny warns in a preview, and keeps a dependent from an early delete", async () => {
+  const change = { old: { a: "x" }, now: { a: UNKNOWN }, rules: [["deny", "a", { if: "new.a != 'y'" }]] };
+  const reply = says({ replaces: ["a"] });
+  expect(await ask({ ...change, reply })).toMatchObject({ isUntouched: true, notes: [{ level: "warn" }] });
+  await expect(ask({ ...change, reply, purpose: "dependent" })).rejects.toThrow("Undecided");
+  expect(await ask({ ...change, reply: says({ diffs: ["a"] }), purpose: "dependent" })).toMatchObject({
+    changes: 2,
+    diffs: [],
+  });
+  const replace = { ...change, rules: [["replace", "a"]], reply: says({ diffs: ["a"] }), purpose: "dependent" };
+  expect((await ask(replace)).isUntouched).toBe(true);
+});
