@@ -18,6 +18,16 @@ async function buildProgram(): Promise<Command> {
   return program;
 }
 
+/** Commander's own `help` follows only one name, and says nothing of one that it does not know. */
+function withHelpAsOption(program: Command, args: readonly string[]): readonly string[] {
+  const [first, name, ...rest] = args;
+  if (first !== "help" || name === undefined || name === "help") return args;
+  const command = program.commands.find((each) => each.name() === name);
+  if (command === undefined) return [name];
+  // What follows `exec` is a command to run.
+  return command.commands.length > 0 ? [name, ...rest, "--help"] : [name, "--help"];
+}
+
 function fail(error: unknown): void {
   // A full disk or a read-only folder is not a bug, and Node's message names the call and the path.
   const fromSystem = codeOf(error) !== undefined && "syscall" in (error as Error);
@@ -34,7 +44,8 @@ export async function main(args: readonly string[]): Promise<void> {
     process.exit();
   });
   try {
-    await (await buildProgram()).parseAsync(args, { from: "user" });
+    const program = await buildProgram();
+    await program.parseAsync(withHelpAsOption(program, args), { from: "user" });
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.success : EXIT.error;
     else fail(error);

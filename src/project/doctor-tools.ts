@@ -16,10 +16,22 @@ export const problem = (message: string): Finding => ({ level: "problem", messag
 const OLDEST_PULUMI = "3.125.0";
 const VERSION_TIMEOUT_MS = 30_000;
 
+function versionOf(program: string): string | undefined {
+  const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true", CHECKPOINT_DISABLE: "1" };
+  const { stdout } = spawn.sync(program, ["version"], { env, encoding: "utf8", timeout: VERSION_TIMEOUT_MS });
+  return /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
+}
+
+export function examineTerraform(): Finding {
+  for (const program of ["tofu", "terraform"]) {
+    const version = versionOf(program);
+    if (version !== undefined) return ok(`${program} ${version}`);
+  }
+  return warning("no working `tofu` or `terraform` is on PATH.");
+}
+
 export function examinePulumi(): Finding {
-  const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
-  const { stdout } = spawn.sync("pulumi", ["version"], { env, encoding: "utf8", timeout: VERSION_TIMEOUT_MS });
-  const version = /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
+  const version = versionOf("pulumi");
   if (version === undefined) return problem(`no working \`pulumi\` is on PATH. Install ${OLDEST_PULUMI} or later.`);
   if (compareVersions(version, OLDEST_PULUMI) >= 0) return ok(`Pulumi ${version}`);
   return problem(`Pulumi ${version} is too old. Install ${OLDEST_PULUMI} or later.`);

@@ -3,9 +3,19 @@ import { join } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import { loadSchema } from "../plugin/schema-cache.js";
 import { projectPackage } from "../projection/package.js";
+import { readRules } from "../rules/load.js";
 import { type Change, isPending } from "./changes.js";
 import { readConfig } from "./config.js";
-import { examineCache, examineMirror, examinePulumi, type Finding, ok, problem, warning } from "./doctor-tools.js";
+import {
+  examineCache,
+  examineMirror,
+  examinePulumi,
+  examineTerraform,
+  type Finding,
+  ok,
+  problem,
+  warning,
+} from "./doctor-tools.js";
 import { checkConfigExists, leftOver, pluginLaunchers } from "./install.js";
 import { loadInstalled } from "./installed.js";
 import { CONFIG_FILE, pluginFolder, sdkFolder } from "./layout.js";
@@ -53,19 +63,29 @@ async function* examineProvider(project: Project, name: string): AsyncGenerator<
   }
 }
 
+/** A rule that cannot be read stops every run. Whether the others fit the schemas may take a download to tell. */
+async function* examineRules(dir: string): AsyncGenerator<Finding> {
+  const { rules, findings } = await readRules(join(dir, CONFIG_FILE));
+  for (const { message } of findings) yield problem(message);
+  if (rules.length > 0 && findings.length === 0)
+    yield ok("the rules can be read; `spandrel rules check` checks them against the schemas");
+}
+
+function isTerraformFolder(dir: string): boolean {
+  const names = readdirSync(dir);
+  return names.some((name) => /\.(tf|tofu)(\.json)?$/.test(name)) && !names.some((name) => /^Pulumi\./.test(name));
+}
+
+async function* examineTerraformFolder(dir: string): AsyncGenerator<Finding> {
+  yield examineTerraform();
+  if (!existsSync(join(dir, CONFIG_FILE))) throw new UserError(`there is no ${CONFIG_FILE} in ${dir}, and so no rule.`);
+  yield ok(`${readConfig(dir).file.name}, beside a Terraform configuration`);
+  yield* examineRules(dir);
+}
+
 async function* examineProject(start: string): AsyncGenerator<Finding> {
-  const dir = findProjectDir(start);
-  const names = dir === undefined ? [] : readdirSync(dir);
-  if (
-    dir &&
-    names.some((name) => /\.(tf|tofu)(\.json)?$/.test(name)) &&
-    !names.some((name) => /^Pulumi\./.test(name))
-  ) {
-    yield ok(
-      `${readConfig(dir).file.name}, beside a Terraform configuration; \`spandrel rules check\` checks its rules`,
-    );
-    return;
-  }
+  const dir = findProjectDir(start) ?? start;
+  if (isTerraformFolder(dir)) return yield* examineTerraformFolder(dir);
   yield examinePulumi();
   const project = openProject(start);
   checkConfigExists(project);
@@ -75,6 +95,7 @@ async function* examineProject(start: string): AsyncGenerator<Finding> {
   for (const name of leftOver(project, project.config)) {
     yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
   }
+  yield* examineRules(dir);
 }
 
 /** Checks a project's set-up without changing it. */

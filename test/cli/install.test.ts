@@ -149,6 +149,7 @@ test("doctor names each fault, and install mends them", async () => {
   writeFileSync(join(dir, "Pulumi.yaml"), PULUMI);
   rmSync(join(dir, ".spandrel/plugins/random/pulumi-resource-random"));
   appendFileSync(join(dir, "sdks/random/package.json"), "edited");
+  appendFileSync(join(dir, "spandrel.yaml"), "include: lost.yaml\n");
 
   const { status, stdout } = await spandrel(dir, ["doctor"]);
   expect(status).toBe(1);
@@ -156,7 +157,16 @@ test("doctor names each fault, and install mends them", async () => {
     expect.stringContaining("Pulumi.yaml does not list random"),
     expect.stringContaining("the launcher of random"),
     expect.stringContaining("sdks/random is missing, edited or out of date"),
+    expect.stringContaining("spandrel.yaml:5: cannot include `lost.yaml`"),
   ]);
+  writeFileSync(join(dir, "lost.yaml"), "");
   await succeeds(dir, "install");
   expect((await succeeds(dir, "doctor")).stdout).toContain("warning @pulumi/random is not in node_modules");
+});
+
+test("beside a Terraform configuration, doctor looks at the engine and the rules", async () => {
+  const rule = "rules:\n  - {resource: a, change: b, then: keep, if: 'new.b =='}\n";
+  const { status, stdout } = await spandrel(folderWith({ "main.tf": "", "spandrel.yaml": rule }), ["doctor"]);
+  expect(status).toBe(1);
+  expect(stdout).toMatch(/^ok +tofu \d.*^problem spandrel.yaml:2: the condition/ms);
 });

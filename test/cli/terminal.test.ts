@@ -6,14 +6,15 @@ import { CLI } from "../support/tools.js";
 
 test("help has examples, and a near miss gets a suggestion and status 2", async () => {
   const dir = folderWith({});
-  for (const command of ["add", "install", "remove", "schema", "doctor"]) {
-    const help = await spandrel(dir, [command, "--help"]);
-    expect(help).toMatchObject({ status: 0, stdout: expect.stringContaining(`Examples:\n  spandrel ${command}`) });
+  const listed = (await spandrel(dir, ["--help"])).stdout.match(/(?<=^ {2})(?!help|spandrel)[a-z]+/gm);
+  expect(listed).toEqual(expect.arrayContaining(["add", "install", "remove", "schema", "doctor"]));
+  for (const command of [...listed, "rules check"]) {
+    const { status, stdout } = await spandrel(dir, ["help", ...command.split(" ")]);
+    expect([status, stdout]).toEqual([0, expect.stringMatching(`^Usage: spandrel ${command} [^]*\nExamples:\n  \\S`)]);
   }
-  expect(await spandrel(dir, ["instal"])).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining("mean install?"),
-  });
+  for (const args of [["instal"], ["help", "instal"]]) {
+    expect(await spandrel(dir, args)).toMatchObject({ status: 2, stderr: expect.stringContaining("mean install?") });
+  }
   expect((await spandrel(dir, ["install", "--frozn"])).stderr).toContain("mean --frozen?");
 });
 
