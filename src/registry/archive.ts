@@ -4,6 +4,7 @@ import { mkdir, stat, utimes } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { pipeline } from "node:stream/promises";
 import zlib from "node:zlib";
+// @ts-expect-error Its declarations for ES modules lack the default export that the module has.
 import portableCrc32 from "buffer-crc32";
 import type { Entry, ZipFile } from "yauzl";
 import { messageOf, UserError } from "../errors/user-error.js";
@@ -12,7 +13,7 @@ import { h1Of, sortedHashes } from "./hashes.js";
 import { formatLimit, LIMITS } from "./limits.js";
 
 /** Node has its own, far quicker, from 20.15 on. */
-const crc32 = zlib.crc32 ?? portableCrc32.unsigned;
+const crc32: typeof zlib.crc32 = zlib.crc32 ?? portableCrc32.unsigned;
 
 /** Takes one file of an archive and returns its hex SHA-256. */
 type Consumer = (file: { path: string; executable: boolean }, bytes: AsyncIterable<Buffer>) => Promise<string>;
