@@ -2,7 +2,8 @@
 # replaces the server instead, WHICH DELETES ITS DATABASES. The opposite switch stays an ordinary update.
 rules:
   - resource: azurerm_mssql_server
-    change: administrator_login_password
+    # The login replaces in any case. Naming it keeps a later `deny` from standing in the way.
+    change: [administrator_login_password, administrator_login]
     if: >-
       old.azuread_administrator.exists(admin, admin.azuread_authentication_only == true) &&
       !new.azuread_administrator.exists(admin, admin.azuread_authentication_only == true) &&

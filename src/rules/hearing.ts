@@ -72,13 +72,22 @@ export function withAttributes(block: Block, state: Value, names: ReadonlySet<un
   return buildObject(block, ({ name }) => childAt(names.has(name) ? source : state, name));
 }
 
+/** The configuration that the stored state could have come from. */
+const priorAsConfig = ({ block, prior }: Hearing): Value =>
+  mapFields(block, prior, (field, value) => (field.computed && !field.optional ? null : value));
+
+/** Plans as if the configuration still had its old values at these paths. */
+export function planReverted(hearing: Hearing, paths: readonly Path[]): Promise<PlanResponse> {
+  const { block, prior, request } = hearing;
+  return hearing.planFrom(prior, rebase(block.type, request.config, priorAsConfig(hearing), paths).state);
+}
+
 /** Plans as if the changes at these paths, on the way to `target`, had been made already. */
 export async function planWithout(hearing: Hearing, target: Value, paths: readonly Path[]): Promise<Remainder> {
   const { block, prior, request } = hearing;
   const hidden = new Set(paths.filter((path) => !isWhollyKnown(valueAt(target, path))).map(([name]) => name));
   const known = paths.filter(([name]) => !hidden.has(name));
   const { state: base, has } = rebase(block.type, prior, target, known);
-  const configurable = mapFields(block, prior, (field, value) => (field.computed && !field.optional ? null : value));
-  const response = await hearing.planFrom(base, withAttributes(block, request.config, hidden, configurable));
+  const response = await hearing.planFrom(base, withAttributes(block, request.config, hidden, priorAsConfig(hearing)));
   return { response, base, hidden, omits: (path) => hidden.has(path[0]) || has(path) };
 }

@@ -1,10 +1,10 @@
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
 import type { Path } from "../values/path.js";
-import type { Value } from "../values/value.js";
+import { isWhollyKnown, type Value, valueAt } from "../values/value.js";
 import { overlap } from "./blame.js";
-import { type Hearing, isRefusal, planWithout } from "./hearing.js";
-import { changesBetween, mayBe, ofKind, pathsOf, type Ruled, type Verdict } from "./judge.js";
+import { type Hearing, isRefusal, planReverted, planWithout } from "./hearing.js";
+import { changesBetween, mayBe, narrowed, ofKind, pathsOf, type Ruled, type Verdict } from "./judge.js";
 import { isEvident, realChanges, settled } from "./real-changes.js";
 
 /** What really changes, and what the rules say of it. */
@@ -49,6 +49,27 @@ async function withoutPhantoms(hearing: Hearing, paths: readonly Path[]): Promis
   return paths.filter((path) => !suspects.has(path) || confirmed.some(([name]) => name === path[0]));
 }
 
+/** A value that the provider works out from a kept one, as `tags_all` from `tags`, is kept too, or it would be sent. */
+async function keepingEffects(hearing: Hearing, found: Survey): Promise<readonly Verdict[]> {
+  const { verdicts, edited, target } = found;
+  const keeps = ofKind(verdicts, "keep");
+  const isEdited = new Set(edited);
+  const open = verdicts.filter(({ kind }) => kind === "provider-decides" || kind === "deny");
+  const effects = pathsOf(open).filter((path) => !isEdited.has(path));
+  const kept = pathsOf(keeps).filter((path) => isWhollyKnown(valueAt(target, path)));
+  if (kept.length === 0 || effects.length === 0) return verdicts;
+
+  const response = await planReverted(hearing, kept);
+  if (isRefusal(response)) return verdicts;
+  const anyway = pathsIn(realChanges(hearing.prior, targetOf(hearing, response), response));
+  const following = new Set(effects.filter((path) => !anyway.some((other) => overlap(path, other))));
+  return narrowed(verdicts, (path) => !following.has(path)).map((verdict, index, all) =>
+    index === all.findIndex(({ kind }) => kind === "keep")
+      ? { ...verdict, paths: [...verdict.paths, ...following] }
+      : verdict,
+  );
+}
+
 export async function survey(hearing: Hearing, own: PlanResponse): Promise<Survey> {
   const { prior, wanted } = hearing;
   const asked = pathsIn(realChanges(prior, wanted, own));
@@ -60,5 +81,6 @@ export async function survey(hearing: Hearing, own: PlanResponse): Promise<Surve
   const paths = pathsIn(realChanges(prior, target, own));
   const exact = new Set(asked.map((path) => JSON.stringify(path)));
   const edited = paths.filter((path) => exact.has(JSON.stringify(path)) || asked.some((each) => overlap(path, each)));
-  return { own, target, verdicts: hearing.judge(paths), edited };
+  const found = { own, target, verdicts: hearing.judge(paths), edited };
+  return { ...found, verdicts: await keepingEffects(hearing, found) };
 }

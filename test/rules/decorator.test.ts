@@ -37,6 +37,17 @@ test("keep records a value, sends nothing for it, and the delete uses it", async
   expect(await action.outcome({ type: "a@2", when: "?" }, SAME_KIND)).toBe("update; undecided type");
 });
 
+test("what the provider works out from a kept value is kept with it", async () => {
+  const { given } = await fixtureUnderRules("fixture");
+  const thing = await given("fixture_thing", { name: "a", tags: { a: "1", b: "1" } });
+
+  const alone = await (await thing.plan({ tags: { a: "2", b: "1" } }, "keep tags.a", "deny *")).apply();
+  expect(alone).toMatchObject({ errors: [], calls: [], state: { tags_all: { a: "2", b: "1" } } });
+
+  const beside = await (await thing.plan({ tags: { a: "2", b: "2" } }, "keep tags.a")).apply();
+  expect(beside.calls).toMatchObject([{ prior: { tags_all: { a: "2", b: "1" } }, values: { tags_all: { b: "2" } } }]);
+});
+
 test("replace needs no plan of the update, and a rule that does not match costs nothing", async () => {
   const { given, plans } = await fixtureUnderRules("fixture");
   const thing = await given("fixture_thing", { name: "a", locked: "one", tags: { a: "1" } });

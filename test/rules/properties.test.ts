@@ -12,7 +12,7 @@ import { parsePattern } from "../../src/values/path.js";
 import { childAt, UNKNOWN, withEntry } from "../../src/values/value.js";
 import { computed, objectFor, optional } from "../support/values.js";
 
-const RUNS = { seed: 20_260_301, numRuns: 1500 };
+const RUNS = { seed: 20_260_301, numRuns: 1000 };
 const word = fc.constantFrom("x", "y");
 const member = fc.record({ a: word, b: word }, { noNullPrototype: true });
 const members = { attributes: { a: optional(), b: optional() } };

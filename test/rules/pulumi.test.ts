@@ -49,7 +49,7 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
       new legacy.Thing("phantom", { name: "phantom", policy: v === "1" ? "ABC" : "abc", value: v });
       new legacy.Thing("timed", { name: `timed${v}` }, { customTimeouts: { update: "3m" } });
       new fixture.Nested("nested", { name: "nested", listBlocks: [{ key: v }, { key: "b", note: v }] });
-      new fixture.Thing("secret", { name: "secret", password: `hush${v}`, tags: pulumi.secret({ [`hush${v}`]: "x" }) });
+      new fixture.Thing("secret", { name: "secret", password: `hush${v}`, tags: pulumi.secret({ [`key${v}`]: "x" }) });
       new fixture.Thing("kept", { name: "kept", zone: v });
       new fixture.Thing("forgotten", { name: "forgotten", zone: v });
       new fixture.Thing("asked", { name: "asked", value: v }, { replaceOnChanges: ["value"] });

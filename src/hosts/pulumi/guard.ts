@@ -36,8 +36,9 @@ export function guardRequestedReplacement({ session, urn }: Resource): void {
   }
   for (const verdict of ofKind(verdicts, "undecided"))
     if (mayBe(verdict, "deny", "forget", "keep")) session.log.info(phrasebook.ruling(verdict), urn);
+  const which = edits.length > 1 ? "at least one of the changes" : "the change";
   session.log.info(
-    `Replaced by the program: \`replaceOnChanges\` matches a change among ${phrasebook.listed(edits)}.`,
+    `Replaced by the program: \`replaceOnChanges\` matches ${which} to ${phrasebook.listed(edits)}.`,
     urn,
   );
 }
