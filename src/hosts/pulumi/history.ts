@@ -11,7 +11,7 @@ export class History {
   readonly #answers = new Map<string, Answer>();
   readonly #refreshes = new Map<string, Refresh>();
 
-  noteCheck(urn: string, inputs: PropertyMap): void {
+  noteCheck(urn: string, inputs: PropertyMap = new Map()): void {
     this.#checked.set(urn, inputs);
     this.#refreshes.delete(urn);
   }
