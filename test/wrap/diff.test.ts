@@ -73,6 +73,7 @@ test("deny stops a replacement that its change causes, or may", async () => {
   await expect(ask({ ...change, rules: [["replace", "z"], ...change.rules] })).rejects.toThrow("denies");
   const drifted = { ...change, old: change.now, outputs: change.old, reply: says({ replaces: ["a"] }) };
   await expect(ask(drifted)).rejects.toThrow("`a.b` would replace");
+  expect((await ask({ ...drifted, reply: says({ diffs: ["a"] }) })).pending.denial).toContain("denies");
   expect((await ask(change)).pending.denial).toContain("denies");
 });
 

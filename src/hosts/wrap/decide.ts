@@ -39,6 +39,16 @@ function implicated(rules: readonly Rule[], edit: Edit, answer: Answer): Verdict
   });
 }
 
+/** `replaceOnChanges` also matches what the plugin reports without any change to the inputs. */
+function onDrift(rules: readonly Rule[], edit: Edit, answer: Answer): Verdict[] {
+  const changed = (answer.kind === "given" && answer.changed) || [];
+  const unexplained = changed.filter((path) => !edit.paths.some((other) => overlap(path, other)));
+  return judge(rules, {
+    ...edit,
+    paths: edit.drift.filter((path) => unexplained.some((other) => overlap(path, other))),
+  });
+}
+
 /** Where rules disagree, the old object stays until the new one is there. */
 function orderOf(verdicts: readonly Ruled[]): Order | undefined {
   const orders = verdicts.map(({ rule }) => rule.order);
@@ -58,7 +68,7 @@ export function decideChange(rules: readonly Rule[], edit: Edit, answer: Answer)
   const replaces = pathsOf([...byRule, ...hopes]);
   const notes = [...byRule, ...undecided];
   if (replaces.length === 0 && (answer.kind === "refused" || answer.forced.length === 0))
-    return { ...UNTOUCHED, guards: ofKind(verdicts, "deny"), notes };
+    return { ...UNTOUCHED, guards: ofKind([...verdicts, ...onDrift(rules, edit, answer)], "deny", "failed"), notes };
   const stops = ofKind(implicated(rules, edit, answer), "failed", "deny");
   return { stops, guards: [], replaces, order: orderOf(byRule), notes };
 }
