@@ -3,6 +3,7 @@ import { build, installDependencies } from "./tools/checkout.mjs";
 import { installPrograms, installProviders } from "./tools/conda.mjs";
 import { buildFixture } from "./tools/fixtures.mjs";
 import { PROFILES } from "./tools/pins.mjs";
+import { buildPulumi } from "./tools/pulumi.mjs";
 import { progress } from "./tools/run.mjs";
 
 const [name, ...rest] = process.argv.slice(2);
@@ -12,11 +13,12 @@ if (!Object.hasOwn(PROFILES, name) || rest.length > 0) {
 }
 
 try {
-  const { programs, providers, fixtures } = PROFILES[name];
+  const { programs, providers, fixtures, pulumi } = PROFILES[name];
   await installDependencies();
   for (const group of programs) await installPrograms(group);
   await installProviders(providers);
   for (const fixture of fixtures) await buildFixture(fixture);
+  for (const group of pulumi) await buildPulumi(group);
   await build();
 } catch (error) {
   progress(`error: ${error.message}`);

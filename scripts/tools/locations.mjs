@@ -50,6 +50,24 @@ export function fixtureBinary(name) {
   return firstInstalled(`Fixture provider ${name}`, [mirrorPath(MIRROR, `spandrel/${name}`, FIXTURE_VERSION)]);
 }
 
+export const PULUMI_MODULE = join(ROOT, "test", "fixtures", "pulumi");
+export const pulumiFolder = (group) => join(TOOLS, "pulumi", group);
+
+/** A program that set-up builds from Pulumi's Go modules. */
+export const pulumiProgram = (group, name) => firstInstalled(`${name} (${group})`, [join(pulumiFolder(group), name)]);
+
+/** The current CLI. The `pulumi` on the tests' PATH is the oldest that Spandrel supports. */
+export const currentPulumi = () => pulumiProgram("current", "pulumi");
+
+/** Whatever compiles against Pulumi's modules uses this, and so shares one build. Optimizing would double its time. */
+export const PULUMI_GO_ENV = {
+  GOROOT: "",
+  GOTOOLCHAIN: "local",
+  GOWORK: "off",
+  CGO_ENABLED: "0",
+  GOFLAGS: "-buildvcs=false '-gcflags=all=-N -l -dwarf=false'",
+};
+
 /** The caller's environment with the tools first on PATH, and nothing that would look beyond loopback. */
 export const TEST_ENV = {
   ...process.env,
@@ -61,6 +79,7 @@ export const TEST_ENV = {
   CHECKPOINT_DISABLE: "1",
   PULUMI_SKIP_UPDATE_CHECK: "true",
   PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
+  PULUMI_DISABLE_REGISTRY_RESOLVE: "true",
   AWS_EC2_METADATA_DISABLED: "true",
   ARM_USE_MSI: "false",
   ARM_USE_CLI: "false",

@@ -10,7 +10,7 @@ export const PROGRAMS = {
 };
 
 /** From PyPI, by prefix. conda-forge has Pulumi's Python language host, but not the library that programs import. */
-export const PYTHON_PACKAGES = { services: ["pulumi==3.125.0"] };
+export const PYTHON_PACKAGES = { services: ["pulumi==3.125.0", "parver==0.5"] };
 
 /** Versions by source, newest first. conda-forge files every provider under hashicorp, whoever makes it. */
 export const PROVIDERS = {
@@ -33,16 +33,33 @@ export const PROVIDERS = {
 export const FIXTURES = ["fixture", "legacy", "azapi", "mimic"];
 export const FIXTURE_VERSION = "1.0.0";
 
-const EVERYTHING = { programs: Object.keys(PROGRAMS), providers: PROVIDERS, fixtures: FIXTURES };
+/** The version of `pkg/v3` in test/fixtures/pulumi/go.mod. */
+export const CURRENT_PULUMI = "3.252.0";
+
+/** Go programs, by the folder that they are built into. Each `module` is a folder under test/fixtures/pulumi. */
+export const PULUMI_BUILDS = {
+  current: { module: ".", packages: ["tool"] },
+  hosts: { module: "hosts", packages: ["tool"] },
+  generator: { module: ".", packages: ["./pulumi-language-go"] },
+  early: { module: "early", packages: ["tool"] },
+};
+
+const EVERYTHING = {
+  programs: Object.keys(PROGRAMS),
+  providers: PROVIDERS,
+  fixtures: FIXTURES,
+  pulumi: Object.keys(PULUMI_BUILDS),
+};
 
 /** What each argument of scripts/set-up.mjs installs. */
 export const PROFILES = {
   test: EVERYTHING,
-  bench: EVERYTHING,
+  bench: { ...EVERYTHING, pulumi: ["current", "early"] },
   demo: {
     programs: ["engines"],
     providers: { "hashicorp/aws": ["6.46.0"], "hashicorp/azurerm": ["4.74.0"], "hashicorp/tls": ["4.0.5", "4.0.4"] },
     fixtures: [],
+    pulumi: [],
   },
 };
 

@@ -7,10 +7,12 @@ import { onTestFinished } from "vitest";
 
 export {
   CLI,
+  currentPulumi,
   fixtureBinary,
   MIRROR,
   PLATFORM,
   providerBinary,
+  pulumiProgram,
   ROOT,
   TEST_ENV,
   toolPath,
