@@ -146,7 +146,22 @@ function nestedSpec(pkg: string, type: NamedType, inputTypes: ReadonlySet<NamedT
   };
 }
 
-function languages({ name, version }: Package): object {
+/** What the writers of SDKs read of a schema. The rest is for Pulumi. */
+export interface PackageSchema {
+  readonly name: string;
+  readonly version: string;
+  readonly description: string;
+  readonly language: {
+    readonly go: { readonly importBasePath: string; readonly [option: string]: unknown };
+    readonly [language: string]: object;
+  };
+  readonly resources: Readonly<Record<string, object>>;
+  readonly functions: Readonly<Record<string, object>>;
+  readonly types: Readonly<Record<string, object>>;
+  readonly [section: string]: unknown;
+}
+
+function languages({ name, version }: Package): PackageSchema["language"] {
   const major = Number.parseInt(version, 10);
   const goModule = `github.com/pulumi/pulumi-terraform-provider/sdks/go/${name}${major > 1 ? `/v${major}` : ""}`;
   const common = { compatibility: "tfbridge20", respectSchemaVersion: true };
@@ -165,7 +180,7 @@ function languages({ name, version }: Package): object {
 }
 
 /** The Pulumi package schema of the listed members. It names no download URL: the plugin is local. */
-export function packageSchema(pkg: Package, style: FunctionStyle = "named"): object {
+export function packageSchema(pkg: Package, style: FunctionStyle = "named"): PackageSchema {
   const { name, version } = pkg;
   const { provider, resources, dataSources, functions, types } = nameTypes(pkg);
   const inputTypes = withNested([
