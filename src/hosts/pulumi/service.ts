@@ -74,8 +74,8 @@ export function providerService(session: Session): Record<string, Handler> {
   });
 
   return {
-    // No version: the engine refuses a plugin older than the one in the state, and the lock decides that here.
-    GetPluginInfo: call(pb.EmptySchema, pb.PluginInfoSchema, async () => ({})),
+    // Without a version, the engine warns on every run that this may be the wrong plugin.
+    GetPluginInfo: call(pb.EmptySchema, pb.PluginInfoSchema, async () => ({ version: await session.version })),
 
     GetSchema: call(pb.EmptySchema, pb.GetSchemaResponseSchema, async () => {
       const { packageSchema } = await import("../../sdk/package-schema.js");

@@ -35,6 +35,8 @@ export class Session {
   readonly rules: Promise<readonly Rule[]>;
   /** Its failure is reported by whichever call first needs the provider. */
   readonly started: Promise<Bridge>;
+  /** The locked one, known long before the provider has started. Empty if it is not installed. */
+  readonly version: Promise<string>;
   #configured: Promise<Bridge> | undefined;
   #running: RunningProvider | undefined;
 
@@ -43,6 +45,7 @@ export class Session {
     this.log = new EngineLog(engineAddress, this.redactor);
     this.rules = loadRules(join(projectDir, CONFIG_FILE));
     this.rules.catch(() => {});
+    this.version = installed.then(({ version }) => version).catch(() => "");
     this.started = installed.then((found) => this.#start(projectDir, found));
     this.started.catch(() => {});
   }
