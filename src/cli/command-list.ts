@@ -12,5 +12,6 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/exec.js"),
   import("./commands/wrap.js"),
   import("./commands/unwrap.js"),
+  import("./commands/register.js"),
   import("./commands/doctor.js"),
 ];

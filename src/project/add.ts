@@ -26,7 +26,7 @@ export function recordedPath(dir: string, path: string): string {
   return withinProject(dir, resolve(path)) || outside || ".";
 }
 
-function specFor({ dir, config }: Project, request: AddRequest): ProviderSpec {
+export function specFor({ dir, config }: Project, request: AddRequest): ProviderSpec {
   const path = request.path === undefined ? undefined : recordedPath(dir, request.path);
   // A provider that was never published has no namespace.
   const source = parseSource(path && !request.source.includes("/") ? `local/${request.source}` : request.source);

@@ -4,6 +4,7 @@ import { UserError } from "../errors/user-error.js";
 import { loadSchema } from "../plugin/schema-cache.js";
 import { projectPackage } from "../projection/package.js";
 import { readRules } from "../rules/load.js";
+import { pulumiHome, registration } from "./base-plugin.js";
 import { type Change, isPending } from "./changes.js";
 import { readConfig } from "./config.js";
 import {
@@ -19,6 +20,7 @@ import {
 import { checkConfigExists, leftOver, pluginLaunchers } from "./install.js";
 import { loadInstalled } from "./installed.js";
 import { CONFIG_FILE, pluginFolder, sdkFolder } from "./layout.js";
+import { parametersOf } from "./packages.js";
 import { findProjectDir, openProject, type Project } from "./project.js";
 import { withPlugin } from "./pulumi-file.js";
 import { sdkChanges } from "./sdk-folder.js";
@@ -46,6 +48,13 @@ function isLinked(dir: string, name: string): boolean {
 async function* examineProvider(project: Project, name: string): AsyncGenerator<Finding> {
   const { dir, pulumi } = project;
   const installed = await loadInstalled(dir, name);
+  if (parametersOf(pulumi, name) !== undefined) {
+    yield ok(`${name} ${installed.version} matches the lock, and its SDK is Pulumi's to write`);
+    if (registration().some((change) => isPending(pulumiHome(), change))) {
+      yield problem("Pulumi does not know this Spandrel as a plugin. Run `spandrel register`.");
+    }
+    return;
+  }
   const sdk = await sdkFor(project, projectPackage({ ...installed, schema: await loadSchema(installed.binary) }));
   yield ok(`${name} ${installed.version} matches the lock`);
 

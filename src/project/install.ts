@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import type { Report } from "../registry/progress.js";
 import type { TextFile } from "../yaml/text.js";
+import { isRegistered } from "./base-plugin.js";
 import type { Change } from "./changes.js";
 import type { Config } from "./config.js";
 import { fetchLocked } from "./fetch.js";
@@ -10,6 +11,7 @@ import { bundled, launcherChanges, launcherPaths } from "./launcher.js";
 import { CONFIG_FILE, LOCK_FILE, PLUGINS_FOLDER, pluginFolder, receiptFile } from "./layout.js";
 import { disagreement, type LockEntry, lockFileWith } from "./lock.js";
 import { nameFault } from "./name.js";
+import { isMoved, parametersOf, withoutPackage, withParametersFor } from "./packages.js";
 import { type Prepared, prepareProvider } from "./prepare.js";
 import type { Project } from "./project.js";
 import { pluginsOf, withoutPlugin, withPlugin } from "./pulumi-file.js";
@@ -58,18 +60,25 @@ export async function planChanges(
   let pulumi = project.pulumi;
   const generated: Change[][] = [];
   const nextSteps: string[] = [];
+  let packageSteps: string[] = [];
   for (const { spec, entry, receipt, pkg } of providers) {
     const { name } = spec;
     entries.set(name, entry);
-    pulumi = withPlugin(pulumi, { name, folder: pluginFolder(name) });
-    const sdk = await sdkFor(project, pkg);
-    nextSteps.push(...sdk.nextSteps);
-    generated.push(sdkChanges(dir, name, sdk.files), pluginLaunchers(dir, name), [
+    if (parametersOf(pulumi, name) === undefined) {
+      pulumi = withPlugin(pulumi, { name, folder: pluginFolder(name) });
+      const sdk = await sdkFor(project, pkg);
+      nextSteps.push(...sdk.nextSteps);
+      generated.push(sdkChanges(dir, name, sdk.files));
+    } else {
+      if (isMoved(project, spec, entry)) pulumi = withParametersFor(pulumi, spec, entry);
+      packageSteps = [...(isRegistered() ? [] : ["spandrel register"]), "pulumi install"];
+    }
+    generated.push(pluginLaunchers(dir, name), [
       { kind: "write", path: receiptFile(name), content: `${JSON.stringify(receipt, null, 2)}\n` },
     ]);
   }
   for (const name of removed) {
-    pulumi = withoutPlugin(pulumi, { name, folder: pluginFolder(name) });
+    pulumi = withoutPackage(withoutPlugin(pulumi, { name, folder: pluginFolder(name) }), name);
     generated.push(removal(dir, name));
   }
   const changes: Change[] = [
@@ -79,7 +88,7 @@ export async function planChanges(
     { kind: "edit", path: LOCK_FILE, before: lock.file, after: lockFileWith(lock, entries) },
     { kind: "edit", path: project.pulumiName, before: project.pulumi, after: pulumi },
   ];
-  return { providers, removed, changes, nextSteps };
+  return { providers, removed, changes, nextSteps: [...nextSteps, ...packageSteps] };
 }
 
 /** The plan that brings the project in line with `config`. Providers that are not `ready` follow the lock. */

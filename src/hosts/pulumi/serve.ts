@@ -12,13 +12,20 @@ export function engineAddress(args: readonly string[]): string | undefined {
   return args.findLast((arg) => /^[^-].*:\d+$/.test(arg));
 }
 
-export function providerServer(handlers: Record<string, Handler>): Server {
-  const server = new Server(CHANNEL_OPTIONS);
+/** From now on, these handlers answer the calls of their names. */
+export function answerWith(server: Server, handlers: Record<string, Handler>): void {
   for (const [name, handler] of Object.entries(handlers)) {
     const answer: handleUnaryCall<Buffer, Buffer> = ({ request }, reply) =>
       void handler(request).then((response) => reply(null, response), reply);
-    server.register(`/pulumirpc.ResourceProvider/${name}`, answer, asIs, asIs, "unary");
+    const path = `/pulumirpc.ResourceProvider/${name}`;
+    server.unregister(path);
+    server.register(path, answer, asIs, asIs, "unary");
   }
+}
+
+export function providerServer(handlers: Record<string, Handler>): Server {
+  const server = new Server(CHANNEL_OPTIONS);
+  answerWith(server, handlers);
   return server;
 }
 

@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import lockfile from "proper-lockfile";
+import { UserError } from "../errors/user-error.js";
+import { cacheDir } from "../registry/cache-dir.js";
+import type { Report } from "../registry/progress.js";
+import { type AddRequest, specFor } from "./add.js";
+import { applyChanges } from "./changes.js";
+import { type Config, specOf } from "./config.js";
+import { withProvider } from "./config-edit.js";
+import { fetchLocked, fetchNewest } from "./fetch.js";
+import { planChanges } from "./install.js";
+import { LOCK_FILE } from "./layout.js";
+import { answers, parametersOf, parseParameters, withPackage } from "./packages.js";
+import { type Prepared, prepareProvider } from "./prepare.js";
+import { openProject, type Project } from "./project.js";
+
+/** Up to an hour, in steps of a second at most: the holder may be downloading a large provider. */
+const PATIENCE = { retries: 3600, minTimeout: 50, maxTimeout: 1000 };
+
+async function choose(
+  project: Project,
+  args: readonly string[],
+  report: Report,
+): Promise<{ config: Config; prepared: Prepared }> {
+  const request: AddRequest = parseParameters(args);
+  const asked = specFor(project, request);
+  const { name } = asked;
+  const [spec, entry] = [project.config.providers.get(name), project.lock.providers.get(name)];
+  if (spec && entry && answers(request, spec, entry)) {
+    const obtained = await fetchLocked(project, spec, report);
+    return { config: project.config, prepared: await prepareProvider(project, spec, obtained, report) };
+  }
+  // Commands that only look, such as `pulumi package get-schema`, make the same call as `pulumi package add`.
+  if (spec && entry && !isDeepStrictEqual(parametersOf(project.pulumi, name), args)) {
+    throw new UserError(
+      `${LOCK_FILE} has ${name} ${entry.version}, which is not what \`${args.join(" ")}\` asks for.\n` +
+        `  To move it, run \`spandrel upgrade ${name} VERSION\`, or edit its parameters in ${project.pulumiName}.\n` +
+        "  Then run `pulumi install`.",
+    );
+  }
+  const wanted = { ...asked, version: asked.version ?? spec?.version };
+  const obtained = await fetchNewest(project, wanted, report);
+  const config = withProvider(project.config, { ...wanted, version: wanted.version ?? obtained.version });
+  return { config, prepared: await prepareProvider(project, specOf(config, name), obtained, report) };
+}
+
+/** Does for `pulumi package add` and `pulumi install` what `spandrel add` does, short of the SDK. Gives the name. */
+export async function addPackage(start: string, args: readonly string[], report: Report): Promise<string> {
+  // `pulumi install` starts a plugin for each package at once, and all of them edit the same two files.
+  const { dir } = openProject(start);
+  const turns = join(cacheDir(), "projects");
+  mkdirSync(turns, { recursive: true });
+  const turn = join(turns, createHash("sha256").update(dir).digest("hex"));
+  const release = await lockfile.lock(turn, { realpath: false, stale: 60_000, retries: PATIENCE });
+  try {
+    const project = openProject(dir);
+    const { config, prepared } = await choose(project, args, report);
+    const { name } = prepared.spec;
+    // Pulumi writes this entry itself, once it has the schema.
+    const listed = { ...project, pulumi: withPackage(project.pulumi, name, args) };
+    const { changes } = await planChanges(listed, config.file, { providers: [prepared], removed: [] });
+    applyChanges(
+      dir,
+      changes.filter(({ path }) => path !== project.pulumiName),
+    );
+    return name;
+  } finally {
+    await release();
+  }
+}
