@@ -87,5 +87,5 @@ export function projectSchema(schema: Schema, options: ProjectSchemaOptions): Pa
   checkName(name);
   if (!isVersion(version)) throw new UserError(`\`${version}\` is not one exact version, such as \`1.2.0\`.`);
   checkOnly(source, version, source.schema);
-  return packageSchema(projectPackage(source)) as PackageSchema;
+  return packageSchema(projectPackage(source));
 }

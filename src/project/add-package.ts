@@ -6,7 +6,7 @@ import lockfile from "proper-lockfile";
 import { UserError } from "../errors/user-error.js";
 import { cacheDir } from "../registry/cache-dir.js";
 import type { Report } from "../registry/progress.js";
-import { type AddRequest, specFor } from "./add.js";
+import { specFor } from "./add.js";
 import { applyChanges } from "./changes.js";
 import { type Config, specOf } from "./config.js";
 import { withProvider } from "./config-edit.js";
@@ -25,11 +25,11 @@ async function choose(
   args: readonly string[],
   report: Report,
 ): Promise<{ config: Config; prepared: Prepared }> {
-  const request: AddRequest = parseParameters(args);
+  const request = parseParameters(args);
   const asked = specFor(project, request);
   const { name } = asked;
   const [spec, entry] = [project.config.providers.get(name), project.lock.providers.get(name)];
-  if (spec && entry && answers(request, spec, entry)) {
+  if (spec && entry && answers({ ...request, source: asked.source, path: asked.path }, spec, entry)) {
     const obtained = await fetchLocked(project, spec, report);
     return { config: project.config, prepared: await prepareProvider(project, spec, obtained, report) };
   }

@@ -1,4 +1,5 @@
 // The entries under `packages` in Pulumi.yaml that name Spandrel. Pulumi writes their SDKs and finds their plugin.
+import { resolve } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import * as z from "zod/mini";
 import { messageOf, UserError } from "../errors/user-error.js";
@@ -46,6 +47,7 @@ export function answers(asked: AddRequest, spec: ProviderSpec, { version }: Lock
   return (
     (spec.source === source || spec.source.endsWith(`/${source}`)) &&
     (!wanted || (isVersion(wanted) ? wanted === version : satisfies(version, wanted))) &&
+    (asked.path === undefined || (spec.path !== undefined && resolve(asked.path) === resolve(spec.path))) &&
     (asked.only === undefined || isDeepStrictEqual(new Set(asked.only), new Set(spec.only)))
   );
 }

@@ -100,7 +100,7 @@ test("`pulumi install` records the packages of Pulumi.yaml, and from then on the
   expect((await stack.attempt("package add spandrel")).text).toContain("needs a provider as its parameter");
 });
 
-test("a YAML program uses what `spandrel add` installs, with no SDK", async () => {
+test("a YAML program uses what `spandrel add` installs, with no SDK, and can move to `packages`", async () => {
   const stack = await yamlStack();
   await stack.spandrel("add", "spandrel/fixture");
   stack.program(`
@@ -111,6 +111,13 @@ resources:
 `);
   expect((await stack.up()).actions).toEqual({ it: "create" });
   expect(stack.resources().it.outputs.big).toBe(3);
+  stack.takeCalls();
+
+  await stack.spandrel("register");
+  await stack.succeed("package add spandrel spandrel/fixture");
+  expect((await stack.up()).actions).toEqual({ it: "same" });
+  await stack.destroy();
+  expect(stack.takeCalls().map(({ operation }) => operation)).toEqual(["delete"]);
 });
 
 test.for([
@@ -119,6 +126,7 @@ test.for([
   ["hashicorp/tls ~>4.0 --only b --only a", true],
   ["hashicorp/tls 4.0.4", false],
   ["hashicorp/tls --only a", false],
+  ["hashicorp/tls --path ./other", false],
   ["corp/tls", false],
 ])("the parameters `%s` follow the lock: %s", ([line, follows]) => {
   const spec = { name: "tls", source: "hashicorp/tls", only: ["a", "b"] };
