@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
@@ -35,9 +35,10 @@ async function workshop() {
   return { root, source, project, registry, npm: (cwd, ...args) => succeeds(cwd, "npm", args, env) };
 }
 
-/** A refused update becomes a replacement. */
+/** A refused update becomes a replacement, with a shipped pack of rules loaded. */
 async function expectMainJob(project, command) {
   await succeeds(project, command, ["add", "spandrel/fixture"]);
+  appendFileSync(join(project, "spandrel.yaml"), "include: spandrel/packs/protect-data.yaml\n");
   expect(readFileSync(join(project, ".spandrel/plugins/fixture/pulumi-resource-fixture"), "utf8")).not.toContain(
     join(ROOT, "dist"),
   );
