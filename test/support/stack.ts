@@ -79,7 +79,8 @@ export async function stackWith({ providers = [], yaml = "", env = {}, files = {
     env: {
       ...TEST_ENV,
       PULUMI_HOME: join(dir, "home"),
-      PULUMI_BACKEND_URL: `file://${backend}`,
+      // The backend does not write its metadata files atomically, so a kill could leave them unreadable.
+      PULUMI_BACKEND_URL: `file://${backend}?metadata=skip`,
       FIXTURE_DIR: objects,
       FIXTURE_LOG: log,
       ...env,
