@@ -1,8 +1,13 @@
+import { UserError } from "../errors/user-error.js";
 import { openProject } from "../project/project.js";
+import { count } from "../report/entries.js";
+import { renderForecast } from "../report/forecast.js";
 import { renderOutcome } from "../report/upgrade.js";
 import { matchesGlob } from "../schema/glob.js";
+import { forecast } from "../upgrade/forecast.js";
 import { outcomeOf } from "../upgrade/outcome.js";
 import { planUpgrade, type UpgradeRequest } from "../upgrade/plan-upgrade.js";
+import { readExport } from "../upgrade/state-export.js";
 import { carryOut } from "./carry-out.js";
 import type { UpgradeOptions } from "./commands/upgrade.js";
 import { showProgress } from "./progress.js";
@@ -10,6 +15,7 @@ import { note, print, styled } from "./terminal.js";
 
 export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Promise<void> {
   const project = openProject(process.cwd());
+  const resources = request.state === undefined ? undefined : await readExport(request.state);
   const upgrade = await planUpgrade(project, request, showProgress());
   const { previous, before, after } = upgrade;
   const { spec, entry } = after;
@@ -18,6 +24,15 @@ export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Prom
   const diffCommand = `spandrel diff ${previous.source}@${previous.version} ${entry.source}@${entry.version}`;
   print(styled("bold", `${spec.name} ${previous.version} → ${entry.version}`), "\n");
   print(renderOutcome(outcomeOf(before, after.pkg, isListed), diffCommand), "\n");
-  if (request.dryRun) note("This was a dry run: nothing was written.");
-  else carryOut(project, await upgrade.plan());
+  const forecasts = resources && (await forecast(project.dir, upgrade, resources));
+  if (forecasts) print(renderForecast(forecasts), "\n");
+  if (request.dryRun) return note("This was a dry run: nothing was written.");
+  const lost = forecasts?.filter(({ kind }) => kind === "unreadable") ?? [];
+  if (lost.length > 0) {
+    throw new UserError(
+      `${spec.name} ${entry.version} could not read the stored state of ${count(lost.length, "resource")}, so nothing was written.\n` +
+        `  Stay at ${previous.version} until each is deleted, or taken out with \`pulumi state delete\` to be imported later.`,
+    );
+  }
+  carryOut(project, await upgrade.plan());
 }

@@ -14,19 +14,19 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 const decode = (bytes: Buffer): string => new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
 
 /** Reads a file or a pipe, whose size is not known beforehand. */
-async function readBounded(path: string, tooLarge: () => Error): Promise<Buffer> {
+export async function readLargeText(path: string, refusal: (cause: string) => Error): Promise<string> {
   const chunks: Buffer[] = [];
   for await (const chunk of createReadStream(path, { end: MAX_DUMP_BYTES, highWaterMark: 2 ** 20 })) chunks.push(chunk);
   const bytes = Buffer.concat(chunks);
-  if (bytes.length > MAX_DUMP_BYTES) throw tooLarge();
-  return bytes;
+  if (bytes.length > MAX_DUMP_BYTES) throw refusal(`it is larger than ${MAX_DUMP_BYTES / 2 ** 20} MiB`);
+  return decode(bytes);
 }
 
 /** The providers in a file that `providers schema -json` wrote, by their full source. Each is read when called for. */
 export async function readDumpFile(path: string): Promise<Map<string, () => ProviderSchema>> {
   const refusal = (cause: string): UserError =>
     new UserError(`${path} is not a provider schema: ${cause}.\n  Write one with \`tofu providers schema -json\`.`);
-  const text = decode(await readBounded(path, () => refusal(`it is larger than ${MAX_DUMP_BYTES / 2 ** 20} MiB`)));
+  const text = await readLargeText(path, refusal);
   let json: unknown;
   try {
     json = JSON.parse(text);

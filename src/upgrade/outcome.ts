@@ -6,6 +6,8 @@ import { listChanges } from "./changes.js";
 
 /** The changes of an upgrade, by what they mean to a program once the old names are kept. */
 export interface Outcome {
+  /** Resource types whose state schema version goes down. */
+  readonly unreadable: readonly Change[];
   readonly toEdit: readonly Change[];
   /** Each summary says which name goes on working. */
   readonly kept: readonly Change[];
@@ -47,7 +49,7 @@ const OF_NAME_OR_COUNT = new Set<Change["change"]>(["widened", "narrowed", "rena
 /** Sorts the changes to the types that `isListed` has in the SDK. */
 export function outcomeOf(before: Package, after: Package, isListed: (type: string) => boolean): Outcome {
   const [inOld, inNew] = [lookupIn(before), lookupIn(after)];
-  const outcome = { toEdit: [] as Change[], kept: [] as Change[], harmless: [] as Change[] };
+  const outcome: Record<keyof Outcome, Change[]> = { unreadable: [], toEdit: [], kept: [], harmless: [] };
   for (const change of listChanges(before.schema, after.schema)) {
     if (change.kind !== "provider" && !isListed(change.type)) continue;
     const summary =
@@ -55,6 +57,7 @@ export function outcomeOf(before: Package, after: Package, isListed: (type: stri
         ? keptSummary(change, inOld(change), inNew(change))
         : undefined;
     if (summary !== undefined) outcome.kept.push({ ...change, summary });
+    else if (change.change === "schema-version" && change.breaks.pulumi) outcome.unreadable.push(change);
     else (change.breaks.pulumi ? outcome.toEdit : outcome.harmless).push(change);
   }
   return outcome;

@@ -22,9 +22,13 @@ export function register(program: Command): void {
       "a version or a constraint (default: the newest, within the entry's constraint if it has one)",
     )
     .option("--dry-run", "write nothing")
+    .option(
+      "--state <file>",
+      "a `pulumi stack export --show-secrets` file: say what each stored resource would undergo",
+    )
     .option("--path <binary>", "use this provider binary instead of fetching one")
     .option("--from <file>", "the locked version's binary or schema file, if it can no longer be fetched")
-    .addHelpText("after", examples("spandrel upgrade tls", "spandrel upgrade aws 6.46.0 --dry-run"))
+    .addHelpText("after", examples("spandrel upgrade tls", "spandrel upgrade aws 6.46.0 --dry-run --state state.json"))
     .action(async (name: string, version: string | undefined, options: UpgradeOptions) => {
       const { runUpgrade } = await import("../run-upgrade.js");
       await runUpgrade({ ...options, name, version });

@@ -1,0 +1,66 @@
+import type { Difference, Leaf } from "../hosts/pulumi/difference.js";
+import { toFieldPatterns } from "../projection/paths.js";
+import type { ObjectShape } from "../projection/shape.js";
+import { formatPath, parsePattern, startsWith } from "../values/path.js";
+import type { Exported } from "./state-export.js";
+
+/** What the next `pulumi up` would do with a stored resource. A reason never holds a value. */
+export interface Fate {
+  readonly kind: "unreadable" | "replace" | "fail" | "unknown" | "update" | "state-only" | "same";
+  readonly reason: string;
+}
+
+export interface Forecast extends Fate {
+  readonly resource: Exported;
+}
+
+const VERBS = { add: "be set", delete: "be unset", update: "change" } as const;
+
+function describe(shape: ObjectShape, leaves: readonly Leaf[]): string {
+  const clauses = leaves.map(({ path, kind }) => {
+    const [own, terraform] = [formatPath(path), formatPath(toFieldPatterns(shape, path)[0] ?? path)];
+    return `\`${own}\`${own === terraform ? "" : ` (${terraform})`} would ${VERBS[kind]}`;
+  });
+  return [...new Set(clauses)].join(", ");
+}
+
+export function fateOf(shape: ObjectShape, { action, leaves }: Difference, { replaceOnChanges }: Exported): Fate {
+  if (action === "none") return { kind: "same", reason: "" };
+  if (action === "replace") {
+    const causes = describe(
+      shape,
+      leaves.filter((leaf) => leaf.replaces),
+    );
+    return {
+      kind: "replace",
+      reason: causes ? `${causes}, which forces a replacement` : "its last create failed halfway",
+    };
+  }
+  const patterns = (replaceOnChanges ?? []).map(parsePattern);
+  const named = leaves.filter(({ path }) => patterns.some((pattern) => startsWith(path, pattern)));
+  if (named.length > 0) return { kind: "replace", reason: `${describe(shape, named)}, and replaceOnChanges names it` };
+  return leaves.length > 0 ? { kind: "update", reason: describe(shape, leaves) } : { kind: "state-only", reason: "" };
+}
+
+/**
+ * A plan from stored inputs says nothing of a resource whose inputs come from one that changes, whichever provider
+ * it belongs to. A stack lists each resource after those that it depends on.
+ */
+export function withDependents(resources: readonly Exported[], fates: ReadonlyMap<Exported, Fate>): Forecast[] {
+  const changing = new Map<string, string>();
+  return resources.flatMap((resource): Forecast[] => {
+    let fate = fates.get(resource);
+    const [input, source] =
+      Object.entries(resource.propertyDependencies ?? {})
+        .flatMap(([name, urns]) => (urns ?? []).map((urn) => [name, changing.get(urn)]))
+        .find(([, found]) => found !== undefined) ?? [];
+    const name = resource.urn.split("::").slice(3).join("::");
+    if (source !== undefined && (!fate || ["same", "state-only", "update"].includes(fate.kind))) {
+      fate = { kind: "unknown", reason: `\`${input}\` comes from ${source}` };
+    }
+    if (fate?.kind === "replace") changing.set(resource.urn, `${name}, which would be replaced`);
+    else if (source !== undefined) changing.set(resource.urn, `${name}, which may change`);
+    else if (fate?.kind === "update") changing.set(resource.urn, `${name}, which would be updated`);
+    return fate ? [{ ...fate, resource }] : [];
+  });
+}
