@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../errors/user-error.js";
 import { openProject } from "../project/project.js";
 import { count } from "../report/entries.js";
@@ -22,8 +23,12 @@ export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Prom
   const isListed = (type: string): boolean =>
     spec.only.length === 0 || spec.only.some((glob) => matchesGlob(glob, type));
   const diffCommand = `spandrel diff ${previous.source}@${previous.version} ${entry.source}@${entry.version}`;
-  print(styled("bold", `${spec.name} ${previous.version} → ${entry.version}`), "\n");
-  print(renderOutcome(outcomeOf(before, after.pkg, isListed), diffCommand), "\n");
+  if (previous.version === entry.version && isDeepStrictEqual(previous.hashes, entry.hashes)) {
+    print(`${spec.name} is already at ${entry.version}.\n`);
+  } else {
+    print(styled("bold", `${spec.name} ${previous.version} → ${entry.version}`), "\n");
+    print(renderOutcome(outcomeOf(before, after.pkg, isListed), diffCommand), "\n");
+  }
   const forecasts = resources && (await forecast(project.dir, upgrade, resources));
   if (forecasts) print(renderForecast(forecasts), "\n");
   if (request.dryRun) return note("This was a dry run: nothing was written.");

@@ -23,11 +23,24 @@ const keptForms = z.record(z.string(), z.enum(["single", "many"])).check(
   }, "must have one or two names, at most one `single` and one `many`."),
 );
 
+/** A merge of two branches may give one name to two fields, whose values would then be mixed up. */
+const keptNames = z.record(z.string(), keptForms).check(({ value, issues }) => {
+  const owners = new Map<string, string>();
+  for (const [place, forms] of Object.entries(value)) {
+    for (const name of Object.keys(forms)) {
+      const key = `${place.slice(0, place.lastIndexOf(".") + 1)}${name}`;
+      const message = `has the name \`${name}\`, which ${owners.get(key)} has too.`;
+      if (owners.has(key)) issues.push({ code: "custom", input: forms, path: [place], message });
+      owners.set(key, place);
+    }
+  }
+});
+
 const entrySchema = z.strictObject({
   source: z.string(),
   version: z.string().check(z.refine(isVersion, "must be one exact version.")),
   hashes: z.array(z.string()).check(z.minLength(1)),
-  names: z.optional(z.record(z.string(), keptForms)),
+  names: z.optional(keptNames),
 });
 
 const providerName = z.string().check(z.refine((name) => nameFault(name) === undefined));

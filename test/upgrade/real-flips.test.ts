@@ -68,6 +68,8 @@ const provider = new aws.Provider("moto", {
   secretKey: "test",
   skipCredentialsValidation: true,
   skipMetadataApiCheck: true,
+  skipGetEc2Platforms: true,
+  maxRetries: 1,
   skipRequestingAccountId: true,
   endpoints: [{ efs: "${url}" }],
 });
