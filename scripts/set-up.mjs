@@ -1,4 +1,5 @@
 // Makes a fresh clone ready for the tests, the demo or the benchmark. It needs only Node.
+import { installBrowser } from "./tools/browser.mjs";
 import { build, installDependencies } from "./tools/checkout.mjs";
 import { installPrograms, installProviders } from "./tools/conda.mjs";
 import { buildFixture } from "./tools/fixtures.mjs";
@@ -19,6 +20,7 @@ try {
   await installProviders(providers);
   for (const fixture of fixtures) await buildFixture(fixture);
   for (const group of pulumi) await buildPulumi(group);
+  if (name === "test") await installBrowser();
   await build();
 } catch (error) {
   progress(`error: ${error.message}`);
