@@ -60,7 +60,6 @@ export async function planChanges(
   let pulumi = project.pulumi;
   const generated: Change[][] = [];
   const nextSteps: string[] = [];
-  let packageSteps: string[] = [];
   for (const { spec, entry, receipt, pkg } of providers) {
     const { name } = spec;
     entries.set(name, entry);
@@ -71,7 +70,7 @@ export async function planChanges(
       generated.push(sdkChanges(dir, name, sdk.files));
     } else {
       if (isMoved(project, spec, entry)) pulumi = withParametersFor(pulumi, spec, entry);
-      packageSteps = [...(isRegistered() ? [] : ["spandrel register"]), "pulumi install"];
+      nextSteps.push(...(isRegistered() ? [] : ["spandrel register"]), "pulumi install");
     }
     generated.push(pluginLaunchers(dir, name), [
       { kind: "write", path: receiptFile(name), content: `${JSON.stringify(receipt, null, 2)}\n` },
@@ -88,7 +87,9 @@ export async function planChanges(
     { kind: "edit", path: LOCK_FILE, before: lock.file, after: lockFileWith(lock, entries) },
     { kind: "edit", path: project.pulumiName, before: project.pulumi, after: pulumi },
   ];
-  return { providers, removed, changes, nextSteps: [...nextSteps, ...packageSteps] };
+  // A step that providers share, such as `go mod tidy`, works only after the steps of them all.
+  const once = nextSteps.filter((step, at) => nextSteps.lastIndexOf(step) === at);
+  return { providers, removed, changes, nextSteps: once };
 }
 
 /** The plan that brings the project in line with `config`. Providers that are not `ready` follow the lock. */

@@ -1,4 +1,6 @@
 // test/pulumi tells its stories under the oldest CLI. These are the ones in which the engine has the most say.
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CURRENT_PULUMI } from "../../scripts/tools/pins.mjs";
 import { FAILING, stackWith } from "../support/stack.js";
@@ -71,4 +73,22 @@ test("the current CLI imports, refreshes, and changes a provider's settings with
     "delete two",
     "delete two",
   ]);
+});
+
+test("under the current CLI, a refresh in the same run as the program is not mistaken for the program's change", async () => {
+  const stack = await currentStack();
+  const program = (value) => (sdks) => new sdks.fixture.Thing("it", { name: "it", value, zone: "a" }).id;
+  const { outputs: id } = await stack.up(program("a"));
+  stack.takeCalls();
+
+  stack.drift(id, { zone: "moved" });
+  const sdks = { fixture: createRequire(import.meta.url)(join(stack.dir, "sdks", "fixture")) };
+  const refresh = ["refresh", "--run-program", "--yes", "--skip-preview"];
+  const { status, text } = await stack.pulumi(refresh, { program: async () => void program("a")(sdks) });
+  expect(status, text).toBe(0);
+  expect([stack.resources().it.outputs.zone, writesOf(stack)]).toEqual(["moved", []]);
+
+  stack.drift(id, { zone: "a", value: "drifted" });
+  await stack.up(program("a"), { args: ["--refresh", "--run-program"] });
+  expect([stack.resources().it.outputs.value, writesOf(stack)]).toEqual(["a", ["update it"]]);
 });

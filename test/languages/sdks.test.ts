@@ -52,6 +52,9 @@ test("a Go SDK keeps the import path that the program has, across a major versio
   expect(stepsOf(await run("add hashicorp/tls 4.0.4"))[0]).toBe(`go mod edit -replace ${module}/v3=./sdks/tls`);
   expect(read(dir, "sdks/tls/go.mod")).toContain(`module ${module}/v3\n`);
   expect(read(dir, "sdks/tls/tls/privateKey.go")).toContain(`"${module}/v3/tls/internal"`);
+
+  const commands = stepsOf(await run("add spandrel/legacy")).filter((step) => !step.startsWith("#"));
+  expect(commands.map((step) => step.split(" ")[2])).toEqual(["edit", "edit", "tidy"]);
 });
 
 test("an SDK that is still right needs no generator, and an edited one is written again", async () => {
