@@ -61,8 +61,8 @@ function send(context: ApplyContext, request: ApplyRequest): Promise<ApplyRespon
 }
 
 /** Carries out a planned create or update. */
-export async function applyStep(context: ApplyContext, { type, prior, planned, config }: Step): Promise<Applied> {
-  const response = await send(context, { type, prior, planned, config });
+export async function applyStep(context: ApplyContext, { type, prior, planned, written }: Step): Promise<Applied> {
+  const response = await send(context, { type, prior, planned, config: written });
   reportWarnings(response, context.warn);
   const state = normalizeState(resourceSchema(context.provider.schema, type).block, response.result.state);
   const errors = errorsIn(response);

@@ -1,5 +1,5 @@
 import { type Block, isConfigurable, type Nested } from "../schema/model.js";
-import { buildObject, holdsOne, mapFields, mapMembers } from "../schema/walk.js";
+import { buildObject, holdsOne, mapFields } from "../schema/walk.js";
 import { setOf } from "../values/equality.js";
 import { factsOf, pairMembers } from "../values/pairing.js";
 import { ANY, type Pattern, type Step } from "../values/path.js";
@@ -51,31 +51,18 @@ function restoreMembers(place: Place, prior: Value, members: readonly Value[], p
   );
 }
 
-/** The state holds no write-only value, so those stay as they are in `value`. */
-function priorValue(place: Place, prior: Value, value: Value): Value {
-  if (!place || !isObject(prior) || !("block" in place)) {
-    return place && "members" in place && place.members.nesting !== "set"
-      ? mapMembers(place.members, prior, (old, step = 0) => priorValue(inside(place), old, childAt(value, step)))
-      : prior;
-  }
-  return buildObject(place.block, ({ name, writeOnly, nested }) =>
-    writeOnly ? childAt(value, name) : priorValue(placeOf(nested), childAt(prior, name), childAt(value, name)),
-  );
-}
+const coversAll = (pattern: Pattern): boolean => pattern.length === 0 || (pattern.length === 1 && pattern[0] === ANY);
 
 function restore(place: Place, prior: Value, value: Value, patterns: readonly Pattern[]): Value {
   if (patterns.length === 0) return value;
-  const covers = (pattern: Pattern): boolean => pattern.length === 0 || (pattern.length === 1 && pattern[0] === ANY);
-  if (patterns.some(covers)) return priorValue(place, prior, value);
+  if (patterns.some(coversAll)) return prior;
   if (isUnknown(value)) return value;
   if (isSet(value)) return restoreMembers(place, prior, value.items, patterns);
 
   if (place && "block" in place) {
     if (prior === null || value === null) return value;
-    return buildObject(place.block, ({ name, writeOnly, nested }) =>
-      writeOnly
-        ? childAt(value, name)
-        : restore(placeOf(nested), childAt(prior, name), childAt(value, name), below(patterns, name)),
+    return buildObject(place.block, ({ name, nested }) =>
+      restore(placeOf(nested), childAt(prior, name), childAt(value, name), below(patterns, name)),
     );
   }
   return restoreChildren(inside(place), prior, value, patterns);
@@ -94,7 +81,7 @@ function restoreChildren(place: Place, prior: Value, value: Value, patterns: rea
     ...[...childrenOf(restored)].filter(([key]) => !isIgnored(key)),
     ...[...olds].filter(([key]) => isIgnored(key)),
   ].map(([key, child]) => [String(key), child] as const);
-  return entries.length === 0 && (value === null || prior === null) ? null : objectOf(entries);
+  return entries.length === 0 && value === null ? null : objectOf(entries);
 }
 
 /** A plan with the prior value at each ignored path. */
@@ -102,10 +89,9 @@ export function ignoreInPlan(block: Block, prior: Value, value: Value, patterns:
   return restore({ block }, prior, value, patterns);
 }
 
-/** A configuration with the prior value at each ignored path, less what only a provider may set. */
+/** A configuration with the prior value at each ignored path. Ignoring everything leaves out what only a provider may set. */
 export function ignoreChanges(block: Block, prior: Value, config: Value, patterns: readonly Pattern[]): Value {
-  if (patterns.length === 0) return config;
-  return mapFields(block, ignoreInPlan(block, prior, config, patterns), (field, value) =>
-    isConfigurable(field) ? value : null,
-  );
+  const restored = ignoreInPlan(block, prior, config, patterns);
+  if (!patterns.some(coversAll)) return restored;
+  return mapFields(block, restored, (field, value) => (isConfigurable(field) ? value : null));
 }

@@ -14,7 +14,10 @@ import { type Changer, type Instance, NO_INSTANCE, type PlanResponse, resourceSc
 export interface Step extends PlanResponse {
   readonly type: string;
   readonly prior: Value;
+  /** What was planned with: the prior value stands at each ignored path. */
   readonly config: Value;
+  /** What to apply with, as in Terraform: nothing is ignored, so no write-only value is lost. */
+  readonly written: Value;
 }
 
 export type ChangePlan =
@@ -44,6 +47,7 @@ async function planStep(provider: Changer, type: string, prior: Instance, config
     type,
     prior: prior.state,
     config,
+    written: config,
     planned: { ...response.planned, state: normalizeState(block, planned) },
   };
 }
@@ -56,7 +60,8 @@ export function planCreate(provider: Changer, type: string, config: Value, warn:
 export async function planChange(provider: Changer, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
   const { type, ignore } = wanted;
   const { block } = resourceSchema(provider.schema, type);
-  let step = await planStep(provider, type, prior, ignoreChanges(block, prior.state, wanted.config, ignore), warn);
+  const config = ignoreChanges(block, prior.state, wanted.config, ignore);
+  let step = { ...(await planStep(provider, type, prior, config, warn)), written: wanted.config };
   if (step.legacy && ignore.length > 0) {
     // The older SDK may plan a change, such as a default, to a value that was just ignored.
     const state = ignoreInPlan(block, prior.state, orderLike(step.planned.state, step.config), ignore);

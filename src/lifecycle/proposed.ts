@@ -1,8 +1,9 @@
 import type { Block, Field, Nested } from "../schema/model.js";
 import { buildObject, holdsOne, mapMembers } from "../schema/walk.js";
 import { identical, keyOf } from "../values/equality.js";
+import { itemsInOrder } from "../values/terraform-order.js";
 import { mapChildren } from "../values/transform.js";
-import { childAt, childrenOf, isObject, isUnknown, itemsOf, listOf, type Value } from "../values/value.js";
+import { childAt, childrenOf, isObject, isSet, isUnknown, listOf, type Value } from "../values/value.js";
 
 /** Whether a value holds something that only a configuration can have put there. */
 function holdsConfigured(nested: Nested, value: Value): boolean {
@@ -39,20 +40,25 @@ function fixedPart(block: Block, member: Value): string {
   return keyOf(listOf(fixed.map(({ name }) => childAt(member, name))));
 }
 
+/** Where several members could match, the first does, so the order must be Terraform's. */
 function proposeSet(block: Block, prior: Value, config: Value): Value {
+  const membersOf = (set: Value): readonly Value[] =>
+    isSet(set) ? itemsInOrder(set, { kind: "set", element: block.type }) : [];
   const unused = new Map<string, Value[]>();
-  for (const member of itemsOf(prior)) {
+  for (const member of membersOf(prior)) {
     const key = fixedPart(block, member);
     unused
       .set(key, unused.get(key) ?? [])
       .get(key)
       ?.push(member);
   }
-  return mapChildren(config, (member) => {
+  const continued = new Map<Value, Value>();
+  for (const member of membersOf(config)) {
     const candidates = unused.get(fixedPart(block, member)) ?? [];
     const index = candidates.findIndex((candidate) => couldComeFrom(block, candidate, member));
-    return proposeObject(block, index < 0 ? null : (candidates.splice(index, 1)[0] ?? null), member);
-  });
+    if (index >= 0) continued.set(member, candidates.splice(index, 1)[0] ?? null);
+  }
+  return mapChildren(config, (member) => proposeObject(block, continued.get(member) ?? null, member));
 }
 
 function proposeField({ computed, optional, nested }: Field, prior: Value, config: Value): Value {

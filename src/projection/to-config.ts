@@ -1,5 +1,5 @@
 import { didYouMean } from "../errors/suggest.js";
-import { type Field, isConfigurable } from "../schema/model.js";
+import { type Block, type Field, isConfigurable } from "../schema/model.js";
 import { absentValue, buildObject, holdsOne } from "../schema/walk.js";
 import { asDynamic } from "../values/dynamic.js";
 import { setOf } from "../values/equality.js";
@@ -122,8 +122,20 @@ function typed(value: Value): Value {
   return asDynamic(mapChildren(value, unwrap));
 }
 
+/**
+ * Terraform never sends a block that is unknown as a whole. Providers take one, or such a member of a collection,
+ * for an empty one, but can be told that each of its arguments is unknown.
+ */
+function unknownObject(block: Block): Value {
+  return buildObject(block, (field) => {
+    if (field.kind === "block" && field.nested && holdsOne(field.nested)) return unknownObject(field.nested.block);
+    return isConfigurable(field) ? UNKNOWN : null;
+  });
+}
+
 /** Holds a list, set or map of nested objects to what Terraform's own language can say. */
 function checkMembers({ nested, kind }: Field, value: Value, path: Path, { problems }: Remarks): Value {
+  if (nested && holdsOne(nested) && kind === "block" && isUnknown(value)) return unknownObject(nested.block);
   if (!nested || holdsOne(nested) || isUnknown(value)) return value;
   const count = itemsOf(value).length;
   if (nested.nesting !== "map" && count < nested.minItems) {
@@ -140,8 +152,7 @@ function checkMembers({ nested, kind }: Field, value: Value, path: Path, { probl
   return mapChildren(value, (member, step) => {
     if (member === null && kind === "block")
       problems.push({ path: [...path, step], text: "expected an object, but got null" });
-    // Providers can be told that a member's attributes are unknown, but take an unknown member for an empty one.
-    return isUnknown(member) ? buildObject(nested.block, (field) => (isConfigurable(field) ? UNKNOWN : null)) : member;
+    return isUnknown(member) ? unknownObject(nested.block) : member;
   });
 }
 

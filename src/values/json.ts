@@ -1,5 +1,6 @@
 import { decodeTree } from "./decode.js";
 import { asDynamic, childType } from "./dynamic.js";
+import { itemsInOrder } from "./terraform-order.js";
 import { type Type, typeFromJson, typeToJson } from "./type.js";
 import { isUnknown, type Value } from "./value.js";
 import { ValueError } from "./value-error.js";
@@ -61,7 +62,9 @@ export function toJson(value: Value, type: Type): string {
       return `{${entries.sort().join()}}`;
     }
     default:
-      return `[${value.items.map((item, index) => toJson(item, childType(type, index))).join()}]`;
+      return `[${itemsInOrder(value, type)
+        .map((item, index) => toJson(item, childType(type, index)))
+        .join()}]`;
   }
 }
 

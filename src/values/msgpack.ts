@@ -2,6 +2,7 @@ import { addExtension, Packr } from "msgpackr/pack";
 import { Unpackr } from "msgpackr/unpack";
 import { decodeTree } from "./decode.js";
 import { asDynamic, childType } from "./dynamic.js";
+import { itemsInOrder } from "./terraform-order.js";
 import { type Type, typeFromJson, typeToJson } from "./type.js";
 import { isUnknown, type Value } from "./value.js";
 import { ValueError } from "./value-error.js";
@@ -44,7 +45,7 @@ function encode(value: Value, type: Type): unknown {
       return encoded;
     }
     default:
-      return value.items.map((item, index) => encode(item, childType(type, index)));
+      return itemsInOrder(value, type).map((item, index) => encode(item, childType(type, index)));
   }
 }
 

@@ -52,7 +52,7 @@ test.each([
 test.each([
   ["tags.a", { tags: { a: "1", b: "1" } }, { tags: { a: "2", b: "2" } }, { tags: { a: "1", b: "2" } }],
   ["tags.a", { tags: { a: "1" } }, {}, { tags: { a: "1" } }],
-  ["tags.a", {}, { tags: { a: "1" } }, {}],
+  ["tags.a", {}, { tags: { a: "1" } }, { tags: {} }],
   ["list[*].key", { list: [a] }, { list: [{ key: "x" }, { key: "y" }] }, { list: [{ key: "a" }, { key: "y" }] }],
   [
     "set[*].note",
@@ -71,13 +71,9 @@ test.each([
     { set: [{ key: "c", note: "new" }] },
     { set: [{ key: "c", note: "new" }] },
   ],
-  [
-    "*",
-    { ...a, one: b },
-    { key: "x", token: "t" },
-    { key: "a", mode: "auto", token: "t", one: { key: "b", mode: "auto" } },
-  ],
-  ["token", {}, { token: "t" }, { token: "t" }],
+  ["*", { ...a, one: b }, { key: "x", token: "t" }, { key: "a", mode: "auto", one: { key: "b", mode: "auto" } }],
+  ["token", {}, { token: "t" }, {}],
+  ["one", { one: b }, { one: { key: "x" } }, { one: b }],
 ])("ignoring %s: from %j to %j", (pattern, prior, config, expected) => {
   expect(plainOf(ignoreChanges(block, of(prior), of(config), [parsePattern(pattern)]))).toEqual({
     ...NO_BLOCKS,
