@@ -10,7 +10,7 @@ import {
   reportWarnings,
   type Warn,
 } from "./diagnostics.js";
-import { normalizeState } from "./normalize.js";
+import { withoutWriteOnly } from "./normalize.js";
 import type { Step } from "./plan.js";
 import {
   type ApplyRequest,
@@ -64,7 +64,7 @@ function send(context: ApplyContext, request: ApplyRequest): Promise<ApplyRespon
 export async function applyStep(context: ApplyContext, { type, prior, planned, written }: Step): Promise<Applied> {
   const response = await send(context, { type, prior, planned, config: written });
   reportWarnings(response, context.warn);
-  const state = normalizeState(resourceSchema(context.provider.schema, type).block, response.result.state);
+  const state = withoutWriteOnly(resourceSchema(context.provider.schema, type).block, response.result.state);
   const errors = errorsIn(response);
   if (errors.length === 0) {
     if (state === null) errors.push(errorAt([], "The provider reported success but returned no object", BUG));

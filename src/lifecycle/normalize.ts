@@ -6,3 +6,8 @@ import type { Value } from "../values/value.js";
 export function normalizeState(block: Block, state: Value): Value {
   return mapFields(block, state, (field, value) => (field.writeOnly ? null : (value ?? absentValue(field))));
 }
+
+/** A plan or a result as the provider gave it, less any write-only value. The older SDK expects its own nulls back. */
+export function withoutWriteOnly(block: Block, state: Value): Value {
+  return mapFields(block, state, (field, value) => (field.writeOnly ? null : value));
+}

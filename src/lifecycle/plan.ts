@@ -5,7 +5,7 @@ import type { Value } from "../values/value.js";
 import { checked, DiagnosticsError, errorAt, type Warn } from "./diagnostics.js";
 import { forcedPaths } from "./forced.js";
 import { ignoreChanges, ignoreInPlan } from "./ignore.js";
-import { normalizeState } from "./normalize.js";
+import { withoutWriteOnly } from "./normalize.js";
 import { departuresFromConfig } from "./plan-validity.js";
 import { proposedState } from "./proposed.js";
 import { type Changer, type Instance, NO_INSTANCE, type PlanResponse, resourceSchema } from "./provider.js";
@@ -48,7 +48,7 @@ async function planStep(provider: Changer, type: string, prior: Instance, config
     prior: prior.state,
     config,
     written: config,
-    planned: { ...response.planned, state: normalizeState(block, planned) },
+    planned: { ...response.planned, state: withoutWriteOnly(block, planned) },
   };
 }
 

@@ -5,7 +5,7 @@ import { Decimal } from "decimal.js";
 import { childType } from "./dynamic.js";
 import { compareNumbers } from "./number.js";
 import type { Type } from "./type.js";
-import { isUnknown, type SetValue, type Value } from "./value.js";
+import { isUnknown, type ListValue, type SetValue, type Value } from "./value.js";
 
 const ascending = <T>(a: T, b: T): number => Number(a > b) - Number(a < b);
 
@@ -80,6 +80,6 @@ function inTerraformOrder(set: SetValue, element: Type): readonly Value[] {
 }
 
 /** The items of a list, tuple or set, in the order in which they are sent and stored. */
-export function itemsInOrder(value: Value & { kind: "list" | "set" }, type: Type): readonly Value[] {
+export function itemsInOrder(value: ListValue | SetValue, type: Type): readonly Value[] {
   return value.kind === "set" ? inTerraformOrder(value, childType(type, 0)) : value.items;
 }
