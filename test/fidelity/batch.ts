@@ -1,0 +1,177 @@
+// Takes many cases through their rounds under both engines, and notes each disagreement.
+import { join } from "node:path";
+import { folderWith } from "../support/cli.js";
+import { compareRuns, firstDifference, replacesWithOldInputs, withheldFields } from "./compare.js";
+import { openPulumi, openTofu } from "./engines.js";
+import { toHcl } from "./hcl.js";
+
+/** Before these rounds the objects drift, and both engines refresh. */
+const driftsBefore = (round) => round % 4 === 2;
+
+/** Each costs a run of the engine. */
+const TRIES_PER_REFUSAL = 2;
+
+class Batch {
+  /** The cases that are still in the programs. */
+  live: Set<object>;
+  /** The cases on which the engines have agreed so far. */
+  agreed: Set<object>;
+  round = 0;
+  refused = [];
+  /** OpenTofu's saved plan, and the configurations that it was made from. */
+  planned;
+  toApply;
+
+  constructor(
+    cases,
+    readonly tofu,
+    readonly pulumi,
+    readonly tally,
+  ) {
+    [this.live, this.agreed] = [new Set(cases), new Set(cases)];
+  }
+
+  wanted(form, cases = this.live) {
+    return [...cases].map((one) => [one, one.rounds[this.round][form]]).filter(([, config]) => config);
+  }
+
+  judge(one, stage, difference) {
+    if (!difference) return;
+    this.live.delete(one);
+    if (!this.agreed.delete(one)) return;
+    const configs = one.rounds.slice(Math.max(0, this.round - 1), this.round + 1);
+    const shown = configs.map((own, index) =>
+      stage === "previewed" && index === configs.length - 1 ? own.previewed : own.applied,
+    );
+    const schema = JSON.stringify(one.fields, (_, value) => value || undefined);
+    const story = [`${one.type} (${one.sdk}), round ${this.round}, ${stage}: ${difference}`, schema];
+    this.tally.disagree([...story, ...shown.map((config) => toHcl(one, config))].join("\n"));
+  }
+
+  compare(one, stage, theirs, ours) {
+    if (!this.agreed.has(one)) return;
+    const withheld = withheldFields(one, this.round);
+    if (!replacesWithOldInputs(theirs, ours, withheld))
+      return this.judge(one, stage, compareRuns(theirs, ours, withheld));
+    if (stage === "previewed") return;
+    this.tally.count("known differences", "a replacement keeps the old inputs that are ignored");
+    this.live.delete(one);
+    this.agreed.delete(one);
+  }
+
+  failedIn({ failures }) {
+    const failed = [...this.live].filter(({ type }) => failures.has(type));
+    if (failed.length === 0 && failures.size > 0) throw new Error([...failures.values()].join("\n"));
+    return failed;
+  }
+
+  /** One refusal stops a whole run, so OpenTofu goes first, and each case that it refuses leaves the programs. */
+  async withoutRefused(form, plan) {
+    const outcome = await plan(this.wanted(form));
+    for (const one of this.failedIn(outcome)) {
+      this.refused.push({ one, form, error: outcome.of(one.type).error });
+      this.live.delete(one);
+    }
+    return outcome.failures.size > 0 ? this.withoutRefused(form, plan) : outcome;
+  }
+
+  async tryRefused() {
+    for (const { one, form, error } of this.refused.splice(0)) {
+      const summary = error.replace(/^\S* ([^:]*):.*/s, "$1");
+      const isTried = (this.tally.counts["refused by both"]?.[summary] ?? 0) < TRIES_PER_REFUSAL;
+      const ours = isTried && (await this.pulumi.preview(this.wanted(form, [one]), this.round));
+      if (ours && !ours.failures.has(one.type)) this.judge(one, form, `only OpenTofu refuses: ${error}`);
+      else this.tally.count(isTried ? "refused by both" : "refused by OpenTofu, not tried", summary);
+    }
+  }
+
+  async previewOurs(wanted) {
+    const ours = await this.pulumi.preview(wanted, this.round);
+    const failed = wanted.filter(([{ type }]) => ours.failures.has(type));
+    for (const [one] of failed) this.judge(one, "previewed", `only Spandrel refuses: ${ours.of(one.type).error}`);
+    return failed.length > 0 ? this.previewOurs(wanted.filter((own) => !failed.includes(own))) : ours;
+  }
+
+  /** Only the cases with unknowns take part. For the others, `apply` makes the same plans. */
+  async preview() {
+    const theirs = await this.withoutRefused("previewed", (wanted) => this.tofu.preview(wanted, this.round));
+    const wanted = this.wanted("previewed");
+    const ours = await this.previewOurs(wanted);
+    for (const [one] of wanted) this.compare(one, "previewed", theirs.of(one.type), ours.of(one.type));
+  }
+
+  async plan() {
+    this.planned = await this.withoutRefused("applied", (wanted) => {
+      this.toApply = wanted;
+      return this.tofu.plan(wanted, this.round);
+    });
+  }
+
+  async apply() {
+    const [applied, ours] = await Promise.all([
+      this.tofu.applyPlan(this.round),
+      this.pulumi.up(this.toApply, this.round),
+    ]);
+    for (const one of [...this.agreed]) {
+      const [plan, { error, calls }] = [this.planned.of(one.type), applied.of(one.type)];
+      const theirs = { action: plan.action, error, calls: [...plan.calls, ...calls] };
+      this.compare(one, "applied", theirs, ours.of(one.type));
+      if (this.live.has(one) || plan.action === "delete") this.tally.step(one, error ? "failed" : plan.action);
+    }
+    await this.compareStates("applied");
+  }
+
+  async refresh() {
+    const [theirs, ours] = await Promise.all([this.tofu.refresh(this.round), this.pulumi.refresh(this.round)]);
+    for (const one of [...this.agreed])
+      this.judge(one, "refresh", firstDifference("calls", theirs.of(one.type).calls, ours.of(one.type).calls));
+    await this.compareStates("refresh");
+  }
+
+  async compareStates(stage) {
+    const [theirs, ours] = [this.tofu.states(), await this.pulumi.states()];
+    for (const one of [...this.agreed])
+      this.judge(one, stage, firstDifference("stored", theirs.get(one.type), ours.get(one.type)));
+  }
+}
+
+/** `report` hears of each disagreement and each round at once, since a long run takes minutes. */
+export function newTally(report) {
+  return {
+    report,
+    steps: 0,
+    counts: {},
+    disagreements: [],
+    disagree(story) {
+      this.disagreements.push(story);
+      report(story);
+    },
+    count(group, what) {
+      this.counts[group] ??= {};
+      this.counts[group][what] = (this.counts[group][what] ?? 0) + 1;
+    },
+    step({ sdk, protocol }, action) {
+      this.steps++;
+      this.count(`${sdk}, protocol ${protocol}`, action);
+    },
+  };
+}
+
+/** The cases share one protocol and one number of rounds. After the last round all are deleted. */
+export async function runBatch(cases, tally) {
+  const resources = cases.map(({ type, sdk, fields }) => ({ type, sdk, fields }));
+  const folder = folderWith({ "schema.json": JSON.stringify({ protocol: cases[0].protocol, resources }) });
+  const env = { MIMIC_SCHEMA: join(folder, "schema.json"), GOGC: "400" };
+  const batch = new Batch(cases, ...(await Promise.all([openTofu(env), openPulumi(env)])), tally);
+  for (; batch.round < cases[0].rounds.length; batch.round++) {
+    if (driftsBefore(batch.round)) await batch.refresh();
+    await batch.preview();
+    await batch.plan();
+    await batch.tryRefused();
+    await batch.apply();
+    tally.report(`protocol ${cases[0].protocol}: ${tally.steps} steps`);
+  }
+  batch.live.clear();
+  await batch.plan();
+  await batch.apply();
+}

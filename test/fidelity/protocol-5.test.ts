@@ -1,0 +1,3 @@
+import { testAgainstOpenTofu } from "./differential.js";
+
+testAgainstOpenTofu(5);
