@@ -38,6 +38,8 @@ function fail(error: unknown): void {
 /** Runs one command line. A command that has a finding, or a status to pass on, sets `process.exitCode`. */
 export async function main(args: readonly string[]): Promise<void> {
   watchOutput(fail);
+  // Past a limit on file size, the write is to fail. The libraries that clean up on exit would die of the signal.
+  if (process.platform !== "win32") process.on("SIGXFSZ", () => {});
   // Node's own status for a crash is 1, which here means a finding.
   process.on("uncaughtException", (error) => {
     fail(error);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../errors/user-error.js";
-import { openProject } from "../project/project.js";
+import { holdProject } from "../project/hold.js";
 import { count } from "../report/entries.js";
 import { renderForecast } from "../report/forecast.js";
 import { renderOutcome } from "../report/upgrade.js";
@@ -15,7 +15,7 @@ import { showProgress } from "./progress.js";
 import { note, print, styled } from "./terminal.js";
 
 export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Promise<void> {
-  const project = openProject(process.cwd());
+  const project = await holdProject(process.cwd(), showProgress());
   const resources = request.state === undefined ? undefined : await readExport(request.state);
   const upgrade = await planUpgrade(project, request, showProgress());
   const { previous, before, after } = upgrade;

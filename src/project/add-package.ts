@@ -1,24 +1,17 @@
-import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import lockfile from "proper-lockfile";
 import { UserError } from "../errors/user-error.js";
-import { cacheDir } from "../registry/cache-dir.js";
 import type { Report } from "../registry/progress.js";
 import { specFor } from "./add.js";
 import { applyChanges } from "./changes.js";
 import { type Config, specOf } from "./config.js";
 import { withProvider } from "./config-edit.js";
 import { fetchLocked, fetchNewest } from "./fetch.js";
+import { holdProject } from "./hold.js";
 import { planChanges } from "./install.js";
 import { LOCK_FILE } from "./layout.js";
 import { answers, parametersOf, parseParameters, withPackage } from "./packages.js";
 import { type Prepared, prepareProvider } from "./prepare.js";
-import { openProject, type Project } from "./project.js";
-
-/** Up to an hour, in steps of a second at most: the holder may be downloading a large provider. */
-const PATIENCE = { retries: 3600, minTimeout: 50, maxTimeout: 1000 };
+import type { Project } from "./project.js";
 
 async function choose(
   project: Project,
@@ -50,24 +43,19 @@ async function choose(
 /** Does for `pulumi package add` and `pulumi install` what `spandrel add` does, short of the SDK. Gives the name. */
 export async function addPackage(start: string, args: readonly string[], report: Report): Promise<string> {
   // `pulumi install` starts a plugin for each package at once, and all of them edit the same two files.
-  const { dir } = openProject(start);
-  const turns = join(cacheDir(), "projects");
-  mkdirSync(turns, { recursive: true });
-  const turn = join(turns, createHash("sha256").update(dir).digest("hex"));
-  const release = await lockfile.lock(turn, { realpath: false, stale: 60_000, retries: PATIENCE });
+  const project = await holdProject(start, report);
   try {
-    const project = openProject(dir);
     const { config, prepared } = await choose(project, args, report);
     const { name } = prepared.spec;
     // Pulumi writes this entry itself, once it has the schema.
     const listed = { ...project, pulumi: withPackage(project.pulumi, name, args) };
     const { changes } = await planChanges(listed, config.file, { providers: [prepared], removed: [] });
     applyChanges(
-      dir,
+      project.dir,
       changes.filter(({ path }) => path !== project.pulumiName),
     );
     return name;
   } finally {
-    await release();
+    await project.release();
   }
 }

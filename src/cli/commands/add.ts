@@ -26,11 +26,11 @@ export function register(program: Command): void {
       ),
     )
     .action(async (source: string, version: string | undefined, options: Omit<AddRequest, "source" | "version">) => {
-      const { openProject } = await import("../../project/project.js");
+      const { holdProject } = await import("../../project/hold.js");
       const { planAdd } = await import("../../project/add.js");
       const { showProgress } = await import("../progress.js");
       const { carryOut } = await import("../carry-out.js");
-      const project = openProject(process.cwd());
+      const project = await holdProject(process.cwd(), showProgress());
       carryOut(project, await planAdd(project, { ...options, source, version }, showProgress()));
     });
 }

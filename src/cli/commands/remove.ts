@@ -13,10 +13,11 @@ export function register(program: Command): void {
     .argument("<name>", "the provider's name in spandrel.yaml")
     .addHelpText("after", examples("spandrel remove random"))
     .action(async (name: string) => {
-      const { openProject } = await import("../../project/project.js");
+      const { holdProject } = await import("../../project/hold.js");
       const { planRemove } = await import("../../project/remove.js");
       const { carryOut } = await import("../carry-out.js");
-      const project = openProject(process.cwd());
+      const { showProgress } = await import("../progress.js");
+      const project = await holdProject(process.cwd(), showProgress());
       carryOut(project, await planRemove(project, name));
       note("Take its SDK out of your program's dependencies too. No stack and no resource was touched.");
     });

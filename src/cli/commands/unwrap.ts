@@ -10,10 +10,11 @@ export function register(program: Command): void {
     .argument("<name>", "the plugin's name")
     .addHelpText("after", examples("spandrel unwrap azure"))
     .action(async (name: string) => {
-      const { openProject } = await import("../../project/project.js");
+      const { holdProject } = await import("../../project/hold.js");
       const { planUnwrap } = await import("../../project/wrap.js");
       const { applyChanges } = await import("../../project/changes.js");
-      const project = openProject(process.cwd());
+      const { showProgress } = await import("../progress.js");
+      const project = await holdProject(process.cwd(), showProgress());
       applyChanges(project.dir, planUnwrap(project, name));
       print(styled("yellow", "Unwrapped"), ` ${name}`);
     });
