@@ -125,10 +125,15 @@ test("rules replace and deny, and a denied dependent stops the run before any de
   expect(stopped.text).toMatch(/`zone` would replace the resource, which the rule at \S*spandrel.yaml:3 denies/);
   const asked = await stack.up(program({}, { size: "m" }, { replaceOnChanges: ["size"] }), FAILING);
   expect(asked.text).toContain("Because: It holds the data.");
+  const forced = { ...FAILING, args: ["--replace", stack.resources().web.urn] };
+  const undiffed = await stack.up(program({}, { size: "m" }, { deleteBeforeReplace: true }), forced);
+  expect(undiffed.text).toContain("The old object was not deleted");
   expect(stack.writes()).toEqual([]);
 
-  stack.rules(replace);
-  expect((await stack.up(program({ password: "b" }))).text).toContain("Replaced by a rule");
+  stack.rules(`${replace}include: spandrel/packs/protect-data.yaml\n`);
+  const { text } = await stack.up(program({ password: "b" }));
+  expect(text).toContain("Replaced by a rule");
+  expect(text).toContain("No rule of spandrel/packs/protect-data.yaml applies");
   expect(stack.writes()).toEqual(["delete web", "delete db", "create db", "create web"]);
 
   stack.rules(replace.replace("replace, order: delete-first", "keep"));

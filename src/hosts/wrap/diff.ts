@@ -1,9 +1,16 @@
+import { create } from "@bufbuild/protobuf";
 import { UserError } from "../../errors/user-error.js";
-import { DiffResponse_Changes as Changes, DiffRequestSchema, DiffResponseSchema } from "../../gen/pulumi_pb.js";
+import {
+  DiffResponse_Changes as Changes,
+  CheckResponseSchema,
+  DeleteRequestSchema,
+  DiffRequestSchema,
+  DiffResponseSchema,
+} from "../../gen/pulumi_pb.js";
 import { decode, encode } from "../../grpc/codec.js";
 import { StatusError } from "../../grpc/http2-call.js";
 import { explain } from "../../rules/explain.js";
-import type { Ruled } from "../../rules/judge.js";
+import { judge, ofKind, type Ruled } from "../../rules/judge.js";
 import type { Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
 import { type Answer, answerIn, replacing, updateOf } from "./answer.js";
@@ -68,4 +75,16 @@ export function answerDiff(rules: readonly Rule[], purpose: Purpose, edit: Edit,
     pending: { refusal, changed: response.diffs, denial: explained(guards, edit) },
     notes: told,
   };
+}
+
+/** Under `--replace` the engine asks for no diff, and the delete is the first call that shows the old object. */
+export function guardDelete(rules: readonly Rule[], request: Buffer, checked: Buffer): void {
+  const { id, urn, properties: olds, oldInputs } = decode(DeleteRequestSchema, request);
+  const news = decode(CheckResponseSchema, checked).inputs;
+  const edit = editIn(create(DiffRequestSchema, { id, urn, olds, oldInputs, news }));
+  const stops = ofKind(judge(rules, edit), "failed", "deny");
+  if (stops.length > 0)
+    throw new UserError(
+      `${explained(stops, edit)}\nThe old object was not deleted, and is still in the stack's state.`,
+    );
 }

@@ -11,7 +11,7 @@ import { type Rule, rulesFor } from "../../rules/rule.js";
 import { History } from "../pulumi/history.js";
 import { Redactor } from "../pulumi/redactor.js";
 import { fromStruct } from "../pulumi/struct.js";
-import { answerDiff, type Pending, type Purpose, readEdit } from "./diff.js";
+import { answerDiff, guardDelete, type Pending, type Purpose, readEdit } from "./diff.js";
 import { type Edit, nameOf, tokenOf } from "./edit.js";
 import { type Inner, SERVICE } from "./inner.js";
 
@@ -35,6 +35,9 @@ export function resourceCalls({ inner, rules, checkRules, tell }: Surroundings):
   const history = new History();
   const redactor = new Redactor();
   const pending = new Map<string, Pending>();
+  /** The answer to `Check` for each resource under a `deny` rule. */
+  const guarded = new Map<string, Buffer>();
+  const diffed = new Set<string>();
   const [imported, refreshed] = [new Set<string>(), new Set<string>()];
 
   function withoutSecrets(error: StatusError): StatusError {
@@ -73,6 +76,7 @@ export function resourceCalls({ inner, rules, checkRules, tell }: Surroundings):
   return {
     async Diff(request, forward) {
       const { urn } = decode(wire.DiffSchema, request);
+      if (history.wasChecked(urn)) diffed.add(urn);
       const reply = await forward(request).catch((error: unknown) =>
         isRefusal(error) ? error : Promise.reject(error),
       );
@@ -89,7 +93,17 @@ export function resourceCalls({ inner, rules, checkRules, tell }: Surroundings):
       await checkRules(tokenOf(urn));
       history.noteCheck(urn);
       const left = pending.get(urn);
-      return left && olds.length === 0 ? checkReplacement(urn, left, request, forward) : forward(request);
+      const response = await (left && olds.length === 0
+        ? checkReplacement(urn, left, request, forward)
+        : forward(request));
+      if (rulesFor(rules, tokenOf(urn)).some(({ action }) => action === "deny")) guarded.set(urn, response);
+      return response;
+    },
+    async Delete(request, forward) {
+      const { urn } = decode(wire.DeleteSchema, request);
+      const checked = guarded.get(urn);
+      if (checked && !diffed.has(urn)) guardDelete(rules, request, checked);
+      return forward(request);
     },
     async Read(request, forward) {
       const { urn, properties, inputs } = decode(wire.ReadSchema, request);

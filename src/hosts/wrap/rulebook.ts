@@ -37,6 +37,16 @@ export async function readRulebook(dir: string, pulumi: TextFile, name: string):
   return rules;
 }
 
+/** A warning for each included file that can guard nothing here, such as a pack on Terraform's types. */
+export function idleWarnings(dir: string, pulumi: TextFile, rules: readonly Rule[]): string[] {
+  if (rules.length === 0 || readConfig(dir).providers.size > 0) return [];
+  const all = wrappedNames(pulumi).flatMap((wrapped) => packagesServed(pulumi, wrapped));
+  const used = new Set(rules.filter((rule) => isAbout(rule, all)).map(({ file }) => file));
+  return [...new Set(rules.map(({ file }) => file))]
+    .filter((file) => !used.has(file))
+    .map((file) => `No rule of ${file} applies: rules for a wrapped plugin name its Pulumi tokens.`);
+}
+
 /** A file that says that these rules fit this installed plugin. A schema can take seconds to fetch. */
 function verdictFile({ copy, copies }: Inner, pkg: string, rules: readonly Rule[]): string | undefined {
   if (copy?.version === undefined || pkg !== copies.name) return undefined;

@@ -7,7 +7,7 @@ import { Redactor } from "../pulumi/redactor.js";
 import { Inner, SERVICE, unimplemented } from "./inner.js";
 import { laterOutput } from "./program.js";
 import { resourceCalls, type Surroundings } from "./resources.js";
-import { readRulebook, ruleChecker } from "./rulebook.js";
+import { idleWarnings, readRulebook, ruleChecker } from "./rulebook.js";
 import { startUpCalls } from "./start-up.js";
 
 const PARENT_POLL_MS = 500;
@@ -50,6 +50,9 @@ async function routesFor(
   const pulumi = readPulumiFile(projectDir);
   if (!pulumi) throw new UserError(`there is no Pulumi.yaml in ${projectDir}.`);
   const rules = await readRulebook(projectDir, pulumi, name);
+  const tell = teller(engineArgs);
+  // The start need not wait for these.
+  for (const message of idleWarnings(projectDir, pulumi, rules)) void tell("warn", message, "");
   const inner = new Inner(findCopies(projectDir, pulumi, name), engineArgs);
   stops.push(() => inner.stop());
   inner.onEnd = (status) => process.exit(status);
@@ -57,7 +60,7 @@ async function routesFor(
   if (pinned !== undefined || inner.copies.list.length === 1) await inner.serve(pinned);
   const calls = {
     ...startUpCalls(inner, pinned),
-    ...resourceCalls({ inner, rules, checkRules: ruleChecker(inner, rules), tell: teller(engineArgs) }),
+    ...resourceCalls({ inner, rules, checkRules: ruleChecker(inner, rules), tell }),
   };
   return {
     upstream: (path) => inner.sessionFor(path),
