@@ -14,6 +14,10 @@ const grpc = createRequire(require.resolve("@pulumi/pulumi"))("@grpc/grpc-js");
 const { isGrpcError } = require("@pulumi/pulumi/errors");
 const { LanguageServer, maxRPCMessageSize } = require("@pulumi/pulumi/automation/server");
 const { LanguageRuntimeService } = require("@pulumi/pulumi/proto/language_grpc_pb");
+const { getEngine, getMonitor } = require("@pulumi/pulumi/runtime/settings");
+
+/** After a failed run the SDK still logs for a moment, and complains if its client is closed. */
+const LINGER_MS = 3000;
 
 // When a step fails, the SDK leaves the outputs that waited for it rejected. The CLI's status tells of that failure.
 process.on("unhandledRejection", (error) => {
@@ -22,9 +26,20 @@ process.on("unhandledRejection", (error) => {
 
 async function serveProgram(program) {
   const server = new grpc.Server({ "grpc.max_receive_message_length": maxRPCMessageSize });
-  server.addService(LanguageRuntimeService, new LanguageServer(program));
+  // The SDK leaves its clients open. They would go on failing to connect, and a later run that gets the same port
+  // would share that failure, which the SDK takes for a program with no resources.
+  const clients = [];
+  const tracked = () => {
+    clients.push(getMonitor(), getEngine());
+    return program();
+  };
+  const close = () => {
+    server.forceShutdown();
+    for (const client of clients) setTimeout(() => client?.close(), LINGER_MS).unref();
+  };
+  server.addService(LanguageRuntimeService, new LanguageServer(tracked));
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
-  return { args: [`--client=127.0.0.1:${port}`, "--exec-kind=auto.inline"], close: () => server.forceShutdown() };
+  return { args: [`--client=127.0.0.1:${port}`, "--exec-kind=auto.inline"], close };
 }
 
 function readEvents(path) {
