@@ -32,12 +32,14 @@ export function scratchFolder(files) {
   return dir;
 }
 
-/** Runs `spandrel ARGS`, and resolves with `{ ok, text }`. */
-export async function spandrel(cwd, args, env = {}) {
+/** Runs a program, and resolves with `{ ok, text }`. */
+export async function runProgram(cwd, program, args, env = {}) {
   const options = { cwd, env: { ...TEST_ENV, NO_COLOR: "1", ...env } };
-  const { code, stdout, stderr } = await promisify(execFile)(process.execPath, [CLI, ...args], options).catch((e) => e);
+  const { code, stdout, stderr } = await promisify(execFile)(program, args, options).catch((e) => e);
   return { ok: code === undefined, text: stdout + stderr };
 }
+
+export const spandrel = (cwd, args, env) => runProgram(cwd, process.execPath, [CLI, ...args], env);
 
 /** Ends the demo unless a run succeeded. */
 export function succeeded(run) {

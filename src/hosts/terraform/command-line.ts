@@ -1,4 +1,4 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
 import { basename, delimiter, resolve } from "node:path";
 
 export const ENGINES = ["tofu", "terraform"] as const;
@@ -16,15 +16,31 @@ const WITHOUT_PLANS = new Set(
 export const engineOf = (command: string): Engine | undefined =>
   ENGINES.find((engine) => new RegExp(`^${engine}([-_]?v?[\\d.]+)?$`).test(basename(command)));
 
-export function isOnPath(name: string, { PATH = "" }: NodeJS.ProcessEnv): boolean {
-  return PATH.split(delimiter).some((folder) => {
-    try {
-      accessSync(resolve(folder, name), constants.X_OK);
-      return statSync(resolve(folder, name)).isFile();
-    } catch {
-      return false;
-    }
-  });
+function isProgram(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The file that a command names. */
+export function locate(command: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
+  return (command.includes("/") ? ["."] : PATH.split(delimiter)).map((dir) => resolve(dir, command)).find(isProgram);
+}
+
+export const isOnPath = (name: string, env: NodeJS.ProcessEnv): boolean => locate(name, env) !== undefined;
+
+export function isScript(path: string): boolean {
+  const start = Buffer.alloc(2);
+  const file = openSync(path, "r");
+  try {
+    readSync(file, start);
+  } finally {
+    closeSync(file);
+  }
+  return start.toString() === "#!";
 }
 
 export const subcommandOf = (args: readonly string[]): string | undefined => args.find((arg) => !arg.startsWith("-"));

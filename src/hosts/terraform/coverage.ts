@@ -10,6 +10,7 @@ import { isFromPackage } from "../../rules/locate.js";
 import { type Rule, rulesFor } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
 import { addressOf, dataDir, type Folder, type Installed, installedProviders } from "./installed.js";
+import { refuseStaleLock } from "./required-versions.js";
 
 const MISNAMED = "spandrel.yml";
 
@@ -85,5 +86,6 @@ export async function ruledProviders(folder: Folder, rules: readonly Rule[]): Pr
   refuseIdleRules(rules, types);
   refuseReattached(folder, unruled);
   if (ruled.length > 0) refuseRemoteRuns(folder);
+  refuseStaleLock(folder, ruled);
   return ruled;
 }

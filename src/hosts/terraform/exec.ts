@@ -6,12 +6,32 @@ import { CONFIG_FILE } from "../../project/layout.js";
 import { loadRules } from "../../rules/load.js";
 import type { Rule } from "../../rules/rule.js";
 import { readUserConfig } from "./cli-config.js";
-import { chdirIn, type Engine, engineOf, globalOptions, mayPlan, planInput, planOutput } from "./command-line.js";
+import {
+  chdirIn,
+  type Engine,
+  engineOf,
+  globalOptions,
+  isScript,
+  locate,
+  mayPlan,
+  planInput,
+  planOutput,
+} from "./command-line.js";
 import { findRulesFile, ruledProviders } from "./coverage.js";
-import { likelyEngine } from "./installed.js";
-import { overriding, refuseUnreadConfig, type Stage, shimmedPath, stopping } from "./prepare.js";
+import { isModule, likelyEngine } from "./installed.js";
+import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
 import { type Command, runAttached } from "./run.js";
-import { GUARD_VARIABLE, type Proxying, readSession, ruledFile, SESSION_VARIABLE, withoutSession } from "./session.js";
+import {
+  GUARD_VARIABLE,
+  NO_LOCK_CHANGES,
+  NO_PLANS,
+  type Proxying,
+  readSession,
+  ruledFile,
+  SESSION_VARIABLE,
+  withOptions,
+  withoutSession,
+} from "./session.js";
 
 type Warn = (message: string) => void;
 
@@ -50,14 +70,15 @@ const isFile = (path: string): boolean => existsSync(path) && statSync(path).isF
 async function runEngine(stage: Stage, engine: Engine, command: Command, warn: Warn): Promise<number> {
   const { program, args } = command;
   const module = await openModule(stage, chdirIn(globalOptions(args)));
-  const guard = module.rulesFile === undefined ? {} : { [GUARD_VARIABLE]: "true" };
+  const guard = module.rulesFile === undefined ? {} : { [GUARD_VARIABLE]: "rules-in-force" };
   if (!mayPlan(args)) return runAttached({ ...command, env: { ...stage.env, ...guard } });
 
   const checkedFor = { dir: module.dir, dataDir: stage.env.TF_DATA_DIR };
   const enforced = await enforcing(stage, module, { engine, program, checkedFor });
   if (module.rulesFile === undefined)
     warn(`there is no ${CONFIG_FILE} in ${module.dir} or above it, so no rules apply.`);
-  else if (!enforced) warn(`no rule in ${module.rulesFile} matches a resource type of this folder's providers.`);
+  else if (!enforced && module.rules.length > 0)
+    warn(`no rule in ${module.rulesFile} matches a resource type of this folder's providers.`);
   const ruled = { ...command, env: { ...(enforced ?? stage.env), ...guard } };
 
   const [input, output] = [planInput(args), planOutput(args, stage.env)].map(
@@ -94,7 +115,20 @@ async function runWrapper(stage: Stage, command: Command, warn: Warn): Promise<n
         if (!(error instanceof UserError)) throw error;
         warn(error.message);
       });
-  return runAttached({ ...command, env: { ...(enforced ?? stopping(stage)), PATH: shimmedPath(stage) } });
+  const env = enforced ? withOptions(enforced, NO_LOCK_CHANGES) : withOptions(writeSession(stage, undefined), NO_PLANS);
+  return runAttached({ ...command, env: { ...env, PATH: shimmedPath(stage) } });
+}
+
+function runAny(stage: Stage, command: Command, warn: Warn): Promise<number> {
+  const { program, args, env } = command;
+  const engine = engineOf(program);
+  if (!engine) return runWrapper(stage, command, warn);
+  // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
+  const path = locate(program, env);
+  if (!path || !mayPlan(args) || isModule(chdirIn(globalOptions(args))) || !isScript(path))
+    return runEngine(stage, engine, command, warn);
+  if (path !== locate(engine, env)) return runWrapper(stage, command, warn);
+  throw new UserError(`${path} is a script, and there is no module here. Run this in the folder of the .tf files.`);
 }
 
 function openStage(folder: string): Stage {
@@ -112,8 +146,7 @@ export async function exec(program: string, args: readonly string[], warn: Warn)
   try {
     const stage = openStage(folder);
     const command = { program, args, env: stage.env };
-    const engine = engineOf(program);
-    return await (engine ? runEngine(stage, engine, command, warn) : runWrapper(stage, command, warn));
+    return await runAny(stage, command, warn);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import { settingsOf } from "../../registry/cli-config-syntax.js";
@@ -29,6 +29,12 @@ interface Locked {
   version: string;
   readonly hashes: string[];
 }
+
+/** The names of a folder's configuration files. */
+export const moduleFiles = (dir: string): string[] =>
+  existsSync(dir) ? readdirSync(dir).filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name)) : [];
+
+export const isModule = (dir: string): boolean => existsSync(join(dir, LOCK_FILE)) || moduleFiles(dir).length > 0;
 
 export const dataDir = ({ dir, env }: Folder): string => resolve(dir, env.TF_DATA_DIR || ".terraform");
 export const typeOf = (source: string): string => source.split("/").at(-1)?.toLowerCase() ?? "";

@@ -23,6 +23,9 @@ export interface Target {
 const isSame = (a: pb.DynamicValue | undefined, b: pb.DynamicValue | undefined): boolean =>
   a !== undefined && b !== undefined && a.msgpack.length > 0 && Buffer.compare(a.msgpack, b.msgpack) === 0;
 
+const MSGPACK_NIL = 0xc0;
+const isNull = (value: pb.DynamicValue | undefined): boolean => value?.msgpack[0] === MSGPACK_NIL;
+
 const isMarked = (privateBytes: Uint8Array): boolean => unmarked({ ...NO_INSTANCE, privateBytes }) !== undefined;
 
 /** The two calls that rules concern. Values are decoded only where a rule could have something to say. */
@@ -36,7 +39,9 @@ export async function ruleInterceptors(target: Target): Promise<Record<"plan" | 
     const { typeName, priorState, proposedNewState, priorPrivate } = decode(pb.PlanRequestSchema, bytes);
     if (rulesFor(rules, typeName).length === 0) return forward(bytes);
     let own: Buffer | undefined;
-    if (soundTypes.has(typeName) && isSame(priorState, proposedNewState) && !isMarked(priorPrivate)) {
+    const isPlain = soundTypes.has(typeName) && !isMarked(priorPrivate);
+    if (isPlain && (isNull(priorState) || isNull(proposedNewState))) return forward(bytes);
+    if (isPlain && isSame(priorState, proposedNewState)) {
       own = await forward(bytes);
       const { plannedState, requiresReplace } = decode(pb.PlanResponseSchema, own);
       if (isSame(priorState, plannedState) && requiresReplace.length === 0) return own;

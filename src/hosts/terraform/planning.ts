@@ -1,7 +1,7 @@
 // What only Terraform and OpenTofu add to the rules: how a ruling is shown, and what they give no way to honour.
 import { type Diagnostic, errorAt } from "../../lifecycle/diagnostics.js";
 import type { Changer, PlanRequest, PlanResponse } from "../../lifecycle/provider.js";
-import type { Ruling } from "../../lifecycle/ruling.js";
+import { isRuled, type Ruling } from "../../lifecycle/ruling.js";
 import { cite, detail, headline } from "../../rules/explain.js";
 import { unmarked } from "../../rules/marker.js";
 import { type Rule, rulesFor } from "../../rules/rule.js";
@@ -14,7 +14,8 @@ const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.s
 function warningFor(ruling: Ruling): Diagnostic {
   const place = "rule" in ruling ? ` (${ruling.rule.file}:${ruling.rule.line})` : "";
   const text = sentence(detail(ruling, formatPath));
-  return { severity: "warning", summary: headline(ruling) + place, detail: text, path: ruling.paths[0] ?? [] };
+  // With a path the engine would quote the argument's line, which may hold a password.
+  return { severity: "warning", summary: headline(ruling) + place, detail: text, path: [] };
 }
 
 function refusal({ prior }: PlanRequest, text: string): PlanResponse {
@@ -39,6 +40,10 @@ export async function planWithRules(
 
   const response = await withRules(provider, rules).plan(found ? { ...request, prior: found.planned } : request);
   const { rulings = [] } = response;
+  if (response.diagnostics.some(isRuled)) {
+    const diagnostics = response.diagnostics.map((each) => ({ ...each, detail: sentence(each.detail) }));
+    return { ...response, diagnostics };
+  }
   if (rulings.length === 0) return response;
   for (const ruling of rulings) {
     if (ruling.kind === "replace" && ruling.rule.order === "create-first")

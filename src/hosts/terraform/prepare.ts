@@ -8,16 +8,7 @@ import { ENGINES, isOnPath } from "./command-line.js";
 import { impliedMethods } from "./implied-mirrors.js";
 import { typeOf } from "./installed.js";
 import { runAside } from "./run.js";
-import {
-  configFile,
-  type Proxying,
-  SESSION_VARIABLE,
-  type Session,
-  STOP_OPTION,
-  STOPPED_VARIABLES,
-  sessionFile,
-  shimFolder,
-} from "./session.js";
+import { configFile, type Proxying, SESSION_VARIABLE, type Session, sessionFile, shimFolder } from "./session.js";
 
 /** A run in the making. `env` is the user's own. */
 export interface Stage {
@@ -60,12 +51,6 @@ export async function refuseUnreadConfig(program: string, user: UserConfig, env:
       `${program} cannot read the CLI configuration in ${user.files.join(" and ")}, so the rules would not be in force.\n` +
         `  Run \`${program} version\` to see the fault.`,
     );
-}
-
-/** Stops an engine that is started without Spandrel from planning or applying. */
-export function stopping(stage: Stage): NodeJS.ProcessEnv {
-  const options = STOPPED_VARIABLES.map((name) => [name, `${stage.env[name] ?? ""} ${STOP_OPTION}`]);
-  return { ...writeSession(stage, undefined), ...Object.fromEntries(options) };
 }
 
 /** A PATH on which each engine is `spandrel exec` again, which then sees the folder and options of that one call. */

@@ -1,13 +1,10 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import type { Known } from "../../rules/check.js";
 import { readUserConfig } from "./cli-config.js";
-import { installedProviders, LOCK_FILE, likelyEngine } from "./installed.js";
-
-const isModule = (dir: string): boolean =>
-  existsSync(join(dir, LOCK_FILE)) || readdirSync(dir).some((name) => /\.(tf|tofu)(\.json)?$/.test(name));
+import { installedProviders, isModule, LOCK_FILE, likelyEngine } from "./installed.js";
 
 /** For `rules check`: the providers that `init` installed for the current folder, or else for that of the rules. */
 export async function terraformSchemas({ dir: rulesDir }: { readonly dir: string }): Promise<Known> {

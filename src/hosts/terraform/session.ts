@@ -11,9 +11,23 @@ export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
 /** The value of `var.spandrel_exec`, for the guard in docs/terraform.md. */
 export const GUARD_VARIABLE = "TF_VAR_spandrel_exec";
 
-/** An engine that gets this option refuses to start, and prints it. */
-export const STOP_OPTION = "-spandrel-has-no-rules-in-force-here--the-wrapper-must-find-tofu-or-terraform-on-PATH";
-export const STOPPED_VARIABLES = ["plan", "apply", "destroy", "test"].map((command) => `TF_CLI_ARGS_${command}`);
+/** Options for an engine that a wrapper starts by its full path, by the variable that carries them. */
+export type AddedOptions = Readonly<Record<string, string>>;
+
+const STOP = "-spandrel-has-no-rules-in-force-here--the-wrapper-must-find-tofu-or-terraform-on-PATH";
+
+/** An engine that gets an option it does not know prints it, and goes no further. */
+export const NO_PLANS: AddedOptions = Object.fromEntries(
+  ["plan", "apply", "destroy", "test"].map((command) => [`TF_CLI_ARGS_${command}`, STOP]),
+);
+
+/** Terraform's `init` would drop overridden providers from the lock. Two dashes tell this from the user's own. */
+export const NO_LOCK_CHANGES: AddedOptions = { TF_CLI_ARGS_init: "--lockfile=readonly" };
+
+export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): NodeJS.ProcessEnv {
+  const added = Object.entries(options).map(([name, option]) => [name, `${env[name] ?? ""} ${option}`]);
+  return { ...env, ...Object.fromEntries(added) };
+}
 
 export interface Proxying {
   readonly engine: Engine;
@@ -49,7 +63,10 @@ export function readSession(folder: string): Session {
 /** The environment without what a session put there. What a wrapper has changed since then stays. */
 export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: Session): NodeJS.ProcessEnv {
   const own = { ...env, [SESSION_VARIABLE]: undefined, [GUARD_VARIABLE]: undefined };
-  const options = STOPPED_VARIABLES.map((name) => [name, env[name]?.replace(` ${STOP_OPTION}`, "") || undefined]);
+  const options = Object.entries({ ...NO_PLANS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
+    name,
+    env[name]?.replace(` ${option}`, "") || undefined,
+  ]);
   return {
     ...own,
     ...Object.fromEntries(options),
