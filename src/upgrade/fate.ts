@@ -1,7 +1,7 @@
 import type { Difference, Leaf } from "../hosts/pulumi/difference.js";
+import type { Resource } from "../hosts/pulumi/resource.js";
 import { toFieldPatterns } from "../projection/paths.js";
-import type { ObjectShape } from "../projection/shape.js";
-import { formatPath, parsePattern, startsWith } from "../values/path.js";
+import { ANY, formatPath, parsePattern, startsWith } from "../values/path.js";
 import type { Exported } from "./state-export.js";
 
 /** What the next `pulumi up` would do with a stored resource. A reason never holds a value. */
@@ -16,30 +16,37 @@ export interface Forecast extends Fate {
 
 const VERBS = { add: "be set", delete: "be unset", update: "change" } as const;
 
-function describe(shape: ObjectShape, leaves: readonly Leaf[]): string {
+function describe({ shape, phrasebook }: Resource, leaves: readonly Leaf[]): string {
   const clauses = leaves.map(({ path, kind }) => {
-    const [own, terraform] = [formatPath(path), formatPath(toFieldPatterns(shape, path)[0] ?? path)];
+    const field = phrasebook.showable((toFieldPatterns(shape, path)[0] ?? path).filter((step) => step !== ANY));
+    const [own, terraform] = [phrasebook.path(field), formatPath(field)];
     return `\`${own}\`${own === terraform ? "" : ` (${terraform})`} would ${VERBS[kind]}`;
   });
   return [...new Set(clauses)].join(", ");
 }
 
-export function fateOf(shape: ObjectShape, { action, leaves }: Difference, { replaceOnChanges }: Exported): Fate {
+/** What the host's answer to `Diff` comes to, with the options that the engine would apply to it. */
+export function fateOf(resource: Resource, { action, leaves }: Difference, { replaceOnChanges }: Exported): Fate {
   if (action === "none") return { kind: "same", reason: "" };
-  if (action === "replace") {
-    const causes = describe(
-      shape,
-      leaves.filter((leaf) => leaf.replaces),
-    );
-    return {
-      kind: "replace",
-      reason: causes ? `${causes}, which forces a replacement` : "its last create failed halfway",
-    };
+  const { phrasebook, session, urn } = resource;
+  const { rulings = [], refusal } = session.history.answerFor(urn)?.grounds ?? {};
+  const ruled = rulings.filter(({ kind }) => kind !== "forced");
+  const byRules = ruled.map((ruling) => phrasebook.ruling(ruling)).join(" ");
+  if (action === "replace" || ruled.some(({ kind }) => kind === "forget")) {
+    const causes = leaves.filter((leaf) => leaf.replaces);
+    const own =
+      causes.length > 0
+        ? `${describe(resource, causes)}, which forces a replacement`
+        : "its last create failed halfway";
+    return { kind: "replace", reason: byRules || own };
   }
   const patterns = (replaceOnChanges ?? []).map(parsePattern);
   const named = leaves.filter(({ path }) => patterns.some((pattern) => startsWith(path, pattern)));
-  if (named.length > 0) return { kind: "replace", reason: `${describe(shape, named)}, and replaceOnChanges names it` };
-  return leaves.length > 0 ? { kind: "update", reason: describe(shape, leaves) } : { kind: "state-only", reason: "" };
+  if (named.length > 0)
+    return { kind: "replace", reason: `${describe(resource, named)}, and replaceOnChanges names it` };
+  if (refusal) return { kind: "fail", reason: phrasebook.error(refusal).message };
+  const reason = byRules || describe(resource, leaves);
+  return { kind: reason ? "update" : "state-only", reason };
 }
 
 /**

@@ -66,7 +66,7 @@ async function plan(session: Session, { resource: exported, inputs, outputs }: S
       inputs: checked.inputs,
       ignoreChanges: exported.ignoreChanges ?? [],
     };
-    return fateOf(resource.shape, await diff(resource, question), exported);
+    return fateOf(resource, await diff(resource, question), exported);
   }).catch((error: unknown) => failure(stage, error));
 }
 

@@ -1,3 +1,5 @@
+import { SUFFIX } from "../projection/forms.js";
+import { camelCase } from "../projection/names.js";
 import type { Package } from "../projection/package.js";
 import { type ObjectShape, objectIn, type Property } from "../projection/shape.js";
 import { sameItems } from "../schema/compare-types.js";
@@ -35,13 +37,21 @@ function lookupIn(pkg: Package): Lookup {
 }
 
 /** What a program may go on writing, if the change was only one of name or count. */
-function keptSummary(change: Change, old: readonly Property[], now: readonly Property[]): string | undefined {
+function keptSummary(old: readonly Property[], now: readonly Property[]): string | undefined {
   const [[was], [preferred, other]] = [old, now];
   if (!was || !preferred || !sameItems(was.field, preferred.field)) return undefined;
   if (!other) return `\`${preferred.name}\` keeps its name and its shape`;
-  const limit = change.change === "narrowed" ? " with at most one item" : "";
   const advice = other.deprecated === undefined ? "so does" : "it is deprecated in favour of";
-  return `\`${other.name}\` still works${limit}; ${advice} \`${preferred.name}\``;
+  return `\`${other.name}\` still works; ${advice} \`${preferred.name}\``;
+}
+
+/** Says what an added property is called, if an older one has its natural name. */
+function withName(change: Change, [form]: readonly Property[]): Change {
+  const isSuffixed =
+    form && !camelCase(form.field.name).endsWith(SUFFIX[form.count]) && form.name.endsWith(SUFFIX[form.count]);
+  return change.change === "added" && isSuffixed
+    ? { ...change, summary: `${change.summary}, named \`${form.name}\`` }
+    : change;
 }
 
 const OF_NAME_OR_COUNT = new Set<Change["change"]>(["widened", "narrowed", "renamed", "retyped"]);
@@ -54,11 +64,14 @@ export function outcomeOf(before: Package, after: Package, isListed: (type: stri
     if (change.kind !== "provider" && !isListed(change.type)) continue;
     const summary =
       change.breaks.pulumi && OF_NAME_OR_COUNT.has(change.change)
-        ? keptSummary(change, inOld(change), inNew(change))
+        ? keptSummary(inOld(change), inNew(change))
         : undefined;
+    if (change.change === "narrowed" && inNew(change).some(({ input }) => input !== "never")) {
+      outcome.toEdit.push({ ...change, summary: "only if it is given several items: it now takes at most one" });
+    }
     if (summary !== undefined) outcome.kept.push({ ...change, summary });
     else if (change.change === "schema-version" && change.breaks.pulumi) outcome.unreadable.push(change);
-    else (change.breaks.pulumi ? outcome.toEdit : outcome.harmless).push(change);
+    else (change.breaks.pulumi ? outcome.toEdit : outcome.harmless).push(withName(change, inNew(change)));
   }
   return outcome;
 }

@@ -35,11 +35,11 @@ export interface Upgrade {
   plan(): Promise<Plan>;
 }
 
-/** The entry to fetch by. Without a version, an exact one gives way to the newest, while a constraint stays in force. */
-function wantedSpec(dir: string, spec: ProviderSpec, request: UpgradeRequest): ProviderSpec {
+/** The entry to fetch by. Without a version, the locked one gives way to the newest, and any other stays in force. */
+function wantedSpec(dir: string, spec: ProviderSpec, previous: LockEntry, request: UpgradeRequest): ProviderSpec {
   const path = request.path === undefined ? spec.path : recordedPath(dir, request.path);
   const exact = spec.version !== undefined && isVersion(spec.version) ? spec.version : undefined;
-  const unasked = path === undefined ? (exact ? undefined : spec.version) : (versionInName(path) ?? exact);
+  const unasked = path === undefined ? (exact === previous.version ? undefined : spec.version) : (versionInName(path) ?? exact);
   const wanted = { ...spec, path, version: request.version?.trim().replace(/^v(?=\d)/, "") || unasked };
   checkVersion(wanted);
   return wanted;
@@ -60,7 +60,7 @@ export async function planUpgrade(project: Project, request: UpgradeRequest, rep
       `${spec.name} is not in ${LOCK_FILE}, so there is nothing to upgrade. Run \`spandrel install\`.`,
     );
   }
-  const wanted = wantedSpec(project.dir, spec, request);
+  const wanted = wantedSpec(project.dir, spec, previous, request);
   let obtained = await fetchNewest(project, wanted, report);
   // The newest stable version may be older than a locked prerelease.
   if (wanted.version === undefined && !wanted.path && compareVersions(obtained.version, previous.version) <= 0) {

@@ -53,7 +53,8 @@ test("tls goes from many to one and back, and says what to edit", async () => {
   const dir = await projectAt("3.1.0");
   const { stdout } = await succeed(dir, "upgrade tls 4.0.4");
   expect(stdout).toMatch(/^To edit.*\n(.+\n)* {2}now-read-only +tls_cert_request.key_algorithm/m);
-  expect(stdout).toContain("`subjects` still works with at most one item; it is deprecated in favour of `subject`");
+  expect(stdout).toContain("`subjects` still works; it is deprecated in favour of `subject`");
+  expect(stdout).toContain("tls_cert_request.subject: only if it is given several items");
   await succeed(dir, "upgrade tls 4.0.5");
   const { resources } = JSON.parse((await succeed(dir, "schema tls")).stdout);
   const { subject, subjects } = resources["tls:index/certRequest:CertRequest"].inputProperties;
@@ -72,6 +73,9 @@ test("a constraint stays in force, and stays in the file while it holds", async 
   expect((await succeed(dir, "upgrade tls")).stdout).toContain("tls is already at 4.0.5");
   await succeed(dir, "upgrade tls 4.1.0");
   expect(textOf(dir, "spandrel.yaml")).toMatch(/version: "?4.1.0"? # pinned/);
+  editConfig(dir, "4.1.0", "4.2.0");
+  await succeed(dir, "upgrade tls");
+  expect(lockOf(dir, "tls").version).toBe("4.2.0");
 });
 
 test("a dry run and a failure write nothing", async () => {

@@ -51,6 +51,18 @@ test("tls 4.1.0 → 4.2.0 would replace an unchanged certificate, as the next pr
   expect(blind.stdout).not.toContain("would stay");
   expect(projectFiles(stack.dir)).toEqual(files);
 
+  for (const [action, title] of [
+    ["deny", "Would fail"],
+    ["keep", "Would be updated"],
+    ["forget", "Would be replaced"],
+  ]) {
+    const rule = `rules:\n  - {resource: tls_self_signed_cert, change: max_path_length, then: ${action}}\n`;
+    writeFileSync(join(stack.dir, "spandrel.yaml"), files[0] + rule);
+    const ruled = await stack.spandrel("upgrade", "tls", "4.2.0", "--dry-run", "--state", clear);
+    expect(under(ruled.stdout, title)).toEqual([expect.stringMatching(/cert .*the rule at spandrel.yaml/)]);
+  }
+  writeFileSync(join(stack.dir, "spandrel.yaml"), files[0]);
+
   await stack.spandrel("upgrade", "tls", "4.2.0");
   expect((await stack.preview(program)).actions).toMatchObject({ key: "same", cert: "replace" });
 });

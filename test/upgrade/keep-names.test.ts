@@ -5,6 +5,7 @@ import { keptNamesOf } from "../../src/projection/places.js";
 import { readSchema } from "../../src/schema/read-schema.js";
 import { packageSchema } from "../../src/sdk/package-schema.js";
 import { keepNames } from "../../src/upgrade/keep-names.js";
+import { outcomeOf } from "../../src/upgrade/outcome.js";
 
 const text = { type: "string", optional: true };
 const many = (block = { attributes: { text } }) => ({ nesting_mode: "list", block });
@@ -98,6 +99,15 @@ test("an added field takes no name that `shapes` made or retired", () => {
     rules: { type: "array" },
     rulesItem: { type: "string" },
   });
+});
+
+test("the report says what an added property is called when an older one has its name", () => {
+  const versions = [thing({ region: many() }), thing({ region: many(), regions: many() })];
+  const { kept, harmless, toEdit } = outcomeOf(through(versions.slice(0, 1)).pkg, through(versions).pkg, () => true);
+  expect([...kept, ...harmless, ...toEdit].map(({ summary }) => summary)).toEqual([
+    "`regions` keeps its name and its shape",
+    "new optional block, named `regionsList`",
+  ]);
 });
 
 test("an added type does not take the token of another", () => {

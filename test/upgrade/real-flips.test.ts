@@ -48,7 +48,11 @@ test("tls: the old program outlives the flip, moves to the plural, and retires t
   }, FAILING);
   expect(both).toMatchObject({ ok: false, text: expect.stringContaining("`subjects` and `subject` are two names") });
 
-  addShapes(stack.dir, { "tls_self_signed_cert.subject": "many", "provider.proxy": "many" });
+  addShapes(stack.dir, {
+    "tls_self_signed_cert.subject": "many",
+    "provider.proxy": "many",
+    "data.tls_certificate.certificates": "both",
+  });
   await stack.spandrel("install");
   expect(await typeErrors(stack.dir, TLS_PROGRAM)).toMatch(/'proxy' does not exist[\s\S]*'subject' does not exist/);
   // The stored inputs of the provider and of both resources still use the old names.
@@ -57,7 +61,13 @@ test("tls: the old program outlives the flip, moves to the plural, and retires t
     new tls.SelfSignedCert("cert", { ...CERT, subject: { commonName: "a.example" } });
   }, FAILING);
   expect(retired.text).toContain("subject: this name is retired under `shapes` in spandrel.yaml. Use `subjects`.");
-  expect(await stack.up(moved)).toMatchObject({ actions: SAME, outputs });
+  const last = await stack.up(async (sdks) => ({
+    ...moved(sdks),
+    read: await sdks.tls.getCertificate({ content: outputs.pems[0] }),
+  }));
+  expect(last).toMatchObject({ actions: SAME, outputs });
+  const found = { subject: "CN=a.example" };
+  expect(last.outputs.read).toMatchObject({ certificates: [found], certificatesItem: found });
 });
 
 const efsProgram = (url, policy) => `

@@ -34,8 +34,16 @@ const PAIRS = [
 ];
 
 const refIn = (property) => (property.items ?? property).$ref?.replace("#/types/", "");
-const outlineOf = ({ type, $ref, items }) =>
-  JSON.stringify({ type, $ref, items: items && { type: items.type, $ref: items.$ref } });
+
+/** Deeper down, equal structures share a type, whose name depends on which of them comes first. */
+const OWN_TYPE_DEPTH = 3;
+
+function outlineOf(property, depth) {
+  const { type, $ref } = property.items ?? property;
+  return [property.items && "array of", type, $ref && (depth > OWN_TYPE_DEPTH ? "object" : $ref)]
+    .filter(Boolean)
+    .join(" ");
+}
 
 /** A type's inputs and its outputs in a package schema. */
 function sidesOf(schema, kind, token) {
@@ -72,10 +80,10 @@ test.each(PAIRS.map(([name, from, to, ...known]) => [name, from, to, known]))(
         checked.add(place + field);
         // A field that can no longer be set is a change of its own, which `diff` reports.
         if (inputs && !is[form.name] && blocks[1].attributes?.[field]?.computed) continue;
-        if (outlineOf(is[form.name] ?? {}) !== outlineOf(was[form.name]))
-          lost.push(`${place}${field}: ${outlineOf(was[form.name])} ${outlineOf(is[form.name] ?? {})}`);
+        const [then, now] = [was, is].map((side) => outlineOf(side[form.name] ?? {}, place.split(".").length));
+        if (then !== now) lost.push(`${place}${field} was ${then}, is ${now}`);
         else if (oldField.item === "object") {
-          const inner = schemas.map(({ types }) => types[refIn(was[form.name])].properties ?? {});
+          const inner = [was, is].map((side, index) => schemas[index].types[refIn(side[form.name])].properties ?? {});
           compare(`${place}${field}.`, objectIn(form.shape), [oldField.inner, newField.inner], inner, inputs);
         }
       }
@@ -89,7 +97,7 @@ test.each(PAIRS.map(([name, from, to, ...known]) => [name, from, to, known]))(
         compare(`${key} `, shape, [oldTypes.get(key), newTypes.get(key)], properties, side === 0);
       }
     }
-    expect(lost).toEqual([]);
+    expect(lost.slice(0, 20)).toEqual([]);
     expect(flips.filter((flip) => !checked.has(flip.replace(/ \w+$/, "")))).toEqual([]);
   },
 );
