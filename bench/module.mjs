@@ -1,0 +1,34 @@
+// A root module under OpenTofu.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { MIRROR, toolPath } from "../scripts/tools/locations.mjs";
+import { folderWith } from "./folder.mjs";
+import { measure, spandrel } from "./measure.mjs";
+
+const PLAN = ["plan", "-refresh=false", "-no-color"];
+const NO_CHANGES = /^No changes\./m;
+
+/** `config` is in the JSON syntax. `rules` are in force only through `spandrel exec`. */
+export function moduleWith(name, version, config = {}, rules = []) {
+  const required_providers = { [name]: { source: `registry.terraform.io/hashicorp/${name}`, version } };
+  const cwd = folderWith({
+    "main.tf.json": JSON.stringify({ terraform: { required_providers }, ...config }),
+    "spandrel.yaml": `rules: ${JSON.stringify(rules)}\n`,
+  });
+  const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, ...options });
+  return {
+    tofu,
+    init: () => tofu(["init", `-plugin-dir=${MIRROR}`]),
+    unchanged: (options) => tofu(PLAN, { proof: NO_CHANGES, ...options }),
+    unchangedThroughExec: () => spandrel(["exec", "--", toolPath("tofu"), ...PLAN], { cwd, proof: NO_CHANGES }),
+
+    /** Copies the one stored instance to every index of a `count`. */
+    multiply(size) {
+      const path = join(cwd, "terraform.tfstate");
+      const state = JSON.parse(readFileSync(path, "utf8"));
+      const [resource] = state.resources;
+      resource.instances = Array.from({ length: size }, (_, index_key) => ({ ...resource.instances[0], index_key }));
+      writeFileSync(path, JSON.stringify(state));
+    },
+  };
+}

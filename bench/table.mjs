@@ -1,0 +1,40 @@
+// The results as Markdown.
+
+export const count = (number) => number.toLocaleString("en-US");
+
+const seconds = (value) => `${value.toFixed(value < 1 ? 3 : 2)} s`;
+const UNITS = { seconds, cpu: seconds, megabytes: (value) => `${count(Math.round(value))} MB` };
+const times = (ratio) => `${ratio.toFixed(2)}×`;
+
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** `samples` has the runs of each side. Without a baseline the target is a time. */
+function cellsOf({ name, work, against = "", figure, target, sides, peerSides = [], samples }) {
+  const typical = (side) => samples[side] && median(samples[side].map((run) => run[figure]));
+  const [ours, baseline] = sides.map(typical);
+  const [beside, peer] = peerSides.map(typical);
+  const show = UNITS[figure];
+  const isRatio = baseline !== undefined;
+  const result = isRatio ? ours / baseline : ours;
+  return {
+    Row: `\`${name}\``,
+    Work: work,
+    Against: against,
+    Spandrel: show(ours),
+    Baseline: isRatio ? show(baseline) : "",
+    Ratio: isRatio ? times(result) : "",
+    Target: isRatio ? `${target}×` : `${target} s`,
+    Holds: result <= target ? "yes" : "**no**",
+    "Against Pulumi's bridge": peer === undefined ? "" : `${times(beside / peer)} (${show(beside)} to ${show(peer)})`,
+  };
+}
+
+export function table(rows) {
+  const cells = rows.map(cellsOf);
+  const columns = Object.keys(cells[0]).filter((column) => cells.some((row) => row[column] !== ""));
+  const lines = [columns, columns.map(() => "---"), ...cells.map((row) => columns.map((column) => row[column]))];
+  return lines.map((line) => `| ${line.join(" | ")} |`).join("\n");
+}
