@@ -10,7 +10,9 @@ const SAMPLE_MS = 25;
 const TICKS_PER_SECOND = 100;
 
 // Logging, or a Node option, would change what is measured.
-export const ENV = Object.fromEntries(Object.entries(TEST_ENV).filter(([name]) => !/^(TF_LOG|NODE_OPTIONS)/.test(name)));
+export const ENV = Object.fromEntries(
+  Object.entries(TEST_ENV).filter(([name]) => !/^(TF_LOG|NODE_OPTIONS)/.test(name)),
+);
 
 /** A process and all below it, as they are now. */
 function treeOf(pid) {
@@ -64,7 +66,8 @@ export async function measure([program, ...args], { cwd, env, proof = /^/, watch
     const fault = status === 0 ? `did not print ${proof}` : "failed";
     throw new Error(`\`${[program, ...args].join(" ")}\` ${fault}:\n${output.slice(-3000)}`);
   }
-  if (used?.megabytes === 0) throw new Error(`no process of ${program} matched ${watch} in /proc, which only Linux has`);
+  if (used?.megabytes === 0)
+    throw new Error(`no process of ${program} matched ${watch} in /proc, which only Linux has`);
   return { seconds, output, ...used };
 }
 

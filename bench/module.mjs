@@ -8,12 +8,12 @@ import { measure, spandrel } from "./measure.mjs";
 const PLAN = ["plan", "-refresh=false", "-no-color"];
 const NO_CHANGES = /^No changes\./m;
 
-/** `config` is in the JSON syntax. `rules` are in force only through `spandrel exec`. */
-export function moduleWith(name, version, config = {}, rules = []) {
+/** `config` is in the JSON syntax. `rule` is in force only through `spandrel exec`. */
+export function moduleWith(name, version, config = {}, rule = "") {
   const required_providers = { [name]: { source: `registry.terraform.io/hashicorp/${name}`, version } };
   const cwd = folderWith({
     "main.tf.json": JSON.stringify({ terraform: { required_providers }, ...config }),
-    "spandrel.yaml": `rules: ${JSON.stringify(rules)}\n`,
+    "spandrel.yaml": `rules: [${rule}]\n`,
   });
   const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, ...options });
   return {

@@ -5,7 +5,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { currentPulumi, providerBinary } from "../scripts/tools/locations.mjs";
+import { providerBinary } from "../scripts/tools/locations.mjs";
 import { folderWith } from "./folder.mjs";
 import { ENV } from "./measure.mjs";
 import { stackWith } from "./stack.mjs";
@@ -23,8 +23,6 @@ function parameterFor(name, version) {
 /** The program has `ref`, which an SDK would pass with each resource. It loads no SDK, which favours the bridge. */
 export async function peerStack(peer, [name, version], program) {
   const stack = await stackWith({
-    // The oldest supported CLI cannot run it.
-    cli: currentPulumi(),
     program: `const { Parameterization, RegisterPackageRequest } = require("@pulumi/pulumi/proto/resource_pb");
 const value = Buffer.from(${JSON.stringify(parameterFor(name, version))});
 const parameterization = new Parameterization().setName("${name}").setVersion("0.0.0").setValue(value);
@@ -50,7 +48,10 @@ export async function peerSchema(peer, [name, version], token) {
   const engine = new grpc.Server();
   const asIs = (bytes) => bytes;
   engine.register(EngineService.log.path, (_, reply) => reply(null, Buffer.alloc(0)), asIs, asIs, "unary");
-  const enginePort = await promisify(engine.bindAsync.bind(engine))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+  const enginePort = await promisify(engine.bindAsync.bind(engine))(
+    "127.0.0.1:0",
+    grpc.ServerCredentials.createInsecure(),
+  );
   const value = new ParameterizeRequest.ParametersValue().setName(name).setVersion("0.0.0");
   value.setValue(Buffer.from(parameterFor(name, version)));
 

@@ -11,7 +11,7 @@ import { table } from "./table.mjs";
 
 /**
  * Each gives `sides` and `rows`. A side prepares itself and returns the function to be measured. A row compares one
- * figure of its `sides`, and of its `peerSides` if there is a peer. Spandrel comes first. Rows of a group share runs.
+ * figure of its `sides`: Spandrel, the baseline and the peer, in that order. Rows of a group share runs.
  */
 const GROUPS = [aws, many, growth, set, add, sdk, manyThroughExec, diff];
 
@@ -29,7 +29,7 @@ function file(text) {
 
 async function measureGroup({ sides, rows, runsPerRepeat = 1 }, { repeats, peer }) {
   const label = rows.map(({ name }) => name).join(", ");
-  const needed = new Set(rows.flatMap((row) => [...row.sides, ...((peer && row.peerSides) || [])]));
+  const needed = new Set(rows.flatMap((row) => row.sides).filter((side) => peer || side !== "peer"));
   const runners = [];
   for (const side of needed) {
     console.error(`${label}: preparing ${side}`);
@@ -80,5 +80,7 @@ for (const group of GROUPS.map((make) => make(options))) {
 if (results.length > 0) {
   const machine = `${availableParallelism()} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
   const software = `${process.platform} ${process.arch}, Node ${process.versions.node}`;
-  console.log(`${table(results)}\n\nMedians of ${options.repeats}, on ${machine}, ${software}. Load at the start: ${load.toFixed(1)}.`);
+  console.log(
+    `${table(results)}\n\nMedians of ${options.repeats}, on ${machine}, ${software}. Load at the start: ${load.toFixed(1)}.`,
+  );
 }

@@ -1,36 +1,37 @@
-// A JavaScript project under the real Pulumi CLI and its Node.js language host.
+// A JavaScript project under the real Pulumi CLI.
 import { appendFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { pulumiFolder, ROOT, toolPath } from "../scripts/tools/locations.mjs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ROOT, toolPath } from "../scripts/tools/locations.mjs";
 import { folderWith } from "./folder.mjs";
-import { ENV, measure, spandrel } from "./measure.mjs";
+import { measure, spandrel } from "./measure.mjs";
 
+const RUNNER = fileURLToPath(new URL("pulumi.mjs", import.meta.url));
 export const PLUGIN = /pulumi-plugin\.js/;
 
 /** The program reads its size from `SIZE`. `provider` is what `spandrel add` takes. */
-export async function stackWith({ program, provider, rules, env: moreEnv, cli = toolPath("pulumi") }) {
+export async function stackWith({ program, provider, rule, env: moreEnv }) {
   const dir = folderWith({
-    "Pulumi.yaml": "name: bench\nruntime:\n  name: nodejs\n  options: { typescript: false }\n",
+    "Pulumi.yaml": "name: bench\nruntime: nodejs\n",
     "package.json": '{ "main": "index.js" }',
     "index.js": `const pulumi = require("@pulumi/pulumi");\nconst size = Number(process.env.SIZE);\n${program}\n`,
   });
   for (const folder of ["backend", "node_modules/@pulumi"]) mkdirSync(join(dir, folder), { recursive: true });
   symlinkSync(join(ROOT, "node_modules/@pulumi/pulumi"), join(dir, "node_modules/@pulumi/pulumi"));
   const env = {
-    PATH: [pulumiFolder("early"), ENV.PATH].join(delimiter),
     PULUMI_HOME: join(dir, "home"),
     PULUMI_BACKEND_URL: `file://${join(dir, "backend")}`,
     ...moreEnv,
   };
   const pulumi = (args, { size = 1, env: extra, ...options } = {}) =>
-    measure([cli, ...args, "--non-interactive", "--color=never"], {
+    measure([process.execPath, RUNNER, ...args, "--non-interactive", "--color=never"], {
       cwd: dir,
       env: { ...env, SIZE: String(size), ...extra },
       ...options,
     });
   if (provider) await spandrel(["add", ...provider], { cwd: dir, env });
-  if (rules) appendFileSync(join(dir, "spandrel.yaml"), `\nrules: ${JSON.stringify(rules)}\n`);
-  await pulumi(["stack", "init", "bench"]);
+  if (rule) appendFileSync(join(dir, "spandrel.yaml"), `\nrules: [${rule}]\n`);
+  await measure([toolPath("pulumi"), "stack", "init", "bench"], { cwd: dir, env });
 
   return {
     dir,

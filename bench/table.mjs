@@ -12,10 +12,9 @@ function median(values) {
 }
 
 /** `samples` has the runs of each side. Without a baseline the target is a time. */
-function cellsOf({ name, work, against = "", figure, target, sides, peerSides = [], samples }) {
+function cellsOf({ name, work, against = "", figure, target, sides, samples }) {
   const typical = (side) => samples[side] && median(samples[side].map((run) => run[figure]));
-  const [ours, baseline] = sides.map(typical);
-  const [beside, peer] = peerSides.map(typical);
+  const [ours, baseline, peer] = sides.map(typical);
   const show = UNITS[figure];
   const isRatio = baseline !== undefined;
   const result = isRatio ? ours / baseline : ours;
@@ -28,7 +27,7 @@ function cellsOf({ name, work, against = "", figure, target, sides, peerSides = 
     Ratio: isRatio ? times(result) : "",
     Target: isRatio ? `${target}×` : `${target} s`,
     Holds: result <= target ? "yes" : "**no**",
-    "Against Pulumi's bridge": peer === undefined ? "" : `${times(beside / peer)} (${show(beside)} to ${show(peer)})`,
+    "Against Pulumi's bridge": peer === undefined ? "" : `${times(ours / peer)} (it takes ${show(peer)})`,
   };
 }
 

@@ -24,7 +24,7 @@ process.on("unhandledRejection", (error) => {
   if (!isGrpcError(error) && !error?.promise) console.error("unhandled rejection:", error);
 });
 
-async function serveProgram(program) {
+export async function serveProgram(program) {
   const server = new grpc.Server({ "grpc.max_receive_message_length": maxRPCMessageSize });
   // The SDK leaves its clients open. They would go on failing to connect, and a later run that gets the same port
   // would share that failure, which the SDK takes for a program with no resources.

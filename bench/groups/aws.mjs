@@ -1,5 +1,4 @@
 // One unchanged resource of the largest provider.
-import { currentPulumi } from "../../scripts/tools/locations.mjs";
 import { startMockLambda } from "../../test/cases/destroy-action/mock-lambda.mjs";
 import { moduleWith } from "../module.mjs";
 import { peerStack } from "../peer.mjs";
@@ -7,12 +6,14 @@ import { stackWith } from "../stack.mjs";
 
 const VERSION = "6.46.0";
 const INPUTS = { function_name: "greet", input: "{}", lifecycle_scope: "CRUD" };
-const RULES = [{ resource: "aws_lambda_invocation", change: "qualifier", then: "deny" }];
+const RULE = "{ resource: aws_lambda_invocation, change: qualifier, then: deny }";
 /** The stack, the provider and the resource. */
 const STORED = 3;
 
 const camelCased = (object) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key.replace(/_(.)/g, (_, c) => c.toUpperCase()), value]));
+  Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [key.replace(/_(.)/g, (_, c) => c.toUpperCase()), value]),
+  );
 
 /** Only the create calls AWS, so a later call would fail. */
 async function created(create) {
@@ -25,7 +26,7 @@ export function aws({ peer }) {
   const module = () =>
     (applying ??= created(async (settings) => {
       const config = { provider: { aws: settings }, resource: { aws_lambda_invocation: { one: INPUTS } } };
-      const made = moduleWith("aws", VERSION, config, RULES);
+      const made = moduleWith("aws", VERSION, config, RULE);
       await made.init();
       await made.tofu(["apply", "-auto-approve"], { proof: /1 added/ });
       return made;
@@ -37,24 +38,24 @@ export function aws({ peer }) {
       // The engine and the program are left out: only their plugin and its provider match.
       return () => stack.unchanged(STORED, { watch: /pulumi-plugin\.js|terraform-provider/ });
     });
-  const previewUnder = (cli) =>
-    previewOf((settings, inputs) =>
-      stackWith({
-        cli,
-        provider: ["hashicorp/aws", VERSION],
-        program: `const aws = require("./sdks/aws");
-const provider = new aws.Provider("mock", ${JSON.stringify(settings)});
-new aws.LambdaInvocation("one", ${inputs}, { provider });`,
-      }),
-    );
 
   return {
     sides: {
-      spandrel: () => previewUnder(undefined),
-      current: () => previewUnder(currentPulumi()),
+      spandrel: () =>
+        previewOf((settings, inputs) =>
+          stackWith({
+            provider: ["hashicorp/aws", VERSION],
+            program: `const aws = require("./sdks/aws");
+const provider = new aws.Provider("mock", ${JSON.stringify(settings)});
+new aws.LambdaInvocation("one", ${inputs}, { provider });`,
+          }),
+        ),
       peer: () =>
         previewOf((settings, inputs) => {
-          const asText = Object.entries(settings).map(([key, value]) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+          const asText = Object.entries(settings).map(([key, value]) => [
+            key,
+            typeof value === "string" ? value : JSON.stringify(value),
+          ]);
           return peerStack(
             peer,
             ["aws", VERSION],
@@ -78,8 +79,7 @@ new pulumi.CustomResource("aws:index/lambdaInvocation:LambdaInvocation", "one", 
         name: "aws",
         work: `No-change preview, one aws ${VERSION} resource, whole SDK installed`,
         against: "`tofu plan -refresh=false`",
-        sides: ["spandrel", "tofu"],
-        peerSides: ["current", "peer"],
+        sides: ["spandrel", "tofu", "peer"],
         figure: "seconds",
         target: 0.4,
       },
@@ -87,8 +87,7 @@ new pulumi.CustomResource("aws:index/lambdaInvocation:LambdaInvocation", "one", 
         name: "aws-memory",
         work: "Peak memory of plugin and provider in that preview",
         against: "OpenTofu and its provider",
-        sides: ["spandrel", "tofu"],
-        peerSides: ["current", "peer"],
+        sides: ["spandrel", "tofu", "peer"],
         figure: "megabytes",
         target: 0.75,
       },

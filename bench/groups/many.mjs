@@ -2,7 +2,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { currentPulumi } from "../../scripts/tools/locations.mjs";
 import { moduleWith } from "../module.mjs";
 import { peerStack } from "../peer.mjs";
 import { PLUGIN, stackWith } from "../stack.mjs";
@@ -18,16 +17,15 @@ async function filled(stack, size) {
   return { dir: stack.dir, preview: (options) => stack.unchanged(size + 1, { size, ...options }) };
 }
 
-async function randomIds(size, cli) {
+async function randomIds(size) {
   const program = `const random = require("./sdks/random");\n${each('new random.Id("r" + at, { byteLength: 8 })')}`;
-  return filled(await stackWith({ provider: ["hashicorp/random", VERSION], program, cli }), size);
+  return filled(await stackWith({ provider: ["hashicorp/random", VERSION], program }), size);
 }
 
 export function many({ size, peer }) {
   return {
     sides: {
       spandrel: async () => (await randomIds(size)).preview,
-      current: async () => (await randomIds(size, currentPulumi())).preview,
       async idle() {
         const { dir, preview } = await randomIds(size);
         const launcher = `#!/bin/sh\nexec "${process.execPath}" "${IDLE_PLUGIN}" ${VERSION}\n`;
@@ -35,7 +33,9 @@ export function many({ size, peer }) {
         return preview;
       },
       async peer() {
-        const program = each('new pulumi.CustomResource("random:index/id:Id", "r" + at, { byteLength: 8 }, {}, false, ref)');
+        const program = each(
+          'new pulumi.CustomResource("random:index/id:Id", "r" + at, { byteLength: 8 }, {}, false, ref)',
+        );
         return (await filled(await peerStack(peer, ["random", VERSION], program), size)).preview;
       },
     },
@@ -44,8 +44,7 @@ export function many({ size, peer }) {
         name: "random",
         work: `No-change preview, ${count(size)} \`random_id\``,
         against: "a plugin that does nothing",
-        sides: ["spandrel", "idle"],
-        peerSides: ["current", "peer"],
+        sides: ["spandrel", "idle", "peer"],
         figure: "seconds",
         target: 1.5,
       },
@@ -72,8 +71,8 @@ export function growth({ size }) {
 export function manyThroughExec({ size }) {
   const planned = async () => {
     const config = { resource: { random_id: { many: { count: size, byte_length: 8 } } } };
-    const rules = [{ resource: "random_*", change: "byte_length", if: "new.byte_length > 100", then: "deny" }];
-    const module = moduleWith("random", VERSION, config, rules);
+    const rule = '{ resource: "random_*", change: byte_length, if: new.byte_length > 100, then: deny }';
+    const module = moduleWith("random", VERSION, config, rule);
     await module.init();
     await module.tofu(["apply", "-auto-approve", "-target=random_id.many[0]"], { proof: /1 added/ });
     module.multiply(size);

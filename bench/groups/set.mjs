@@ -23,7 +23,7 @@ const changeAmong = (size) => async () => {
   const stack = await stackWith({
     provider: ["spandrel/mimic"],
     program: PROGRAM,
-    rules: [{ resource: "mimic_firewall", change: "rule", if: "new.rule.exists(r, r.note == 'shut')", then: "deny" }],
+    rule: `{ resource: mimic_firewall, change: rule, if: "new.rule.exists(r, r.note == 'shut')", then: deny }`,
     env: {
       MIMIC_SCHEMA: join(folderWith({ "schema.json": JSON.stringify(SCHEMA) }), "schema.json"),
       // Schemas are cached by the binary's hash, and this binary's schema comes from a file.

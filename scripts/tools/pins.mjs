@@ -54,7 +54,12 @@ const EVERYTHING = {
 /** What each argument of scripts/set-up.mjs installs. */
 export const PROFILES = {
   test: EVERYTHING,
-  bench: { ...EVERYTHING, pulumi: ["current", "early"] },
+  bench: {
+    programs: ["engines", "go"],
+    providers: { "hashicorp/aws": ["6.46.0", "5.100.0"], "hashicorp/random": ["3.9.0"] },
+    fixtures: ["mimic"],
+    pulumi: [],
+  },
   demo: {
     programs: ["engines"],
     providers: { "hashicorp/aws": ["6.46.0"], "hashicorp/azurerm": ["4.74.0"], "hashicorp/tls": ["4.0.5", "4.0.4"] },

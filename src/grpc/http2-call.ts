@@ -1,4 +1,4 @@
-// gRPC as HTTP/2 carries it. Loading a gRPC library would cost a proxy more than all its work.
+// gRPC as HTTP/2 carries it. Loading a gRPC library would cost a plugin more than all its work.
 import {
   type ClientHttp2Session,
   connect,
@@ -16,6 +16,7 @@ export const STATUS = {
   ok: 0,
   cancelled: 1,
   unknown: 2,
+  overdue: 4,
   exhausted: 8,
   unimplemented: 12,
   internal: 13,
@@ -24,7 +25,7 @@ export const STATUS = {
 
 /** Pulumi's own limit, which is above Terraform's 256 MiB. */
 export const MAX_MESSAGE_BYTES = 400 * 1024 * 1024;
-const PREFIX_BYTES = 5;
+export const PREFIX_BYTES = 5;
 const STREAM_WINDOW_BYTES = 16 * 1024 * 1024;
 export const SESSION_WINDOW_BYTES = 1024 * 1024 * 1024;
 

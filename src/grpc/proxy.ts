@@ -49,6 +49,8 @@ export interface ProxyOptions {
 export interface RunningProxy {
   /** Undefined on a Unix socket. */
   readonly port: number | undefined;
+  /** Takes no more calls, and resolves once the running ones have been answered. */
+  drain(): Promise<void>;
   /** Drops every caller. The upstream session stays open. */
   close(): void;
 }
@@ -152,6 +154,12 @@ export async function startProxy({ listen, tls, upstream, interceptors }: ProxyO
   const address = server.address();
   return {
     port: typeof address === "object" ? address?.port : undefined,
+    async drain() {
+      server.close();
+      const closed = [...sessions].map((session) => new Promise((resolve) => session.once("close", resolve)));
+      for (const session of sessions) session.close();
+      await Promise.all(closed);
+    },
     close() {
       server.close();
       for (const session of sessions) session.destroy();

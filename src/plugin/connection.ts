@@ -1,10 +1,12 @@
 import { X509Certificate } from "node:crypto";
+import type { ClientHttp2Session } from "node:http2";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { type CallOptions, Client, credentials, type ServiceError, status } from "@grpc/grpc-js";
 import { UserError } from "../errors/user-error.js";
 import { StdioDataSchema } from "../gen/tfplugin_pb.js";
-import { asIs, CHANNEL_OPTIONS, decode, unary } from "../grpc/codec.js";
+import { subscribe, tcpAddress, unary } from "../grpc/client.js";
+import { decode } from "../grpc/codec.js";
+import { dial, STATUS, type StatusError } from "../grpc/http2-call.js";
 import type { Protocol } from "./handshake.js";
 import { methodPath } from "./methods.js";
 import { lineSplitter } from "./output.js";
@@ -18,7 +20,7 @@ const NOTHING = Buffer.alloc(0);
 export class CallFailed extends UserError {
   constructor(
     message: string,
-    readonly code: status,
+    readonly code: number,
   ) {
     super(message);
   }
@@ -28,29 +30,22 @@ export class CallFailed extends UserError {
 export interface Connection {
   readonly protocol: Protocol;
   /** `method` is the call's name in protocol 6. */
-  call(method: string, request?: Buffer, options?: CallOptions): Promise<Buffer>;
+  call(method: string, request?: Buffer, timeoutMs?: number): Promise<Buffer>;
   close(): Promise<void>;
 }
 
-function dial({ handshake: { network, address, certificate }, identity }: ProviderProcess): Client {
-  const trusted = certificate && Buffer.from(new X509Certificate(certificate).toString());
-  const security = trusted
-    ? credentials.createSsl(trusted, Buffer.from(identity.keyPem), Buffer.from(identity.certificatePem))
-    : credentials.createInsecure();
-  const options = {
-    ...CHANNEL_OPTIONS,
-    "grpc.ssl_target_name_override": "localhost",
-    "grpc.default_authority": "localhost",
-  };
-  return new Client(network === "unix" ? `unix:${address}` : address, security, options);
+function dialProvider({ handshake: { network, address, certificate }, identity }: ProviderProcess): ClientHttp2Session {
+  const ca = certificate && new X509Certificate(certificate).toString();
+  const tls = ca === undefined ? undefined : { ca, cert: identity.certificatePem, key: identity.keyPem };
+  return dial(network === "unix" ? { path: address } : tcpAddress(address), tls);
 }
 
 export function connect(binary: string, provider: ProviderProcess): Connection {
   const { protocol } = provider.handshake;
   const name = basename(binary);
-  let client: Client;
+  let client: ClientHttp2Session;
   try {
-    client = dial(provider);
+    client = dialProvider(provider);
   } catch {
     provider.kill();
     throw new UserError(
@@ -62,36 +57,33 @@ export function connect(binary: string, provider: ProviderProcess): Connection {
 
   // A provider blocks once this stream fills.
   const split = lineSplitter(provider.addOutput);
-  client
-    .makeServerStreamRequest("/plugin.GRPCStdio/StreamStdio", asIs, asIs, NOTHING)
-    .on("data", (bytes: Buffer) => split(decode(StdioDataSchema, bytes).data))
-    .on("error", () => {});
+  subscribe(client, "/plugin.GRPCStdio/StreamStdio", (bytes) => split(decode(StdioDataSchema, bytes).data));
 
-  async function explain(method: string, { code, details }: ServiceError): Promise<CallFailed> {
-    const lost = code === status.UNAVAILABLE || code === status.INTERNAL || code === status.CANCELLED;
+  async function explain(method: string, { code, message }: StatusError): Promise<CallFailed> {
+    const lost = code === STATUS.unavailable || code === STATUS.internal || code === STATUS.cancelled;
     const how = lost ? await endedSoon() : undefined;
     return new CallFailed(
       how
         ? `the provider ${name} crashed during ${method}: it ${how}`
-        : `the provider ${name} failed to answer ${method}: ${details}`,
+        : `the provider ${name} failed to answer ${method}: ${message}`,
       code,
     );
   }
 
   return {
     protocol,
-    async call(method, request = NOTHING, options = {}) {
+    async call(method, request = NOTHING, timeoutMs) {
       try {
-        return await unary(client, methodPath(protocol, method), request, options);
+        return await unary(client, methodPath(protocol, method), request, timeoutMs);
       } catch (error) {
-        throw await explain(method, error as ServiceError);
+        throw await explain(method, error as StatusError);
       }
     },
     async close() {
       // It may end before it replies.
       unary(client, "/plugin.GRPCController/Shutdown", NOTHING).catch(() => {});
       if ((await endedSoon()) === undefined) provider.kill();
-      client.close();
+      client.destroy();
     },
   };
 }

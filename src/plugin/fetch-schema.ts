@@ -1,6 +1,6 @@
-import { status } from "@grpc/grpc-js";
 import * as pb from "../gen/tfschema_pb.js";
 import { decode } from "../grpc/codec.js";
+import { STATUS } from "../grpc/http2-call.js";
 import { checked } from "../lifecycle/diagnostics.js";
 import type {
   AttributeDump,
@@ -96,7 +96,7 @@ function functionDump(wire: pb.Signature): FunctionDump {
 
 /** The schema call alone, which some providers need before any other. It gets several times as long as a start. */
 export function requestSchema(connection: Connection): Promise<Buffer> {
-  return connection.call("GetProviderSchema", undefined, { deadline: Date.now() + 4000 * startSeconds() });
+  return connection.call("GetProviderSchema", undefined, 4000 * startSeconds());
 }
 
 async function fetchIdentities(connection: Connection): Promise<Record<string, IdentityDump>> {
@@ -110,7 +110,7 @@ async function fetchIdentities(connection: Connection): Promise<Record<string, I
       attributes: Object.fromEntries(attributes.map(({ name, type }) => [name, { type: typeOf(type) }])),
     }));
   } catch (error) {
-    if (error instanceof CallFailed && error.code === status.UNIMPLEMENTED) return {};
+    if (error instanceof CallFailed && error.code === STATUS.unimplemented) return {};
     throw error;
   }
 }

@@ -14,7 +14,9 @@ test("a row runs both its sides, and prints a Markdown table", async () => {
   expect(stdout.split("\n").slice(0, 3)).toEqual([
     "| Row | Work | Against | Spandrel | Baseline | Ratio | Target | Holds |",
     "| --- | --- | --- | --- | --- | --- | --- | --- |",
-    expect.stringMatching(/^\| `random` \| .* 3 `random_id` \| .* \| [\d.]+ s \| [\d.]+ s \| [\d.]+× \| 1\.5× \| \S+ \|$/),
+    expect.stringMatching(
+      /^\| `random` \| .* 3 `random_id` \| .* \| [\d.]+ s \| [\d.]+ s \| [\d.]+× \| 1\.5× \| \S+ \|$/,
+    ),
   ]);
 });
 
@@ -23,7 +25,9 @@ test("a ratio is one of medians, and a missed target shows", () => {
   const samples = { ours: runs(9, 4, 3), plain: runs(2, 2, 50), peer: runs(7, 9) };
   const row = { name: "a", work: "b", against: "c", figure: "seconds", target: 1.5, samples };
 
-  expect(table([{ ...row, sides: ["ours", "plain"], peerSides: ["ours", "peer"] }])).toContain("| 4.00 s | 2.00 s | 2.00× | 1.5× | **no** | 0.50× (4.00 s to 8.00 s) |");
+  expect(table([{ ...row, sides: ["ours", "plain", "peer"] }])).toContain(
+    "| 4.00 s | 2.00 s | 2.00× | 1.5× | **no** | 0.50× (it takes 8.00 s) |",
+  );
 });
 
 test("a side that cannot show its work is not measured", async () => {

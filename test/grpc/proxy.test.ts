@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { Client, credentials, Metadata, Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test } from "vitest";
-import { asIs, CHANNEL_OPTIONS, unary } from "../../src/grpc/codec.js";
 import { callHeaders, dial, exchange, statusError } from "../../src/grpc/http2-call.js";
 import { startProxy } from "../../src/grpc/proxy.js";
 import { createTlsIdentity } from "../../src/plugin/certificate.js";
@@ -10,6 +10,13 @@ import { scratchDir } from "../support/tools.js";
 
 const LOOPBACK = { host: "127.0.0.1", port: 0 };
 const bytes = (text) => Buffer.from(text);
+const CHANNEL_OPTIONS = {
+  "grpc.max_receive_message_length": -1,
+  "grpc.enable_http_proxy": 0,
+  "grpc-node.max_session_memory": Number.MAX_SAFE_INTEGER,
+};
+const asIs = (message) => message;
+const unary = (client, path, request) => promisify(client.makeUnaryRequest.bind(client))(path, asIs, asIs, request);
 const codec = { requestSerialize: asIs, requestDeserialize: asIs, responseSerialize: asIs, responseDeserialize: asIs };
 
 /** A real gRPC server behind a proxy, and a real client in front of it. */

@@ -1,6 +1,8 @@
-import { Client, credentials } from "@grpc/grpc-js";
+import type { ClientHttp2Session } from "node:http2";
 import { LogRequestSchema, LogRequest_Severity as Severity } from "../../gen/pulumi_pb.js";
-import { CHANNEL_OPTIONS, encode, unary } from "../../grpc/codec.js";
+import { tcpAddress, unary } from "../../grpc/client.js";
+import { encode } from "../../grpc/codec.js";
+import { dial } from "../../grpc/http2-call.js";
 import type { Redactor } from "./redactor.js";
 
 /** Debug lines wait for the end of the call, whose result may teach the redactor a secret that they hold. */
@@ -10,18 +12,16 @@ const SEND_TIMEOUT_MS = 5000;
 
 /** Messages for the user, through the engine. A message about a resource is sent once, however often it is planned. */
 export class EngineLog {
-  readonly #client: Client | undefined;
+  #client: ClientHttp2Session | undefined;
   readonly #sent = new Set<string>();
   readonly #pending = new Set<Promise<unknown>>();
   #debug = "";
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    address: string | undefined,
+    private readonly address: string | undefined,
     private readonly redactor: Redactor,
-  ) {
-    this.#client = address ? new Client(address, credentials.createInsecure(), CHANNEL_OPTIONS) : undefined;
-  }
+  ) {}
 
   info(message: string, urn = ""): void {
     this.#once(Severity.INFO, message, urn);
@@ -54,10 +54,11 @@ export class EngineLog {
   }
 
   #send(severity: Severity, message: string, urn: string): void {
-    if (!this.#client) return;
+    if (!this.address) return;
+    if (!this.#client || this.#client.closed || this.#client.destroyed) this.#client = dial(tcpAddress(this.address));
     const request = encode(LogRequestSchema, { severity, message: this.redactor.redact(message), urn });
     // A message that cannot be delivered must not fail an operation that has already changed something.
-    const sending = unary(this.#client, "/pulumirpc.Engine/Log", request, { deadline: Date.now() + SEND_TIMEOUT_MS })
+    const sending = unary(this.#client, "/pulumirpc.Engine/Log", request, SEND_TIMEOUT_MS)
       .catch(() => {})
       .finally(() => this.#pending.delete(sending));
     this.#pending.add(sending);

@@ -1,7 +1,6 @@
 // One plugin for every provider: the engine first says which one it is to be.
 import { createHash } from "node:crypto";
-import { type Server, status } from "@grpc/grpc-js";
-import { describeFailure, UserError } from "../../errors/user-error.js";
+import { UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import { decode, encode } from "../../grpc/codec.js";
 import { BASE_PLUGIN } from "../../project/base-plugin.js";
@@ -9,8 +8,8 @@ import { checkName } from "../../project/config.js";
 import { loadInstalled } from "../../project/installed.js";
 import { openProject, type Project } from "../../project/project.js";
 import type { Progress } from "../../registry/progress.js";
-import { answerWith, type Backend, providerServer } from "./serve.js";
-import { type Handler, providerService } from "./service.js";
+import { answerWith, type Backend, providerServer, type Server } from "./serve.js";
+import { providerService } from "./service.js";
 import { Session } from "./session.js";
 
 /** SDKs and stacks store the parameter. It names no provider: spandrel.yaml and the lock decide that. */
@@ -60,13 +59,6 @@ async function schemaOf({ runtime }: Project, session: Session): Promise<Buffer>
   return encode(pb.GetSchemaResponseSchema, { schema: JSON.stringify({ ...schema, parameterization }) });
 }
 
-const failing =
-  (handler: Handler): Handler =>
-  (request) =>
-    handler(request).catch((error: unknown) => {
-      throw { code: status.UNKNOWN, details: describeFailure(error) };
-    });
-
 /** The engine starts a plugin in the program's folder, from which the project is found. */
 export function parameterizedPlugin(
   cwd: string,
@@ -80,10 +72,10 @@ export function parameterizedPlugin(
     ...Object.fromEntries(
       ["GetSchema", "CheckConfig", "Configure"].map((name) => [
         name,
-        failing(() => Promise.reject(new UserError(NO_PARAMETERS))),
+        () => Promise.reject(new UserError(NO_PARAMETERS)),
       ]),
     ),
-    Parameterize: failing(async (bytes) => {
+    Parameterize: async (bytes) => {
       const request = decode(pb.ParameterizeRequestSchema, bytes);
       if (bound) throw new UserError("the spandrel plugin has been given its parameters already.");
       const project = openProject(cwd);
@@ -93,11 +85,11 @@ export function parameterizedPlugin(
       const session = new Session(project.dir, installed, engineAddress);
       bound = session;
       const { GetPluginInfo: _, ...service } = providerService(session);
-      answerWith(server, { ...service, GetSchema: failing(() => schemaOf(project, session)) });
+      answerWith(server, { ...service, GetSchema: () => schemaOf(project, session) });
       // A stack may ask for an earlier version. The locked one serves it, as it serves the resources of that time.
       const asked = request.parameters.case === "value" ? request.parameters.value.version : "";
       return encode(pb.ParameterizeResponseSchema, { name, version: asked || version });
-    }),
+    },
   });
   const backend = { cancel: async () => bound?.cancel(), close: async () => bound?.close() };
   return { server, backend };

@@ -1,6 +1,5 @@
-import { promisify } from "node:util";
-import { type handleUnaryCall, Server, ServerCredentials } from "@grpc/grpc-js";
-import { asIs, CHANNEL_OPTIONS } from "../../grpc/codec.js";
+import { STATUS, statusError } from "../../grpc/http2-call.js";
+import { startProxy } from "../../grpc/proxy.js";
 import type { Handler } from "./service.js";
 
 const PARENT_POLL_MS = 500;
@@ -12,19 +11,16 @@ export function engineAddress(args: readonly string[]): string | undefined {
   return args.findLast((arg) => /^[^-].*:\d+$/.test(arg));
 }
 
+/** The handler of each call, by its full path. */
+export type Server = Map<string, Handler>;
+
 /** From now on, these handlers answer the calls of their names. */
 export function answerWith(server: Server, handlers: Record<string, Handler>): void {
-  for (const [name, handler] of Object.entries(handlers)) {
-    const answer: handleUnaryCall<Buffer, Buffer> = ({ request }, reply) =>
-      void handler(request).then((response) => reply(null, response), reply);
-    const path = `/pulumirpc.ResourceProvider/${name}`;
-    server.unregister(path);
-    server.register(path, answer, asIs, asIs, "unary");
-  }
+  for (const [name, handler] of Object.entries(handlers)) server.set(`/pulumirpc.ResourceProvider/${name}`, handler);
 }
 
 export function providerServer(handlers: Record<string, Handler>): Server {
-  const server = new Server(CHANNEL_OPTIONS);
+  const server: Server = new Map();
   answerWith(server, handlers);
   return server;
 }
@@ -38,11 +34,16 @@ export interface Backend {
 
 /** Listens on loopback, tells the engine where, and ends the process when told to or when the engine has died. */
 export async function serve(server: Server, backend: Backend): Promise<void> {
+  const listening = startProxy({
+    listen: { host: "127.0.0.1", port: 0 },
+    interceptors: server,
+    upstream: (path) => Promise.reject(statusError(STATUS.unimplemented, `Spandrel does not implement ${path}`)),
+  });
   let ending = false;
   const end = async (): Promise<void> => {
     if (ending) return;
     ending = true;
-    const drained = backend.cancel().then(promisify(server.tryShutdown.bind(server)));
+    const drained = backend.cancel().then(async () => (await listening).drain());
     await Promise.race([drained, new Promise((resolve) => setTimeout(resolve, WIND_DOWN_MS))]).catch(() => {});
     await backend.close();
     process.exit(0);
@@ -51,6 +52,5 @@ export async function serve(server: Server, backend: Backend): Promise<void> {
   const engine = process.ppid;
   setInterval(() => process.ppid !== engine && void end(), PARENT_POLL_MS).unref();
 
-  const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
-  process.stdout.write(`${port}\n`);
+  process.stdout.write(`${(await listening).port}\n`);
 }

@@ -1,8 +1,8 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { Metadata, type StatusObject, status } from "@grpc/grpc-js";
 import { describeFailure } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import { decode, encode } from "../../grpc/codec.js";
+import { STATUS, StatusError, statusError } from "../../grpc/http2-call.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { create, PartialFailure, remove, update } from "./change.js";
 import { type Checked, check } from "./check.js";
@@ -29,20 +29,16 @@ export function providerService(session: Session): Record<string, Handler> {
   const take = (struct: pb.Struct | undefined): PropertyMap => noted(fromStruct(struct));
   const give = (properties: PropertyMap): pb.Struct => toStruct(noted(properties));
 
-  function toStatus(error: unknown): StatusObject {
+  function toStatus(error: unknown): StatusError {
     const partial =
       error instanceof PartialFailure ? { id: error.saved.id, properties: give(error.saved.outputs) } : undefined;
     const details = session.redactor.redact(describeFailure(error));
-    const metadata = new Metadata();
-    if (partial) {
-      const value = encode(pb.ErrorResourceInitFailedSchema, { ...partial, reasons: [details] });
-      const detail = { typeUrl: `type.googleapis.com/${pb.ErrorResourceInitFailedSchema.typeName}`, value };
-      metadata.set(
-        "grpc-status-details-bin",
-        encode(pb.StatusSchema, { code: status.UNKNOWN, message: details, details: [detail] }),
-      );
-    }
-    return { code: status.UNKNOWN, details, metadata };
+    const failure = statusError(STATUS.unknown, details);
+    if (!partial) return failure;
+    const value = encode(pb.ErrorResourceInitFailedSchema, { ...partial, reasons: [details] });
+    const detail = { typeUrl: `type.googleapis.com/${pb.ErrorResourceInitFailedSchema.typeName}`, value };
+    const status = encode(pb.StatusSchema, { code: STATUS.unknown, message: details, details: [detail] });
+    return new StatusError({ ...failure.trailers, "grpc-status-details-bin": status.toString("base64") });
   }
 
   const call =

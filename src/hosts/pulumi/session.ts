@@ -55,8 +55,8 @@ export class Session {
     const onOutput = (line: string): void => {
       if (tracing || !isTrace(line)) this.log.debug(readableLine(line));
     };
-    // Writing trace entries that nobody reads takes much of a small provider's time.
-    const env = tracing || process.env.TF_LOG_SDK ? {} : { TF_LOG_SDK: "debug" };
+    // The SDKs log each step of each call, which takes much of a small provider's time. Its own entries still come.
+    const env = tracing || process.env.TF_LOG_SDK ? {} : { TF_LOG_SDK: process.env.TF_LOG ? "debug" : "warn" };
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
     const rules = await this.rules;

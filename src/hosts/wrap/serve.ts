@@ -15,7 +15,7 @@ const PARENT_POLL_MS = 500;
 type Stop = () => Promise<void>;
 type Routes = Omit<ProxyOptions, "listen">;
 
-/** The log needs a gRPC library, which most runs never load. */
+/** Most runs have nothing to say, and never load the log. */
 function teller(engineArgs: readonly string[]): Surroundings["tell"] {
   let opening: Promise<EngineLog> | undefined;
   return async (level, message, urn) => {
