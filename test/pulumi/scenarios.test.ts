@@ -50,28 +50,22 @@ test.each(readdirSync(CASES))("%s gives OpenTofu's actions and values", async (f
 
   for (const [index, step] of steps.entries()) {
     const label = `step ${index + 1}`;
-    const upgraded = version !== undefined && version !== step.version;
     if (version !== step.version) await stack.spandrel("add", `hashicorp/${provider}`, step.version);
     version = step.version;
     for (const path of step.remove ?? []) rmSync(path);
-    if (step.remove) await stack.refresh();
     const wasDeleted = stack.resources().it?.pendingReplacement;
 
     const program = (sdks) => void new sdks[provider][className]("it", toArgs(step.config), { import: step.import });
-    const result = await stack.up(program, { mayFail: step.error !== undefined });
+    // OpenTofu refreshes before every plan.
+    const result = await stack.up(program, { args: ["--refresh"], mayFail: step.error !== undefined });
     if (step.error) expect([result.ok, result.text], label).toEqual([false, expect.stringContaining(step.error)]);
 
-    // Pulumi has its own words for an import that changes nothing, and for the second half of a replacement.
-    const action =
-      result.actions.it === "import"
-        ? "same"
-        : wasDeleted && result.actions.it === "replace"
-          ? "create"
-          : result.actions.it;
+    // Pulumi has its own words for an import that changes nothing, a run that got no further than its refresh, and the
+    // second half of a replacement.
+    const words = { import: "same", refresh: undefined, replace: wasDeleted ? "create" : "replace" };
+    const action = result.actions.it in words ? words[result.actions.it] : result.actions.it;
     expect(action, label).toBe(step.expect);
 
-    // The engine keeps the outputs of an unchanged resource, so those that an upgrade adds come with a refresh.
-    if (upgraded && step.outputs) await stack.refresh();
     if (!step.outputs && !step.stable && !steps[index + 1]?.stable) continue;
     const after = await storedOutputs(stack);
     for (const [name, value] of Object.entries(step.outputs ?? {}))
@@ -80,4 +74,16 @@ test.each(readdirSync(CASES))("%s gives OpenTofu's actions and values", async (f
       expect(after[nameOf(name)], `${label}: ${name}`).toEqual(before[nameOf(name)] ?? "missing");
     before = after;
   }
+});
+
+test("without a refresh, an upgrade changes nothing and says how to get its new outputs", async () => {
+  const stack = await stackWith({ providers: ["hashicorp/random 3.1.0"] });
+  const program = ({ random }) => new random.Password("it", { length: 24 }).result;
+  const first = await stack.up(program);
+  await stack.spandrel("add", "hashicorp/random", "3.9.0");
+
+  const second = await stack.up(program);
+  expect([second.actions, second.outputs]).toEqual([{ it: "same" }, first.outputs]);
+  expect(second.text).toContain("random 3.9.0 has new outputs");
+  expect((await stack.up(program, { args: ["--refresh"] })).text).not.toContain("has new outputs");
 });

@@ -19,7 +19,7 @@ import { hasGeneratedName } from "./generated-name.js";
 import { causesOf, type Grounds, orderIn, rulingsOn } from "./grounds.js";
 import type { Refresh } from "./history.js";
 import { type Sides, toLeaves } from "./leaves.js";
-import { whyOutdated } from "./outputs.js";
+import { lacksOutputs, whyOutdated } from "./outputs.js";
 import { configOf, ignoredPatterns, priorOf, type Resource } from "./resource.js";
 
 export interface DiffQuestion {
@@ -60,7 +60,7 @@ export async function describeChange(
   { inputs, oldInputs, outputs, ignoreChanges: ignoredPaths }: DiffQuestion,
   ignore: readonly Pattern[],
 ): Promise<Finding> {
-  const { phrasebook, provider, rules, session, shape, type, urn, warn } = resource;
+  const { phrasebook, pkg, provider, rules, session, shape, type, urn, warn } = resource;
   const { block } = shape;
   const { record, prior } = await priorOf(resource, outputs);
   const config = configOf(resource, inputs, ignoredPaths);
@@ -120,6 +120,10 @@ export async function describeChange(
   const outdated = whyOutdated(resource, prior.state, inputs, outputs);
   if (outdated)
     session.log.info(`Updating the stored state only, because ${outdated}. Nothing is sent to the provider.`, urn);
+  else if (lacksOutputs(resource, prior.state, outputs))
+    session.log.info(
+      `${pkg.name} ${pkg.version} has new outputs. Unchanged resources get them with \`pulumi refresh\`.`,
+    );
   return { action: outdated ? "update" : "none", leaves: [] };
 }
 

@@ -13,7 +13,7 @@ import {
 import { holdsSecretText, type Secrecy, secrecyOf } from "../../projection/secrecy.js";
 import { type ObjectShape, propertyNamed } from "../../projection/shape.js";
 import { toOutputs, toProperty } from "../../projection/to-properties.js";
-import { childAt, type Value } from "../../values/value.js";
+import { childAt, isEmpty, type Value } from "../../values/value.js";
 import { RECORD_KEY, type StateRecord, writeRecord } from "./record.js";
 import type { Resource } from "./resource.js";
 import { lacksForm, secretUnderOneName } from "./two-names.js";
@@ -90,4 +90,11 @@ export function whyOutdated(
       ([name, value]) => !isSecret(inputs.get(name) ?? null) && exposes(stored.get(name) ?? null, value),
     );
   return exposed ? "a value has become secret" : undefined;
+}
+
+/** Whether a newer provider has a value for an output that was not there when these were stored. */
+export function lacksOutputs({ shape }: Resource, state: Value, stored: PropertyMap): boolean {
+  return [...shape.properties.values()].some(
+    ({ name, field, output }) => output !== "never" && !stored.has(name) && !isEmpty(childAt(state, field.name)),
+  );
 }
