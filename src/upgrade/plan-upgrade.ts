@@ -39,7 +39,8 @@ export interface Upgrade {
 function wantedSpec(dir: string, spec: ProviderSpec, previous: LockEntry, request: UpgradeRequest): ProviderSpec {
   const path = request.path === undefined ? spec.path : recordedPath(dir, request.path);
   const exact = spec.version !== undefined && isVersion(spec.version) ? spec.version : undefined;
-  const unasked = path === undefined ? (exact === previous.version ? undefined : spec.version) : (versionInName(path) ?? exact);
+  const unasked =
+    path === undefined ? (exact === previous.version ? undefined : spec.version) : (versionInName(path) ?? exact);
   const wanted = { ...spec, path, version: request.version?.trim().replace(/^v(?=\d)/, "") || unasked };
   checkVersion(wanted);
   return wanted;
