@@ -3,13 +3,12 @@ import { UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/tfplugin_pb.js";
 import { decode } from "../../grpc/codec.js";
 import type { Interceptor } from "../../grpc/proxy.js";
-import { errorsIn } from "../../lifecycle/diagnostics.js";
 import { NO_INSTANCE } from "../../lifecycle/provider.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { loadRules } from "../../rules/load.js";
 import { unmarked } from "../../rules/marker.js";
 import { rulesFor } from "../../rules/rule.js";
-import { withRules } from "../../rules/with-rules.js";
+import { misfits, withRules } from "../../rules/with-rules.js";
 import { planWithRules } from "./planning.js";
 import { applyRelay, planRelay } from "./relay.js";
 
@@ -32,14 +31,18 @@ const isMarked = (privateBytes: Uint8Array): boolean => unmarked({ ...NO_INSTANC
 export async function ruleInterceptors(target: Target): Promise<Record<"plan" | "apply", Interceptor>> {
   const [rules, schema] = await Promise.all([loadRules(target.rulesFile), loadSchema(target.binary)]);
   if (rules.length === 0) throw new UserError(`${target.rulesFile} has no rules. Run the command again.`);
-  // A faulty rule stops every plan of its types, changed or not. One plan that passes shows that there is none.
-  const soundTypes = new Set<string>();
+  // A faulty rule stops every plan of its types, changed or not.
+  const soundness = new Map<string, boolean>();
+  const isSound = (type: string): boolean => {
+    if (!soundness.has(type)) soundness.set(type, misfits(rules, schema, type).length === 0);
+    return soundness.get(type) === true;
+  };
 
   const plan: Interceptor = async (bytes, forward) => {
     const { typeName, priorState, proposedNewState, priorPrivate } = decode(pb.PlanRequestSchema, bytes);
     if (rulesFor(rules, typeName).length === 0) return forward(bytes);
     let own: Buffer | undefined;
-    const isPlain = soundTypes.has(typeName) && !isMarked(priorPrivate);
+    const isPlain = isSound(typeName) && !isMarked(priorPrivate);
     if (isPlain && (isNull(priorState) || isNull(proposedNewState))) return forward(bytes);
     if (isPlain && isSame(priorState, proposedNewState)) {
       own = await forward(bytes);
@@ -48,7 +51,6 @@ export async function ruleInterceptors(target: Target): Promise<Record<"plan" | 
     }
     const relay = planRelay(schema, bytes, async (asked) => (asked === bytes && own) || forward(asked));
     const response = await planWithRules(relay.provider, rules, relay.request);
-    if (errorsIn(response).length === 0) soundTypes.add(typeName);
     if (response.rulings?.length) writeFileSync(target.ruledFile, "");
     return relay.reply(response);
   };

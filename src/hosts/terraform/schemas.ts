@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
+import { PULUMI_FILES } from "../../project/layout.js";
 import type { Known } from "../../rules/check.js";
 import { readUserConfig } from "./cli-config.js";
 import { installedProviders, isModule, LOCK_FILE, likelyEngine } from "./installed.js";
@@ -13,7 +14,7 @@ export async function terraformSchemas({ dir: rulesDir }: { readonly dir: string
   const { env } = process;
   const engine = likelyEngine(dir, env);
   const providers = await installedProviders({ dir, engine, env, overrides: readUserConfig(engine, env).overrides });
-  if (providers.length === 0 && !existsSync(join(dir, LOCK_FILE)))
+  if (providers.length === 0 && ![LOCK_FILE, ...PULUMI_FILES].some((name) => existsSync(join(dir, name))))
     throw new UserError(`there is no ${LOCK_FILE} in ${dir}. Run \`tofu init\` or \`terraform init\` first.`);
   return { schemas: await Promise.all(providers.map(({ binary }) => loadSchema(binary))) };
 }
