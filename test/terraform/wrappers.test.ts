@@ -165,7 +165,7 @@ test("rules check reads the schemas of the providers that init installed", async
   expect(await check()).toMatchObject({ status: 2, stderr: expect.stringContaining("init") });
   ok(await module.plain(INIT));
   expect(await check()).toMatchObject({ status: 0, stdout: "ok 1 rule checked\n" });
-  module.write("spandrel.yaml", DENY.replace("name", "nmae"));
+  module.write("spandrel.yaml", DENY.replace("*", "fixture").replace("name", "nmae"));
   expect(await check()).toMatchObject({ status: 1, stdout: expect.stringContaining("Did you mean `name`?") });
   refused(await module.exec(["plan"]), /is faulty.*Did you mean `name`/);
 });
