@@ -118,19 +118,23 @@ class Batch {
       this.compare(one, "applied", theirs, ours.of(one.type));
       if (this.live.has(one) || plan.action === "delete") this.tally.step(one, error ? "failed" : plan.action);
     }
-    await this.compareStates("applied");
+    // Of an unchanged resource, OpenTofu alone stores the provider's rereading of the state. Its plan has compared that.
+    await this.compareStates(
+      "applied",
+      [...this.agreed].filter(({ type }) => this.planned.of(type).action !== "same"),
+    );
   }
 
   async refresh() {
     const [theirs, ours] = await Promise.all([this.tofu.refresh(this.round), this.pulumi.refresh(this.round)]);
     for (const one of [...this.agreed])
       this.judge(one, "refresh", firstDifference("calls", theirs.of(one.type).calls, ours.of(one.type).calls));
-    await this.compareStates("refresh");
+    await this.compareStates("refresh", [...this.agreed]);
   }
 
-  async compareStates(stage) {
+  async compareStates(stage, cases) {
     const [theirs, ours] = [this.tofu.states(), await this.pulumi.states()];
-    for (const one of [...this.agreed])
+    for (const one of cases)
       this.judge(one, stage, firstDifference("stored", theirs.get(one.type), ours.get(one.type)));
   }
 }

@@ -108,7 +108,8 @@ export function ignorablePath(dice, type, value) {
   const rest = dice.percent(65)
     ? ignorablePath(dice, inside(type, step).type, value && (childOf(value, step) ?? null))
     : [];
-  return [step, ...rest];
+  // Told to ignore one key of a map of blocks that hold dynamic values, OpenTofu ignores them all.
+  return isMap && rest.length === 0 && JSON.stringify(type).includes('"dynamic"') ? [] : [step, ...rest];
 }
 
 /** How far a path leads into a value, and whether an unknown stands in its way. */
