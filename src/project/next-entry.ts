@@ -1,11 +1,11 @@
 import { UserError } from "../errors/user-error.js";
+import { keepNames } from "../projection/carry-names.js";
 import type { Choice } from "../projection/kept-names.js";
 import { type Package, projectPackage } from "../projection/package.js";
 import { keptNamesOf } from "../projection/places.js";
 import type { Obtained } from "../registry/obtain.js";
 import type { Report } from "../registry/progress.js";
 import type { ProviderSchema } from "../schema/model.js";
-import { keepNames } from "../upgrade/keep-names.js";
 import type { ProviderSpec } from "./config.js";
 import { BINARY_HASH, type LockEntry } from "./lock.js";
 import { previousSchema } from "./previous-schema.js";

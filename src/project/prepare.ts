@@ -1,10 +1,10 @@
 import { UserError } from "../errors/user-error.js";
 import { loadSchema } from "../plugin/schema-cache.js";
+import { shapeFault } from "../projection/check-shapes.js";
 import { type Package, projectPackage } from "../projection/package.js";
 import { binaryHash } from "../registry/binary-hash.js";
 import type { Report } from "../registry/progress.js";
 import type { ProviderSchema } from "../schema/model.js";
-import { shapeFault } from "../upgrade/check-shapes.js";
 import type { ProviderSpec } from "./config.js";
 import { installedAs } from "./installed.js";
 import type { LockEntry } from "./lock.js";

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { withEveryName } from "../../src/project/next-entry.js";
+import { keepNames } from "../../src/projection/carry-names.js";
 import { projectPackage } from "../../src/projection/package.js";
 import { keptNamesOf } from "../../src/projection/places.js";
 import { readSchema } from "../../src/schema/read-schema.js";
 import { packageSchema } from "../../src/sdk/package-schema.js";
-import { keepNames } from "../../src/upgrade/keep-names.js";
 import { outcomeOf } from "../../src/upgrade/outcome.js";
 
 const text = { type: "string", optional: true };

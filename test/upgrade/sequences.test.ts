@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { readRecord, writeRecord } from "../../src/hosts/pulumi/record.js";
 import { load, store } from "../../src/lifecycle/stored.js";
+import { keepNames } from "../../src/projection/carry-names.js";
 import { projectPackage } from "../../src/projection/package.js";
 import { keptNamesOf } from "../../src/projection/places.js";
 import { NO_SECRETS } from "../../src/projection/secrecy.js";
@@ -11,7 +12,6 @@ import { objectIn } from "../../src/projection/shape.js";
 import { toConfig } from "../../src/projection/to-config.js";
 import { toOutputs } from "../../src/projection/to-properties.js";
 import { readSchema } from "../../src/schema/read-schema.js";
-import { keepNames } from "../../src/upgrade/keep-names.js";
 import { fromJson, toJson } from "../../src/values/json.js";
 
 /** Chosen to collide: with each other's plurals, with the suffixed names, and with themselves. */

@@ -1,12 +1,12 @@
 // Every pair of real versions that the cases name, against OpenTofu's view of both.
 import { expect, test } from "vitest";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
+import { keepNames } from "../../src/projection/carry-names.js";
 import { projectPackage } from "../../src/projection/package.js";
 import { keptNamesOf } from "../../src/projection/places.js";
 import { objectIn } from "../../src/projection/shape.js";
 import { packageSchema } from "../../src/sdk/package-schema.js";
 import { listChanges } from "../../src/upgrade/changes.js";
-import { keepNames } from "../../src/upgrade/keep-names.js";
 import { providerBinary, TEST_ENV } from "../support/tools.js";
 import { flipsBetween, survivors, tofuTypes } from "./oracle.js";
 

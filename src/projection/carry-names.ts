@@ -1,11 +1,11 @@
-import { countOf, SUFFIX, secondForm } from "../projection/forms.js";
-import type { Count, Form, TypeKind } from "../projection/kept-names.js";
-import { firstFree, naturalName } from "../projection/names.js";
-import type { Member, Package } from "../projection/package.js";
-import { formatPlace, type LockedNames } from "../projection/places.js";
-import { type ObjectShape, objectIn, type Property } from "../projection/shape.js";
 import { sameItems } from "../schema/compare-types.js";
 import type { Field } from "../schema/model.js";
+import { countOf, SUFFIX, secondForm } from "./forms.js";
+import type { Count, Form, TypeKind } from "./kept-names.js";
+import { firstFree, naturalName } from "./names.js";
+import type { Member, Package } from "./package.js";
+import { formatPlace, type LockedNames } from "./places.js";
+import { type ObjectShape, objectIn, type Property } from "./shape.js";
 
 /** Names that the lock must hold, the oldest first. */
 interface Departure {

@@ -1,9 +1,9 @@
 import { didYouMean } from "../errors/suggest.js";
-import { type Place, parsePlace } from "../projection/places.js";
-import { objectShape } from "../projection/shape.js";
 import { itemType } from "../schema/compare-types.js";
 import type { Block, Field, ProviderSchema } from "../schema/model.js";
 import { innerBlock } from "../schema/walk.js";
+import { type Place, parsePlace } from "./places.js";
+import { objectShape } from "./shape.js";
 
 function rootOf(schema: ProviderSchema, { kind, type }: Place): Block | string {
   if (kind === "provider") return schema.config;
