@@ -24,7 +24,10 @@ export async function check(
   const inputs = markSensitive(shape, withName(resource, olds, news, seed));
   session.history.noteCheck(urn, inputs);
   session.redactor.learn(inputs);
-  if (olds.size === 0) guardRequestedReplacement(resource);
+  if (olds.size === 0) {
+    guardRequestedReplacement(resource);
+    session.history.noteReplacement(urn);
+  }
 
   const { config, warnings, ...conversion } = toConfig(shape, inputs);
   const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));

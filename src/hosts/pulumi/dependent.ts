@@ -1,20 +1,48 @@
 import { UserError } from "../../errors/user-error.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange } from "../../lifecycle/plan.js";
+import { IGNORED_KEY } from "../../projection/ignored.js";
+import { type PropertyMap, reveal } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
 import { cite, stopFor } from "../../rules/explain.js";
 import { foresee } from "../../rules/foresee.js";
 import { misfits } from "../../rules/with-rules.js";
-import { childAt, isUnknown } from "../../values/value.js";
+import { changedLeaves } from "../../values/changes.js";
+import { type Path, type Step, startsWith } from "../../values/path.js";
+import { mapChildren } from "../../values/transform.js";
+import { childAt, childrenOf, isEmpty, isWhollyKnown, UNKNOWN, type Value } from "../../values/value.js";
 import type { DiffQuestion, Finding } from "./diff.js";
 import { toLeaves } from "./leaves.js";
-import { priorOf, type Resource } from "./resource.js";
+import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
 
 const CAUSE = "This resource takes an input from one that is deleted before it is replaced";
 
+/** The `ignoreChanges` option as the generated SDK noted it. Older engines pass none with this question. */
+function notedIgnores(inputs: PropertyMap): string[] {
+  const noted = reveal(inputs.get(IGNORED_KEY) ?? null);
+  return typeof noted === "string" ? noted.split("\n") : [];
+}
+
+const hasParts = (value: Value): boolean => [...childrenOf(value)].length > 0;
+
+const withUnknownLeaves = (value: Value): Value =>
+  hasParts(value) ? mapChildren(value, withUnknownLeaves) : isEmpty(value) ? value : UNKNOWN;
+
+/**
+ * The engine makes a whole input unknown, even if only one part of it comes from the other resource, and that
+ * part may be one that can be updated. So an input counts if every part of it forces a replacement, or one that
+ * holds the ID of an object which is being replaced.
+ */
+function surelyForces({ session }: Resource, name: Step, old: Value, forced: readonly Path[]): boolean {
+  if (!hasParts(old)) return true;
+  const parts = changedLeaves(null, old, [name]).filter(({ after }) => !isEmpty(after));
+  const forcing = parts.filter(({ path }) => forced.some((cause) => startsWith(path, cause)));
+  return forcing.length === parts.length || forcing.some(({ after }) => session.history.isReplacedId(after));
+}
+
 /**
  * Before a delete-first replacement, the engine asks whether each dependent must go too, with the inputs that
- * depend on it unknown, and deletes those that say so. It passes no `ignoreChanges`, so only the unknown
+ * depend on it unknown, and deletes those that say so. Only the unknown
  * inputs may count; all else waits for the dependent's own turn. The other inputs are the old ones, which
  * the program may be about to change, so no condition may go by them.
  */
@@ -25,13 +53,25 @@ export async function describeDependent(resource: Resource, question: DiffQuesti
   if (faults.length > 0) throw new DiagnosticsError(faults.map(stopFor));
 
   const { prior } = await priorOf(resource, outputs);
-  const { config } = toConfig(shape, inputs);
-  const plan = await planChange(unruled, prior, { type, config, ignore: [] }, () => {}).catch((error: unknown) => {
+  const [asked, old] = [toConfig(shape, inputs).config, toConfig(shape, oldInputs).config];
+  const config = mapChildren(asked, (value, name) =>
+    !isWhollyKnown(value) && hasParts(childAt(old, name)) ? withUnknownLeaves(childAt(old, name)) : value,
+  );
+  const ignore = ignoredPatterns(resource, [...question.ignoreChanges, ...notedIgnores(inputs)]);
+  const plan = await planChange(unruled, prior, { type, config, ignore }, () => {}).catch((error: unknown) => {
     if (!(error instanceof DiagnosticsError)) throw error;
   });
-  const forced =
-    plan?.action === "replace" ? plan.forced.filter(([name = ""]) => isUnknown(childAt(config, name))) : [];
-  if (forced.length === 0) return { action: "update", leaves: [] };
+  const possibly =
+    plan?.action === "replace" ? plan.forced.filter(([name = ""]) => !isWhollyKnown(childAt(asked, name))) : [];
+  const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
+  if (forced.length === 0) {
+    if (possibly.length > 0)
+      session.log.info(
+        `${CAUSE}, but is not deleted with it. It is replaced later if ${phrasebook.listed(possibly)} changes.`,
+        urn,
+      );
+    return { action: "update", leaves: [] };
+  }
 
   const { stops, doubts } = foresee(rules, { type, block: shape.block, old: prior.state, forced });
   if (stops.length > 0) {

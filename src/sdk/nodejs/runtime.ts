@@ -1,4 +1,5 @@
 import { RESULT } from "../../projection/function-shape.js";
+import { IGNORED_KEY } from "../../projection/ignored.js";
 import { ESCAPED_PROTO_KEY } from "../../projection/property-value.js";
 import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
 import { CLASS_MEMBERS, PROVIDER_MEMBERS } from "./exports.js";
@@ -133,6 +134,8 @@ function defineClass(className, Base, members, describe) {
         const props = toProps(member, name, args, opts);
         protectMembers(Class, members, props);
         const isProvider = Base === pulumi.ProviderResource;
+        // Older engines leave the option out when they ask whether a dependent must be deleted with its parent.
+        if (!isProvider && !opts?.id && opts?.ignoreChanges?.length) props.${IGNORED_KEY} = opts.ignoreChanges.join("\\n");
         super(isProvider ? pkg : member.token, name, props, toOptions(member, isProvider ? opts : forEitherName(member, opts)));
         hideNulls(this, members, member);
       }
