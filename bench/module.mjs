@@ -9,18 +9,18 @@ const PLAN = ["plan", "-refresh=false", "-no-color"];
 const NO_CHANGES = /^No changes\./m;
 
 /** `config` is in the JSON syntax. `rule` is in force only through `spandrel exec`. */
-export function moduleWith(name, version, config = {}, rule = "") {
+export function moduleWith(name, version, { config, rule = "", env } = {}) {
   const required_providers = { [name]: { source: `registry.terraform.io/hashicorp/${name}`, version } };
   const cwd = folderWith({
     "main.tf.json": JSON.stringify({ terraform: { required_providers }, ...config }),
     "spandrel.yaml": `rules: [${rule}]\n`,
   });
-  const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, ...options });
+  const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, env, ...options });
   return {
     tofu,
     init: () => tofu(["init", `-plugin-dir=${MIRROR}`]),
     unchanged: (options) => tofu(PLAN, { proof: NO_CHANGES, ...options }),
-    unchangedThroughExec: () => spandrel(["exec", "--", toolPath("tofu"), ...PLAN], { cwd, proof: NO_CHANGES }),
+    unchangedThroughExec: () => spandrel(["exec", "--", toolPath("tofu"), ...PLAN], { cwd, env, proof: NO_CHANGES }),
 
     /** Copies the one stored instance to every index of a `count`. */
     multiply(size) {

@@ -21,8 +21,9 @@ function parameterFor(name, version) {
 }
 
 /** The program has `ref`, which an SDK would pass with each resource. It loads no SDK, which favours the bridge. */
-export async function peerStack(peer, [name, version], program) {
+export async function peerStack(peer, [name, version], { program, ...rest }) {
   const stack = await stackWith({
+    ...rest,
     program: `const { Parameterization, RegisterPackageRequest } = require("@pulumi/pulumi/proto/resource_pb");
 const value = Buffer.from(${JSON.stringify(parameterFor(name, version))});
 const parameterization = new Parameterization().setName("${name}").setVersion("0.0.0").setValue(value);

@@ -74,6 +74,7 @@ for (const group of GROUPS.map((make) => make(options))) {
     process.exitCode = 1;
     return [];
   });
+  await group.close?.();
   results.push(...measured);
 }
 

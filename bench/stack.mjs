@@ -10,9 +10,10 @@ const RUNNER = fileURLToPath(new URL("pulumi.mjs", import.meta.url));
 export const PLUGIN = /pulumi-plugin\.js/;
 
 /** The program reads its size from `SIZE`. `provider` is what `spandrel add` takes. */
-export async function stackWith({ program, provider, rule, env: moreEnv }) {
+export async function stackWith({ program, provider, rule, config = {}, env: moreEnv }) {
   const dir = folderWith({
     "Pulumi.yaml": "name: bench\nruntime: nodejs\n",
+    "Pulumi.bench.yaml": `config: ${JSON.stringify(config)}\n`,
     "package.json": '{ "main": "index.js" }',
     "index.js": `const pulumi = require("@pulumi/pulumi");\nconst size = Number(process.env.SIZE);\n${program}\n`,
   });

@@ -7,62 +7,64 @@ import { stackWith } from "../stack.mjs";
 const VERSION = "6.46.0";
 const INPUTS = { function_name: "greet", input: "{}", lifecycle_scope: "CRUD" };
 const RULE = "{ resource: aws_lambda_invocation, change: qualifier, then: deny }";
-/** The stack, the provider and the resource. */
-const STORED = 3;
+/** The stack and the resource. */
+const STORED = 2;
 
 const camelCased = (object) =>
   Object.fromEntries(
     Object.entries(object).map(([key, value]) => [key.replace(/_(.)/g, (_, c) => c.toUpperCase()), value]),
   );
 
-/** Only the create calls AWS, so a later call would fail. */
-async function created(create) {
-  const lambda = await startMockLambda();
-  return create(lambda.providerConfig).finally(lambda.close);
+async function lambdaMock() {
+  const { providerConfig, close } = await startMockLambda();
+  // As the proxy too, so that no call can leave this machine.
+  const [{ lambda: url }] = providerConfig.endpoints;
+  return { settings: providerConfig, env: { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: "127.0.0.1" }, close };
+}
+
+async function appliedModule({ settings, env }) {
+  const config = { provider: { aws: settings }, resource: { aws_lambda_invocation: { one: INPUTS } } };
+  const module = moduleWith("aws", VERSION, { config, rule: RULE, env });
+  await module.init();
+  await module.tofu(["apply", "-auto-approve"], { proof: /1 added/ });
+  return module;
+}
+
+async function previewOf(stack) {
+  await stack.up();
+  // The engine and the program are left out: only their plugin and its provider match.
+  return () => stack.unchanged(STORED, { watch: /pulumi-plugin\.js|terraform-provider/ });
 }
 
 export function aws({ peer }) {
+  let starting;
   let applying;
-  const module = () =>
-    (applying ??= created(async (settings) => {
-      const config = { provider: { aws: settings }, resource: { aws_lambda_invocation: { one: INPUTS } } };
-      const made = moduleWith("aws", VERSION, config, RULE);
-      await made.init();
-      await made.tofu(["apply", "-auto-approve"], { proof: /1 added/ });
-      return made;
-    }));
-  const previewOf = (makeStack) =>
-    created(async (settings) => {
-      const stack = await makeStack(camelCased(settings), JSON.stringify(camelCased(INPUTS)));
-      await stack.up();
-      // The engine and the program are left out: only their plugin and its provider match.
-      return () => stack.unchanged(STORED, { watch: /pulumi-plugin\.js|terraform-provider/ });
-    });
+  const mock = () => (starting ??= lambdaMock());
+  const module = () => (applying ??= mock().then(appliedModule));
+  const inputs = JSON.stringify(camelCased(INPUTS));
+  const surroundings = async (...namespaces) => {
+    const { settings, env } = await mock();
+    const entries = Object.entries(camelCased(settings));
+    const config = namespaces.flatMap((name) => entries.map(([key, value]) => [`${name}:${key}`, value]));
+    return { config: Object.fromEntries(config), env };
+  };
 
   return {
+    close: async () => (await starting)?.close(),
     sides: {
-      spandrel: () =>
-        previewOf((settings, inputs) =>
-          stackWith({
-            provider: ["hashicorp/aws", VERSION],
-            program: `const aws = require("./sdks/aws");
-const provider = new aws.Provider("mock", ${JSON.stringify(settings)});
-new aws.LambdaInvocation("one", ${inputs}, { provider });`,
-          }),
-        ),
-      peer: () =>
-        previewOf((settings, inputs) => {
-          const asText = Object.entries(settings).map(([key, value]) => [
-            key,
-            typeof value === "string" ? value : JSON.stringify(value),
-          ]);
-          return peerStack(
-            peer,
-            ["aws", VERSION],
-            `const provider = new pulumi.ProviderResource("aws", "mock", ${JSON.stringify(Object.fromEntries(asText))}, {}, false, ref);
-new pulumi.CustomResource("aws:index/lambdaInvocation:LambdaInvocation", "one", ${inputs}, { provider }, false, ref);`,
-          );
-        }),
+      async spandrel() {
+        const program = `new (require("./sdks/aws").LambdaInvocation)("one", ${inputs});`;
+        return previewOf(
+          await stackWith({ provider: ["hashicorp/aws", VERSION], program, ...(await surroundings("aws")) }),
+        );
+      },
+      async peer() {
+        const program = `new pulumi.CustomResource("aws:index/lambdaInvocation:LambdaInvocation", "one", ${inputs}, {}, false, ref);`;
+        // Versions of the CLI differ in which name holds the settings.
+        return previewOf(
+          await peerStack(peer, ["aws", VERSION], { program, ...(await surroundings("aws", "terraform-provider")) }),
+        );
+      },
       async tofu() {
         const { unchanged } = await module();
         return () => unchanged({ watch: /^/ });

@@ -8,6 +8,7 @@ import { peerSchema } from "../peer.mjs";
 import { stackWith } from "../stack.mjs";
 
 const VERSION = "6.46.0";
+const TOKEN = "aws:index/s3Bucket:S3Bucket";
 const EARLIER = "5.100.0";
 
 async function addWithEmptyCache() {
@@ -28,7 +29,7 @@ export const add = ({ peer }) => ({
   sides: {
     spandrel: () => addWithEmptyCache,
     tofu: () => initAndDump,
-    peer: () => () => peerSchema(peer, ["aws", VERSION], "aws:index/s3Bucket:S3Bucket"),
+    peer: () => () => peerSchema(peer, ["aws", VERSION], TOKEN),
   },
   rows: [
     {
@@ -42,29 +43,44 @@ export const add = ({ peer }) => ({
   ],
 });
 
+const BY_HAND = `const { outputs } = require("./sdks/aws/resources/S3Bucket.json");
+return new pulumi.CustomResource("${TOKEN}", "one", Object.fromEntries(outputs.map((name) => [name, undefined]))).__pulumiType;`;
+
 export function sdk() {
   let adding;
-  const loading = (construct) => async () => {
+  const loading = (body) => async () => {
     adding ??= stackWith({ provider: ["hashicorp/aws", VERSION], program: "" });
     const { dir } = await adding;
-    const script = `const pulumi = require("@pulumi/pulumi");\nconsole.log(${construct}.__pulumiType);\nprocess.exit();`;
-    return () => measure([process.execPath, "-e", script], { cwd: dir, proof: /^aws:index\/s3Bucket:S3Bucket$/m });
+    // Pulumi would object, on exit, that the resource was never registered.
+    const script = `const pulumi = require("@pulumi/pulumi");
+console.log((() => { ${body} })());
+process.removeAllListeners("exit").exit();`;
+    return () => measure([process.execPath, "-e", script], { cwd: dir, proof: new RegExp(`^${TOKEN}$`, "m") });
   };
+  const row = { figure: "seconds", target: 1.1 };
   return {
     // Each run is short, and the difference small.
-    runsPerRepeat: 7,
+    runsPerRepeat: 5,
     sides: {
-      sdk: loading('new (require("./sdks/aws").S3Bucket)("one", {})'),
-      alone: loading('new pulumi.CustomResource("aws:index/s3Bucket:S3Bucket", "one", {})'),
+      loaded: loading('return require("./sdks/aws").S3Bucket.__pulumiType;'),
+      alone: loading(`return "${TOKEN}";`),
+      constructed: loading('return new (require("./sdks/aws").S3Bucket)("one", {}).__pulumiType;'),
+      byHand: loading(BY_HAND),
     },
     rows: [
       {
+        ...row,
         name: "sdk",
-        work: "Loading the aws SDK and using one class",
-        against: "`@pulumi/pulumi` alone",
-        sides: ["sdk", "alone"],
-        figure: "seconds",
-        target: 1.1,
+        work: "Loading the aws SDK and one class of it",
+        against: "loading `@pulumi/pulumi` alone",
+        sides: ["loaded", "alone"],
+      },
+      {
+        ...row,
+        name: "sdk-new",
+        work: "That, and constructing a resource",
+        against: "the same resource without an SDK",
+        sides: ["constructed", "byHand"],
       },
     ],
   };

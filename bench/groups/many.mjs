@@ -36,7 +36,7 @@ export function many({ size, peer }) {
         const program = each(
           'new pulumi.CustomResource("random:index/id:Id", "r" + at, { byteLength: 8 }, {}, false, ref)',
         );
-        return (await filled(await peerStack(peer, ["random", VERSION], program), size)).preview;
+        return (await filled(await peerStack(peer, ["random", VERSION], { program }), size)).preview;
       },
     },
     rows: [
@@ -72,7 +72,7 @@ export function manyThroughExec({ size }) {
   const planned = async () => {
     const config = { resource: { random_id: { many: { count: size, byte_length: 8 } } } };
     const rule = '{ resource: "random_*", change: byte_length, if: new.byte_length > 100, then: deny }';
-    const module = moduleWith("random", VERSION, config, rule);
+    const module = moduleWith("random", VERSION, { config, rule });
     await module.init();
     await module.tofu(["apply", "-auto-approve", "-target=random_id.many[0]"], { proof: /1 added/ });
     module.multiply(size);
