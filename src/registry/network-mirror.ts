@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../errors/user-error.js";
 import { archiveHashes } from "./archive.js";
 import { hashesOfPlatforms, isHash } from "./hashes.js";

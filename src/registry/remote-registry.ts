@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../errors/user-error.js";
 import { isHash } from "./hashes.js";
 import type { Http } from "./http.js";

@@ -3,6 +3,7 @@ import { planCreate } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatRemark, toConfig } from "../../projection/to-config.js";
+import { rulesFor } from "../../rules/rule.js";
 import { withName } from "./generated-name.js";
 import { guardRequestedReplacement } from "./guard.js";
 import type { Resource } from "./resource.js";
@@ -22,7 +23,8 @@ export async function check(
 ): Promise<Checked> {
   const { session, provider, shape, type, urn, warn } = resource;
   const inputs = markSensitive(shape, withName(resource, olds, news, seed));
-  session.history.noteCheck(urn, inputs);
+  // Only a rule looks at them again, and they would stay in memory for the whole run.
+  session.history.noteCheck(urn, rulesFor(resource.rules, type).length > 0 ? inputs : undefined);
   session.redactor.learn(inputs);
   if (olds.size === 0) {
     guardRequestedReplacement(resource);

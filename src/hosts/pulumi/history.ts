@@ -25,7 +25,7 @@ export class History {
     return this.#checked.has(urn);
   }
 
-  /** The inputs that the program gives a resource in this run. */
+  /** The inputs that the program gives a resource in this run, if a rule covers its type. */
   checkedInputs(urn: string): PropertyMap | undefined {
     return this.#checked.get(urn);
   }

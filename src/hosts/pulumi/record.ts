@@ -18,6 +18,7 @@ export interface StateRecord {
   readonly drifted: readonly string[];
 }
 
+const anyFormat = z.object({ format: z.number() });
 const versioned = z.object({ version: z.int().check(z.gte(0)), json: z.string() });
 
 const recordJson = z.object({
@@ -59,7 +60,7 @@ export function readRecord(outputs: PropertyMap): StateRecord {
     );
   }
   const raw = parse(reveal(outputs.get(RECORD_KEY) ?? null));
-  const format = z.object({ format: z.number() }).safeParse(raw).data?.format ?? FORMAT;
+  const format = anyFormat.safeParse(raw).data?.format ?? FORMAT;
   if (format > FORMAT) {
     throw new UserError(
       `this resource's state is in format ${format}, from a newer Spandrel; this one reads format ${FORMAT}. Upgrade Spandrel.`,
