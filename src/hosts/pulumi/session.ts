@@ -11,6 +11,7 @@ import { misspeltTypes } from "../../rules/check.js";
 import { loadRules } from "../../rules/load.js";
 import type { Rule } from "../../rules/rule.js";
 import { withRules } from "../../rules/with-rules.js";
+import type { Value } from "../../values/value.js";
 import { EngineLog } from "./engine-log.js";
 import { History } from "./history.js";
 import { Redactor } from "./redactor.js";
@@ -37,6 +38,8 @@ export class Session {
   readonly started: Promise<Bridge>;
   /** The locked one, known long before the provider has started. Empty if it is not installed. */
   readonly version: Promise<string>;
+  /** The settings that the provider has found valid, if it has been asked. */
+  validSettings: Value = null;
   #configured: Promise<Bridge> | undefined;
   #running: RunningProvider | undefined;
 

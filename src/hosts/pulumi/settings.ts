@@ -80,6 +80,7 @@ export async function checkSettings(session: Session, urn: string, news: Propert
     if (diagnostic.severity === "error") failures.push(text);
     else session.log.warn(text, urn);
   }
+  if (failures.length === 0) session.validSettings = conversion.config;
   return { inputs, failures };
 }
 
@@ -121,7 +122,9 @@ export async function applySettings(session: Session, { pkg, provider }: Bridge,
   }
   const phrasebook = new Phrasebook(pkg.config, [settings]);
   try {
-    checked(await provider.validateConfig(conversion.config), () => {});
+    // Asking twice would cost seconds: aws takes that long over one `endpoints` block.
+    if (!equal(conversion.config, session.validSettings))
+      checked(await provider.validateConfig(conversion.config), () => {});
     checked(await provider.configure(conversion.config), (warning) => session.log.warn(phrasebook.diagnostic(warning)));
   } catch (error) {
     const cause = phrasebook.error(error);
