@@ -56,6 +56,6 @@ export async function addPackage(start: string, args: readonly string[], report:
     );
     return name;
   } finally {
-    await project.release();
+    project.release();
   }
 }

@@ -13,7 +13,21 @@ import { openProject, type Project } from "./project.js";
 const STALE_MS = 20_000;
 const RETRY_MS = 100;
 
-type Release = () => Promise<void>;
+type Release = () => void;
+
+/** The library's own exit hook is not to be relied on: write-file-atomic may take it away with its own. */
+function alsoOnExit(release: Release): Release {
+  const giveUp = (): void => {
+    process.off("exit", giveUp);
+    try {
+      release();
+    } catch {
+      // It is gone already, or goes stale.
+    }
+  };
+  process.on("exit", giveUp);
+  return giveUp;
+}
 
 async function takeTurn(dir: string, report: Report): Promise<Release | undefined> {
   const turns = join(cacheDir(), "projects");
@@ -21,7 +35,8 @@ async function takeTurn(dir: string, report: Report): Promise<Release | undefine
   for (let tries = 0; ; tries++) {
     try {
       mkdirSync(turns, { recursive: true });
-      return await lockfile.lock(turn, { realpath: false, stale: STALE_MS, onCompromised: () => {} });
+      const release = lockfile.lockSync(turn, { realpath: false, stale: STALE_MS, onCompromised: () => {} });
+      return alsoOnExit(release);
     } catch (error) {
       // A full or read-only cache must not stop an install that needs nothing new in it.
       if (codeOf(error) !== "ELOCKED") return undefined;
@@ -34,12 +49,11 @@ async function takeTurn(dir: string, report: Report): Promise<Release | undefine
 /** Opens a project for writing, once no other process has it. It is held until `release`, or the end of the process. */
 export async function holdProject(start: string, report: Report): Promise<Project & { readonly release: Release }> {
   const { dir } = openProject(start);
-  const giveUp = await takeTurn(dir, report);
-  const release = async (): Promise<void> => giveUp?.().catch(() => {});
+  const release = (await takeTurn(dir, report)) ?? (() => {});
   try {
     return { ...openProject(dir), release };
   } catch (error) {
-    await release();
+    release();
     throw error;
   }
 }

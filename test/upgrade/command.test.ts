@@ -142,3 +142,9 @@ test("a lock that gives two properties one name is refused", async () => {
   const { status, stderr } = await spandrel(dir, ["install"]);
   expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(/spandrel.lock:\d+: .*`same`/) });
 });
+
+test("an upgrade does not keep the next command waiting", async () => {
+  const dir = await projectAt("4.0.4");
+  await succeed(dir, "upgrade tls 4.0.5");
+  expect((await succeed(dir, "install")).stderr).not.toContain("Waiting");
+});
