@@ -19,7 +19,7 @@ import {
 } from "./doctor-tools.js";
 import { checkConfigExists, leftOver, pluginLaunchers } from "./install.js";
 import { loadInstalled } from "./installed.js";
-import { CONFIG_FILE, pluginFolder, sdkFolder } from "./layout.js";
+import { CONFIG_FILE, PULUMI_FILES, pluginFolder, sdkFolder } from "./layout.js";
 import { parametersOf } from "./packages.js";
 import { findProjectDir, openProject, type Project } from "./project.js";
 import { withPlugin } from "./pulumi-file.js";
@@ -94,7 +94,9 @@ async function* examineTerraformFolder(dir: string): AsyncGenerator<Finding> {
 
 async function* examineProject(start: string): AsyncGenerator<Finding> {
   const dir = findProjectDir(start) ?? start;
-  if (isTerraformFolder(dir)) return yield* examineTerraformFolder(dir);
+  // One file may serve the root modules below it.
+  const servesModule = isTerraformFolder(start) && !PULUMI_FILES.some((name) => existsSync(join(dir, name)));
+  if (isTerraformFolder(dir) || servesModule) return yield* examineTerraformFolder(dir);
   yield examinePulumi();
   const project = openProject(start);
   checkConfigExists(project);

@@ -5,7 +5,7 @@ import type { ProviderSchema } from "../schema/model.js";
 import { type Fault, pathFaults } from "./fit.js";
 import { type Finding, findingAt } from "./load.js";
 import { isFromPackage } from "./locate.js";
-import type { Named, Rule } from "./rule.js";
+import { isAboutOneProvider, type Named, type Rule } from "./rule.js";
 import { shadowFaults } from "./shadows.js";
 
 /** What one source knows of the resources that a project can have. */
@@ -47,8 +47,8 @@ function typeFault(
   return { line, text: `the rule names \`${value}\`, which is no resource type of this project's providers.${hint}` };
 }
 
-/** The project's own types that are all but one of this provider's. At run time they would match nothing, in silence. */
-export function misspeltTypes(rules: readonly Rule[], { resources: { names } }: ProviderSchema): Finding[] {
+/** The project's own types that are all but one of these. At run time they would match nothing, in silence. */
+export function misspeltTypes(rules: readonly Rule[], names: readonly string[]): Finding[] {
   return rules.flatMap(({ file, resources }) =>
     resources
       .filter(({ value }) => !isFromPackage(file) && !/[*:]/.test(value) && !names.includes(value))
@@ -56,6 +56,24 @@ export function misspeltTypes(rules: readonly Rule[], { resources: { names } }: 
       .map(({ value, line }) => findingAt(file, line, `the rule names \`${value}\`.${didYouMean(value, names)}`)),
   );
 }
+
+/**
+ * The paths that none of these providers has, in rules that span providers. They cannot stop a plan, since they may be
+ * meant for a provider elsewhere. Of a rule that plainly is, only near misses count.
+ */
+export function strayPaths(rules: readonly Rule[], schemas: readonly ProviderSchema[]): (Finding & Fault)[] {
+  const isHere = ({ value }: Named<string>): boolean =>
+    schemas.some(({ resources }) => resources.names.some((name) => matchesGlob(value, name)));
+  return rules
+    .filter((rule) => !isAboutOneProvider(rule) && !isFromPackage(rule.file))
+    .flatMap((rule) =>
+      pathFaults(rule, schemas)
+        .filter((fault) => isNearMiss(fault) || rule.resources.every(isHere))
+        .map((fault) => ({ ...fault, ...findingAt(rule.file, fault.line, fault.text) })),
+    );
+}
+
+export const isNearMiss = ({ text }: Fault): boolean => text.includes(" Did you mean ");
 
 export function checkRules(rules: readonly Rule[], sources: readonly Known[]): Checked {
   const schemas = sources.flatMap((source) => source.schemas ?? []);

@@ -34,3 +34,9 @@ export interface Rule extends CitedRule {
 
 export const rulesFor = (rules: readonly Rule[], type: string): Rule[] =>
   rules.filter(({ resources }) => resources.some(({ value }) => matchesGlob(value, type)));
+
+/** A path in a rule that spans providers may be meant for another one than this. */
+export function isAboutOneProvider({ resources }: Rule): boolean {
+  const prefixes = new Set(resources.map(({ value }) => value.split("_")[0] ?? ""));
+  return prefixes.size === 1 && ![...prefixes].some((prefix) => prefix.includes("*"));
+}

@@ -16,7 +16,7 @@ import { byCreating, decide } from "./decide.js";
 import { pathFaults } from "./fit.js";
 import { openHearing } from "./hearing.js";
 import { unmarked } from "./marker.js";
-import { type Rule, rulesFor } from "./rule.js";
+import { isAboutOneProvider, type Rule, rulesFor } from "./rule.js";
 import { evidentReplacement, survey } from "./survey.js";
 
 async function planByRules(provider: Changer, rules: readonly Rule[], request: PlanRequest): Promise<PlanResponse> {
@@ -94,10 +94,4 @@ export function misfits(rules: readonly Rule[], schema: ProviderSchema, type: st
     .flatMap((rule) =>
       pathFaults(rule, [schema]).map(({ text }): Ruling => ({ kind: "failed", rule, paths: [], reason: text })),
     );
-}
-
-/** A path in a rule that spans providers may be meant for another one than this. */
-function isAboutOneProvider({ resources }: Rule): boolean {
-  const prefixes = new Set(resources.map(({ value }) => value.split("_")[0] ?? ""));
-  return prefixes.size === 1 && ![...prefixes].some((prefix) => prefix.includes("*"));
 }

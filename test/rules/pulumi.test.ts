@@ -41,6 +41,7 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   - { resource: fixture_thing, change: zone, then: forget }
   - { resource: legacy_thing, change: name, if: old.name == "timed1", then: forget }
   - { resource: legacy_thnig, change: name, then: deny }
+  - { resource: "*_nested", change: list_blokc, then: deny }
 `);
   const program =
     (v) =>
@@ -68,6 +69,7 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   expect(saidOf(preview, "asked")).toMatch(/^Replaced by the program: .*`value`/);
   expect(preview.text).not.toContain("hush");
   expect(preview.text).toContain("`legacy_thnig`. Did you mean `legacy_thing`?");
+  expect(preview.text).toContain("Did you mean `list_block`?");
 
   await stack.up(program("2"));
   const calls = stack.takeCalls();

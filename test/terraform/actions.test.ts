@@ -97,7 +97,7 @@ describe.each(ENGINES)("%s", (engine) => {
     ok(await module.plain(["plan", TO_2, "-out=unruled"]));
     refused(
       await module.exec(["apply", "unruled"]),
-      "was planned without the rules, and replaces azapi_resource_action",
+      "was planned without the rules as they are now, and replaces azapi_resource_action",
     );
     expect(calls(module)).toEqual([]);
 

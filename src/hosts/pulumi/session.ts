@@ -7,7 +7,7 @@ import { isTrace, readableLine } from "../../plugin/output.js";
 import type { loadInstalled } from "../../project/installed.js";
 import { CONFIG_FILE } from "../../project/layout.js";
 import { type Package, projectPackage } from "../../projection/package.js";
-import { misspeltTypes } from "../../rules/check.js";
+import { isNearMiss, misspeltTypes, strayPaths } from "../../rules/check.js";
 import { loadRules } from "../../rules/load.js";
 import type { Rule } from "../../rules/rule.js";
 import { withRules } from "../../rules/with-rules.js";
@@ -63,7 +63,9 @@ export class Session {
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
     const rules = await this.rules;
-    for (const { message } of misspeltTypes(rules, provider.schema)) this.log.warn(message);
+    const { schema } = provider;
+    const slips = [...misspeltTypes(rules, schema.resources.names), ...strayPaths(rules, [schema]).filter(isNearMiss)];
+    for (const { message } of slips) this.log.warn(message);
     return {
       pkg: projectPackage({ ...installed, schema: provider.schema }),
       provider: withRules(provider, rules),

@@ -50,6 +50,15 @@ export function mayPlan(args: readonly string[]): boolean {
   return subcommand !== undefined && !WITHOUT_PLANS.has(subcommand);
 }
 
+export type Purpose = "change" | "destroy";
+
+export function purposeOf(args: readonly string[]): Purpose {
+  const subcommand = subcommandOf(args);
+  if (subcommand !== "plan" && subcommand !== "apply") return subcommand === "destroy" ? "destroy" : "change";
+  const option = args.findLast((arg) => /^--?destroy(=|$)/.test(arg)) ?? "";
+  return /^--?destroy(=true)?$/.test(option) ? "destroy" : "change";
+}
+
 /** The engine's own options, which come before its subcommand. */
 export const globalOptions = (args: readonly string[]): string[] =>
   args.slice(0, Math.max(0, args.indexOf(subcommandOf(args) ?? "")));
@@ -75,3 +84,9 @@ export function planInput(args: readonly string[]): string | undefined {
   const last = args.slice(globalOptions(args).length + 1).at(-1);
   return subcommandOf(args) === "apply" && !last?.startsWith("-") ? last : undefined;
 }
+
+/** The same, where the environment gives it. */
+export const planInputsIn = (args: readonly string[], env: NodeJS.ProcessEnv): string[] =>
+  subcommandOf(args) === "apply"
+    ? [env.TF_CLI_ARGS_apply, env.TF_CLI_ARGS].flatMap((text) => wordsIn(text)).filter((word) => !word.startsWith("-"))
+    : [];

@@ -5,10 +5,12 @@ import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { CONFIG_FILE } from "../../project/layout.js";
+import { misspeltTypes, strayPaths } from "../../rules/check.js";
 import { findingAt } from "../../rules/load.js";
 import { isFromPackage } from "../../rules/locate.js";
 import { type Rule, rulesFor } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
+import type { ProviderSchema } from "../../schema/model.js";
 import { addressOf, dataDir, type Folder, type Installed, installedProviders } from "./installed.js";
 import { refuseStaleLock } from "./required-versions.js";
 
@@ -71,21 +73,41 @@ function refuseIdleRules(rules: readonly Rule[], types: readonly string[]): void
   }
 }
 
-/** The providers that have a type which some rule matches. A provider's name says nothing sure about its types. */
-export async function ruledProviders(folder: Folder, rules: readonly Rule[]): Promise<Installed[]> {
+/** A user's override holds for all their folders, so a broken build of one provider must not stop the others. */
+async function schemaOf({ overrides }: Folder, { source, binary }: Installed): Promise<ProviderSchema | undefined> {
+  try {
+    return await loadSchema(binary);
+  } catch (error) {
+    if (error instanceof UserError && overrides.has(source)) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * The providers that have a type which some rule matches, or whose types are not known. A provider's name says
+ * nothing sure about its types.
+ */
+export async function ruledProviders(
+  folder: Folder,
+  rules: readonly Rule[],
+  warn: (message: string) => void,
+): Promise<Installed[]> {
   if (rules.length === 0) return [];
   const providers = await Promise.all(
     (await installedProviders(folder)).map(async (provider) => {
-      const types = (await loadSchema(provider.binary)).resources.names;
-      return { provider, types, isRuled: types.some((type) => rulesFor(rules, type).length > 0) };
+      const schema = await schemaOf(folder, provider);
+      const isRuled = schema?.resources.names.some((type) => rulesFor(rules, type).length > 0) ?? true;
+      return { provider, schema, isRuled };
     }),
   );
   const ruled = providers.filter(({ isRuled }) => isRuled).map(({ provider }) => provider);
   const unruled = providers.filter(({ isRuled }) => !isRuled).map(({ provider }) => provider);
-  const types = providers.flatMap((each) => each.types);
+  const schemas = providers.flatMap(({ schema }) => schema ?? []);
+  const types = schemas.flatMap(({ resources }) => resources.names);
   refuseIdleRules(rules, types);
   refuseReattached(folder, unruled);
   if (ruled.length > 0) refuseRemoteRuns(folder);
   refuseStaleLock(folder, ruled);
+  for (const { message } of [...misspeltTypes(rules, types), ...strayPaths(rules, schemas)]) warn(message);
   return ruled;
 }

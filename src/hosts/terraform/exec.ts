@@ -15,7 +15,9 @@ import {
   locate,
   mayPlan,
   planInput,
+  planInputsIn,
   planOutput,
+  purposeOf,
 } from "./command-line.js";
 import { findRulesFile, ruledProviders } from "./coverage.js";
 import { isModule, likelyEngine } from "./installed.js";
@@ -42,9 +44,12 @@ interface Module {
   readonly rules: readonly Rule[];
 }
 
-async function openModule({ startDir }: Stage, chdir: string): Promise<Module> {
+function findModule({ startDir }: Stage, chdir: string): Omit<Module, "rules"> {
   const dir = existsSync(chdir) ? realpathSync.native(chdir) : resolve(chdir);
-  const rulesFile = findRulesFile(dir, startDir);
+  return { dir, rulesFile: findRulesFile(dir, startDir) };
+}
+
+async function openModule({ dir, rulesFile }: Omit<Module, "rules">): Promise<Module> {
   return { dir, rulesFile, rules: rulesFile === undefined ? [] : await loadRules(rulesFile) };
 }
 
@@ -52,15 +57,17 @@ async function openModule({ startDir }: Stage, chdir: string): Promise<Module> {
 async function enforcing(
   stage: Stage,
   { dir, rulesFile, rules }: Module,
-  { engine, program, checkedFor }: Pick<Proxying, "engine" | "checkedFor"> & { readonly program: string },
+  { program, ...run }: Pick<Proxying, "engine" | "purpose" | "checkedFor"> & { readonly program: string },
+  warn: Warn,
 ): Promise<NodeJS.ProcessEnv | undefined> {
   if (rulesFile === undefined || rules.length === 0) return undefined;
+  const { engine } = run;
   const user = readUserConfig(engine, stage.env);
-  const providers = await ruledProviders({ dir, engine, env: stage.env, overrides: user.overrides }, rules);
+  const providers = await ruledProviders({ dir, engine, env: stage.env, overrides: user.overrides }, rules, warn);
   if (providers.length === 0) return undefined;
   const identity = await (await import("../../plugin/certificate.js")).createTlsIdentity();
   const userOverrides = [...user.overrides];
-  const env = overriding(stage, user, { engine, providers, rulesFile, userOverrides, identity, checkedFor });
+  const env = overriding(stage, user, { ...run, providers, rulesFile, userOverrides, identity });
   await refuseUnreadConfig(program, user, env);
   return env;
 }
@@ -69,12 +76,13 @@ const isFile = (path: string): boolean => existsSync(path) && statSync(path).isF
 
 async function runEngine(stage: Stage, engine: Engine, command: Command, warn: Warn): Promise<number> {
   const { program, args } = command;
-  const module = await openModule(stage, chdirIn(globalOptions(args)));
-  const guard = module.rulesFile === undefined ? {} : { [GUARD_VARIABLE]: "rules-in-force" };
+  const found = findModule(stage, chdirIn(globalOptions(args)));
+  const guard = found.rulesFile === undefined ? {} : { [GUARD_VARIABLE]: "rules-in-force" };
   if (!mayPlan(args)) return runAttached({ ...command, env: { ...stage.env, ...guard } });
 
+  const module = await openModule(found);
   const checkedFor = { dir: module.dir, dataDir: stage.env.TF_DATA_DIR };
-  const enforced = await enforcing(stage, module, { engine, program, checkedFor });
+  const enforced = await enforcing(stage, module, { engine, program, purpose: purposeOf(args), checkedFor }, warn);
   if (module.rulesFile === undefined)
     warn(`there is no ${CONFIG_FILE} in ${module.dir} or above it, so no rules apply.`);
   else if (!enforced && module.rules.length > 0)
@@ -84,6 +92,8 @@ async function runEngine(stage: Stage, engine: Engine, command: Command, warn: W
   const [input, output] = [planInput(args), planOutput(args, stage.env)].map(
     (path) => path && resolve(module.dir, path),
   );
+  for (const path of planInputsIn(args, stage.env).map((word) => resolve(module.dir, word)))
+    if (isFile(path)) await (await import("./saved-plan.js")).planToApply(path, stage.folder, module.rules, command);
   if (input && isFile(input) && module.rulesFile !== undefined) {
     const { planToApply } = await import("./saved-plan.js");
     const plan = await planToApply(input, stage.folder, module.rules, command);
@@ -96,7 +106,7 @@ async function runEngine(stage: Stage, engine: Engine, command: Command, warn: W
   const status = await runAttached(ruled);
   if (isFile(output) && writtenAt() !== before) {
     const { stampPlan } = await import("./saved-plan.js");
-    await stampPlan(output, existsSync(ruledFile(stage.folder)) ? "ruled" : "checked");
+    await stampPlan(output, module.rules, existsSync(ruledFile(stage.folder)) ? "ruled" : "checked");
   }
   return status;
 }
@@ -106,11 +116,12 @@ async function runEngine(stage: Stage, engine: Engine, command: Command, warn: W
  * the folder as it is now, or else an engine that will not plan.
  */
 async function runWrapper(stage: Stage, command: Command, warn: Warn): Promise<number> {
-  const module = await openModule(stage, chdirIn(command.args));
+  const module = await openModule(findModule(stage, chdirIn(command.args)));
   const engine = command.args.map(engineOf).find(Boolean) ?? likelyEngine(module.dir, stage.env);
+  const run = { engine, program: engine, purpose: "change", checkedFor: undefined } as const;
   const enforced = command.args.includes("init")
     ? undefined
-    : await enforcing(stage, module, { engine, program: engine, checkedFor: undefined }).catch((error) => {
+    : await enforcing(stage, module, run, warn).catch((error) => {
         // The wrapper may be about to put it right, or to go elsewhere.
         if (!(error instanceof UserError)) throw error;
         warn(error.message);

@@ -9,12 +9,14 @@ import { loadRules } from "../../rules/load.js";
 import { unmarked } from "../../rules/marker.js";
 import { rulesFor } from "../../rules/rule.js";
 import { misfits, withRules } from "../../rules/with-rules.js";
+import type { Purpose } from "./command-line.js";
 import { planWithRules } from "./planning.js";
 import { applyRelay, planRelay } from "./relay.js";
 
 export interface Target {
   readonly binary: string;
   readonly rulesFile: string;
+  readonly purpose: Purpose;
   /** To create once a rule has had a say. */
   readonly ruledFile: string;
 }
@@ -24,6 +26,8 @@ const isSame = (a: pb.DynamicValue | undefined, b: pb.DynamicValue | undefined):
 
 const MSGPACK_NIL = 0xc0;
 const isNull = (value: pb.DynamicValue | undefined): boolean => value?.msgpack[0] === MSGPACK_NIL;
+
+const isError = ({ severity }: pb.Diagnostic): boolean => severity !== pb.Diagnostic_Severity.WARNING;
 
 const isMarked = (privateBytes: Uint8Array): boolean => unmarked({ ...NO_INSTANCE, privateBytes }) !== undefined;
 
@@ -42,10 +46,16 @@ export async function ruleInterceptors(target: Target): Promise<Record<"plan" | 
     const { typeName, priorState, proposedNewState, priorPrivate } = decode(pb.PlanRequestSchema, bytes);
     if (rulesFor(rules, typeName).length === 0) return forward(bytes);
     let own: Buffer | undefined;
-    const isPlain = isSound(typeName) && !isMarked(priorPrivate);
-    if (isPlain && (isNull(priorState) || isNull(proposedNewState))) return forward(bytes);
-    if (isPlain && isSame(priorState, proposedNewState)) {
+    // To refresh before a destroy, the engine plans the pending changes and throws them away. So there is nothing to
+    // deny, and no object is kept. A rule is of use only where the provider's refusal would stop the destroy.
+    if (target.purpose === "destroy" && !isMarked(priorPrivate)) {
       own = await forward(bytes);
+      if (!decode(pb.PlanResponseSchema, own).diagnostics.some(isError)) return own;
+    }
+    const isPlain = isSound(typeName) && !isMarked(priorPrivate);
+    if (isPlain && (isNull(priorState) || isNull(proposedNewState))) return own ?? forward(bytes);
+    if (isPlain && isSame(priorState, proposedNewState)) {
+      own ??= await forward(bytes);
       const { plannedState, requiresReplace } = decode(pb.PlanResponseSchema, own);
       if (isSame(priorState, plannedState) && requiresReplace.length === 0) return own;
     }

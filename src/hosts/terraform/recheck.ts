@@ -13,7 +13,7 @@ export async function recheck(
   const { engine, providers, userOverrides } = proxying;
   const folder = { dir: process.cwd(), engine, env: process.env, overrides: new Map(userOverrides) };
   const rulesFile = findRulesFile(folder.dir, startDir) ?? proxying.rulesFile;
-  const missed = (await ruledProviders(folder, await loadRules(rulesFile))).find(
+  const missed = (await ruledProviders(folder, await loadRules(rulesFile), () => {})).find(
     (ruled) => !providers.some((proxied) => proxied.source === ruled.source),
   );
   if (missed)

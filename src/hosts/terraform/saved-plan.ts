@@ -1,5 +1,6 @@
 // A saved plan is a zip archive. It holds a copy of the lock file, and `apply` starts by comparing that with the real
 // one. So a plan whose copy names one more provider can be shown by anyone, but applied only once that is undone.
+import { createHash } from "node:crypto";
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -10,13 +11,14 @@ import yazl from "yazl";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import { formatLimit } from "../../registry/limits.js";
 import { type Rule, rulesFor } from "../../rules/rule.js";
+import { formatPath } from "../../values/path.js";
 import { globalOptions } from "./command-line.js";
 import { LOCK_FILE } from "./installed.js";
 import { type Command, runAside } from "./run.js";
 
 const MOST_BYTES = 2 * 1024 ** 3;
 const STAMP = "\n# spandrel-plan ";
-const VERSION = "1\n";
+const VERSION = "1";
 const SEAL = 'provider "spandrel.invalid/apply-with/spandrel-exec" {\n  version = "1.0.0"\n}\n';
 
 type Entries = Map<string, Buffer>;
@@ -58,11 +60,22 @@ function packed(entries: Entries, lock: string): Promise<Buffer> {
   return buffer(zip.outputStream);
 }
 
+/** It changes with what the rules would decide, and not with where they stand or the reasons that they give. */
+function digestOf(rules: readonly Rule[]): string {
+  const meanings = rules.map(({ resources, changes, condition, action }) => [
+    resources.map(({ value }) => value),
+    changes.map(({ value }) => formatPath(value)),
+    condition?.text,
+    action,
+  ]);
+  return createHash("sha256").update(JSON.stringify(meanings)).digest("hex");
+}
+
 /** Notes in a plan that the rules have seen it. If they had a say in it, it can then be applied only through them. */
-export async function stampPlan(path: string, kind: "checked" | "ruled"): Promise<void> {
+export async function stampPlan(path: string, rules: readonly Rule[], kind: "checked" | "ruled"): Promise<void> {
   const entries = await readPlan(path);
   if (!entries) return;
-  const lock = `${entries.get(LOCK_FILE)}${STAMP}${VERSION}${kind === "ruled" ? SEAL : ""}`;
+  const lock = `${entries.get(LOCK_FILE)}${STAMP}${VERSION} ${digestOf(rules)}\n${kind === "ruled" ? SEAL : ""}`;
   await writeFileAtomic(path, await packed(entries, lock));
 }
 
@@ -81,7 +94,7 @@ async function refuseUnruledReplacements(path: string, rules: readonly Rule[], a
   );
   if (replaced)
     throw new UserError(
-      `${path} was planned without the rules, and replaces ${replaced.address}, which a rule may protect.\n` +
+      `${path} was planned without the rules as they are now, and replaces ${replaced.address}, which a rule may protect.\n` +
         "  Nothing was applied. Plan again through `spandrel exec`.",
     );
 }
@@ -96,9 +109,10 @@ export async function planToApply(
   const entries = await readPlan(path);
   if (!entries) return path;
   const [lock = "", stamp] = String(entries.get(LOCK_FILE)).split(STAMP);
-  if (stamp === undefined && rules.length > 0) await refuseUnruledReplacements(path, rules, apply);
-  if (stamp === undefined || stamp === VERSION) return path;
-  if (stamp !== VERSION + SEAL) throw new UserError(`${path} was saved by a newer Spandrel. Upgrade, or plan again.`);
+  const [version, digest] = stamp?.split(/\s/) ?? [VERSION];
+  if (version !== VERSION) throw new UserError(`${path} was saved by a newer Spandrel. Upgrade, or plan again.`);
+  if (rules.length > 0 && digest !== digestOf(rules)) await refuseUnruledReplacements(path, rules, apply);
+  if (!stamp?.endsWith(SEAL)) return path;
   if (rules.length === 0) throw new UserError(`${path} was planned with rules, and now there are none. Plan again.`);
   const copy = join(scratch, "plan");
   await writeFile(copy, await packed(entries, lock), { mode: 0o600 });

@@ -19,7 +19,11 @@ type Child = ChildProcessByStdio<null, Readable, null>;
 const SHUTDOWN_GRACE_MS = 1500;
 const ENGINE_POLL_MS = 500;
 
-async function findTarget(proxying: Proxying, source: string, startDir: string): Promise<Omit<Target, "ruledFile">> {
+async function findTarget(
+  proxying: Proxying,
+  source: string,
+  startDir: string,
+): Promise<Pick<Target, "binary" | "rulesFile">> {
   const { checkedFor, providers, rulesFile } = proxying;
   const binary = providers.find((provider) => provider.source === source)?.binary;
   if (binary && checkedFor?.dir === process.cwd() && checkedFor.dataDir === process.env.TF_DATA_DIR)
@@ -90,7 +94,8 @@ export async function serve(folder: string, source: string): Promise<string> {
   const session = readSession(folder);
   const { proxying } = session;
   if (!proxying) throw new UserError("this program is started by the engine, under `spandrel exec`.");
-  const target = { ...(await findTarget(proxying, source, session.startDir)), ruledFile: ruledFile(folder) };
+  const found = await findTarget(proxying, source, session.startDir);
+  const target = { ...found, purpose: proxying.purpose, ruledFile: ruledFile(folder) };
 
   const sockets = mkdtempSync(join(socketParent(), "spandrel-"));
   process.on("exit", () => rmSync(sockets, { recursive: true, force: true }));

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import type { TlsIdentity } from "../../plugin/certificate.js";
-import type { Engine } from "./command-line.js";
+import type { Engine, Purpose } from "./command-line.js";
 import type { Installed } from "./installed.js";
 
 export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
@@ -31,6 +31,7 @@ export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): Node
 
 export interface Proxying {
   readonly engine: Engine;
+  readonly purpose: Purpose;
   readonly providers: readonly Installed[];
   readonly rulesFile: string;
   readonly userOverrides: readonly (readonly [string, string])[];

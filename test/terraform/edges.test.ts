@@ -1,0 +1,52 @@
+// Where the rules must stand back, and where they must not be got round. Spandrel decides these alike for both engines.
+import { expect, test } from "vitest";
+import { spandrel } from "../support/cli.js";
+import { APPLY, appliedModule, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
+
+const FILES = {
+  "main.tf": `${requiring("fixture")}variable "v" { default = "1" }\nresource "fixture_thing" "it" { name = var.v }\n`,
+};
+const rules = (...each) => `rules:\n${each.map((rule) => `  - { ${rule} }\n`).join("")}`;
+const onName = (then) => rules(`resource: fixture_thing, change: name, then: ${then}`);
+
+test("a pending change neither stops a destroy nor is said to spare the object", async () => {
+  const module = await appliedModule("tofu", { ...FILES, "spandrel.yaml": onName("forget") });
+  expect(said(ok(await module.exec(["plan", "-destroy", "-var=v=2"])))).not.toContain("by a rule");
+  module.write("spandrel.yaml", onName("deny"));
+  refused(await module.exec([...APPLY, "-destroy", "-destroy=false", "-var=v=2"]), "denied by a rule");
+  ok(await module.exec(["destroy", "-auto-approve", "-var=v=2"]));
+  expect(module.takeLog()).toMatchObject([{ operation: "delete", values: { name: "1" } }]);
+});
+
+test("a saved replacement is refused after an edit of the rules, wherever the plan is named", async () => {
+  const module = await appliedModule("tofu", { ...FILES, "spandrel.yaml": onName("deny, if: 'false'") });
+  ok(await module.exec(["plan", "-var=v=2", "-out=saved"]));
+  module.write("spandrel.yaml", onName("deny"));
+  refused(await module.exec(["apply", "saved"]), "without the rules as they are now");
+  refused(await module.exec(["apply"], { TF_CLI_ARGS_apply: "saved" }), "without the rules as they are now");
+  expect(module.takeLog()).toEqual([]);
+
+  module.write("spandrel.yaml", `# A comment is no edit.\n${onName("deny, if: 'false', because: No.")}`);
+  ok(await module.exec(["apply", "saved"]));
+});
+
+test("slips that guard nothing are warned of, and faults that do not matter stop nothing", async () => {
+  const slips = ['resource: "*_thing", change: nmae, then: deny', "resource: fixtur_thing, change: name, then: deny"];
+  const elsewhere = "resource: [fixture_thing, aws_db_instance], change: [name, engine_version], then: deny";
+  const module = await appliedModule("tofu", { ...FILES, "spandrel.yaml": rules(...slips, elsewhere) });
+  module.write("terraform-provider-broken", "#!/bin/sh\nexit 1\n");
+  module.write("rc", `provider_installation {\n dev_overrides { "acme/broken" = "${module.dir}" }\n}\n`);
+  const { stderr } = ok(await module.exec(["plan"], { TF_CLI_CONFIG_FILE: "rc" }));
+  expect(stderr.trim().split("\n")).toEqual([
+    expect.stringMatching(/spandrel.yaml:3: .*Did you mean `fixture_thing`/),
+    expect.stringMatching(/spandrel.yaml:2: .*Did you mean `name`/),
+  ]);
+
+  module.write("spandrel.yaml", "rules: [");
+  expect(ok(await module.exec(["state", "list"])).stdout).toBe("fixture_thing.it\n");
+});
+
+test("doctor knows a module below the folder of its rules", async () => {
+  const { dir } = moduleWith("tofu", { "spandrel.yaml": onName("deny"), "prod/main.tf": "" });
+  expect(ok(await spandrel(`${dir}/prod`, ["doctor"])).stdout).toContain("the rules can be read");
+});
