@@ -49,6 +49,25 @@ export function* secretLeaves(value: PropertyValue): Generator<PropertyValue> {
   else if (isArray(value) || isMap(value)) for (const item of value.values()) yield* secretLeaves(item);
 }
 
+function stringsIn(json: unknown): string[] {
+  if (typeof json === "string") return [json];
+  return typeof json === "object" && json !== null ? Object.values(json).flatMap(stringsIn) : [];
+}
+
+/**
+ * The ways in which a provider may repeat a secret: as it is, quoted inside JSON, or, if it is a JSON document
+ * itself, reformatted or taken apart.
+ */
+export function spellingsOf(text: string): string[] {
+  let parts: string[] = [];
+  try {
+    if (/^\s*[[{]/.test(text)) parts = stringsIn(JSON.parse(text)).filter(({ length }) => length >= SHORTEST_EMBEDDED);
+  } catch {
+    // Then it is no document.
+  }
+  return [text, ...parts].flatMap((part) => [part, JSON.stringify(part).slice(1, -1)]);
+}
+
 /** The shape of the objects that a shape holds, below any arrays. */
 function itemShape(shape: Shape | undefined): Shape | undefined {
   return shape && "element" in shape && shape.kind !== "map" ? itemShape(shape.element) : shape;
@@ -75,7 +94,7 @@ export function secrecyOf(shape: Shape, inputs: PropertyValue): Secrecy {
   const texts = [...secretLeaves(inputs)].filter((leaf) => typeof leaf === "string").filter((text) => text !== "");
   return {
     places: addPlaces({ whole: false, inside: new Map() }, shape, inputs),
-    texts: new Set(texts.map((text) => text.normalize("NFC"))),
+    texts: new Set(texts.flatMap(spellingsOf).map((text) => text.normalize("NFC"))),
   };
 }
 

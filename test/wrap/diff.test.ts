@@ -98,6 +98,10 @@ test("an undecided deny warns in a preview, and keeps a dependent from an early 
     changes: 2,
     diffs: [],
   });
+  // The engine asks with the old `b`, whatever the program now says.
+  const stale = { old: { a: "x", b: 1 }, now: { a: UNKNOWN, b: 1 }, reply, purpose: "dependent" };
+  await expect(ask({ ...stale, rules: [["deny", "a", { if: "new.b == 2" }]] })).rejects.toThrow("Undecided");
+  expect((await ask({ ...stale, rules: [["deny", "a", { if: "old.b == 2" }]] })).isUntouched).toBe(true);
   const replace = { ...change, rules: [["replace", "a"]], reply: says({ diffs: ["a"] }), purpose: "dependent" };
   expect((await ask(replace)).isUntouched).toBe(true);
 });

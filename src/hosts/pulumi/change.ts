@@ -9,6 +9,7 @@ import { waysToReplace } from "./grounds.js";
 import { fateOfDeleted } from "./guard.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
 import { configOf, ignoredPatterns, priorOf, type Resource } from "./resource.js";
+import { isOwnSuccessor } from "./same-object.js";
 
 export interface Saved {
   readonly id: string;
@@ -49,11 +50,11 @@ async function carryOut(resource: Resource, step: Step, secrecy: Secrecy, timeou
   const { result, errors } = await applyStep(contextOf(resource, timeout), step);
   const failure = errors.length > 0 ? new DiagnosticsError(errors) : undefined;
   if (result.state === null) throw failure;
-  // As in Terraform, only a failed create taints.
-  const saved = {
-    id: idOf(resource, result.state),
-    outputs: outputsOf(resource, result, secrecy, { tainted: failure !== undefined && step.prior === null }),
-  };
+  const id = idOf(resource, result.state);
+  // As in Terraform, only a failed create taints. That of a `forget` may have met the old object, which must stay.
+  const isNew =
+    step.prior === null || (step.rulings?.some(({ kind }) => kind === "forget") && id !== idOf(resource, step.prior));
+  const saved = { id, outputs: outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) }) };
   if (failure) throw new PartialFailure(resource.phrasebook.error(failure).message, saved);
   return saved;
 }
@@ -64,6 +65,7 @@ export async function create(resource: Resource, { inputs, preview, timeout }: C
   const secrecy = secrecyFor(shape, inputs);
   if (preview) return { id: "", outputs: viewOf(resource, step.planned.state, secrecy) };
   const saved = await carryOut(resource, step, secrecy, timeout);
+  session.history.noteSuccessor(urn, { id: saved.id, origin: "create" });
   if (holdsSecretText(secrecy, saved.id))
     session.log.warn(
       "The provider made this resource's ID from a secret input, and Pulumi stores IDs unencrypted.",
@@ -113,5 +115,13 @@ export interface DeleteOrder {
 export async function remove(resource: Resource, { outputs, oldInputs, timeout }: DeleteOrder): Promise<void> {
   if ((await fateOfDeleted(resource, outputs, oldInputs)) === "forget") return;
   const { prior } = await priorOf(resource, outputs);
+  if (await isOwnSuccessor(resource, prior, outputs)) {
+    const advice = "To have it made anew, set `deleteBeforeReplace: true`, and no `import`.";
+    resource.session.log.warn(
+      `The new object is the old one, with the same ID, so it was not deleted. ${advice}`,
+      resource.urn,
+    );
+    return;
+  }
   await destroy(contextOf(resource, timeout), resource.type, prior);
 }

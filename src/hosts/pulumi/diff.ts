@@ -11,6 +11,7 @@ import { toConfig } from "../../projection/to-config.js";
 import { judge, type Verdict } from "../../rules/judge.js";
 import type { Change } from "../../values/changes.js";
 import { sortSets } from "../../values/order.js";
+import { orderLike } from "../../values/pairing.js";
 import type { Pattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { describeDependent } from "./dependent.js";
@@ -94,13 +95,11 @@ export async function describeChange(
   });
   if (attempt.kind === "deferred") {
     const [old, now] = [before.config, config].map((side) => ignoreChanges(block, prior.state, side, ignore));
-    const edits = unplannedEdits(
-      block,
-      { ...before, config: old ?? null },
-      now ?? null,
-      attempt.creation,
-      record.drifted,
-    );
+    // A create ignores nothing, but drift at an ignored path is no change.
+    const { planned } = attempt.creation;
+    const state = ignoreInPlan(block, prior.state, orderLike(planned.state, config), ignore);
+    const creation = { ...attempt.creation, planned: { ...planned, state } };
+    const edits = unplannedEdits(block, { ...before, config: old ?? null }, now ?? null, creation, record.drifted);
     // The engine replaces if `replaceOnChanges` names one of these. If not, its `Update` meets the refusal.
     if (edits.length === 0) throw attempt.refusal;
     const grounds = { ...groundsFor(edits), refusal: attempt.refusal };

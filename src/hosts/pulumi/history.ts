@@ -13,6 +13,7 @@ export class History {
   readonly #checked = new Map<string, PropertyMap>();
   readonly #answers = new Map<string, Answer>();
   readonly #refreshes = new Map<string, Refresh>();
+  readonly #successors = new Map<string, Successor>();
   readonly #replacedIds = new Set<unknown>();
 
   noteCheck(urn: string, inputs: PropertyMap = new Map()): void {
@@ -53,6 +54,14 @@ export class History {
     return sameProperties(this.#answers.get(urn)?.outputs ?? null, outputs);
   }
 
+  noteSuccessor(urn: string, successor: Successor): void {
+    this.#successors.set(urn, successor);
+  }
+
+  successorOf(urn: string): Successor | undefined {
+    return this.#successors.get(urn);
+  }
+
   noteRefresh(urn: string, refresh: Refresh): void {
     this.#refreshes.set(urn, refresh);
   }
@@ -70,6 +79,12 @@ export interface Answer {
   readonly outputs: PropertyMap;
   readonly action: "update" | "replace";
   readonly grounds?: Grounds | undefined;
+}
+
+/** The object that this run has given a resource. */
+export interface Successor {
+  readonly id: string;
+  readonly origin: "create" | "import";
 }
 
 export interface Refresh {

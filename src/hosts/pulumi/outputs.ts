@@ -20,10 +20,14 @@ import { lacksForm, secretUnderOneName } from "./two-names.js";
 
 /** As in Pulumi's own bridge. The engine needs some ID, and Spandrel itself goes by the record. */
 const NO_ID = "missing ID";
+const SECRET_ID = "secret ID";
+
+/** Whether every object of a type has this ID. Providers write `none` or `-` where they have none to give. */
+export const isPlaceholderId = (id: string): boolean => [NO_ID, SECRET_ID, "none", "-"].includes(id);
 
 export function idOf({ shape }: Resource, state: Value): string {
   const id = toProperty({ kind: "dynamic" }, childAt(state, "id"));
-  if (shape.block.fields.get("id")?.sensitive) return "secret ID";
+  if (shape.block.fields.get("id")?.sensitive) return SECRET_ID;
   return (typeof id === "string" || typeof id === "number") && id !== "" ? String(id) : NO_ID;
 }
 

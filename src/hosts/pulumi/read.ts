@@ -40,7 +40,7 @@ async function refreshStored(resource: Resource, { properties, inputs }: ReadQue
 }
 
 async function lookUp(resource: Resource, { id, properties }: ReadQuestion): Promise<Found | undefined> {
-  const { provider, shape, type, warn } = resource;
+  const { provider, session, shape, type, urn, warn } = resource;
   const stub = await importStub(provider, type, id, warn);
   // What `get` is told may be needed to find the object. Problems are expected: it need not be a whole configuration.
   const { config: hints } = toConfig(shape, properties);
@@ -50,6 +50,7 @@ async function lookUp(resource: Resource, { id, properties }: ReadQuestion): Pro
   });
   const current = await refresh(provider, type, { ...stub, state }, warn);
   if (current.state === null) return undefined;
+  session.history.noteSuccessor(urn, { id: idOf(resource, current.state), origin: "import" });
   const inputs = markSensitive(shape, toInputs(shape, await recoverConfig(provider, type, current)));
   return {
     id: idOf(resource, current.state),

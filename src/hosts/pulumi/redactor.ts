@@ -1,5 +1,5 @@
 import type { PropertyValue } from "../../projection/property-value.js";
-import { secretLeaves } from "../../projection/secrecy.js";
+import { secretLeaves, spellingsOf } from "../../projection/secrecy.js";
 
 /** A shorter secret cannot be told from the words around it. It is also the length of the index's keys. */
 const SHORTEST = 4;
@@ -13,9 +13,7 @@ export class Redactor {
   learn(value: PropertyValue): void {
     for (const leaf of secretLeaves(value)) {
       if (typeof leaf !== "string" && typeof leaf !== "number") continue;
-      const text = String(leaf);
-      // A provider may write it as it is, or quoted.
-      for (const spelling of [text, JSON.stringify(text).slice(1, -1)]) {
+      for (const spelling of spellingsOf(String(leaf))) {
         if (spelling.length < SHORTEST) continue;
         const prefix = spelling.slice(0, SHORTEST);
         this.#byPrefix.set(prefix, (this.#byPrefix.get(prefix) ?? new Set<string>()).add(spelling));

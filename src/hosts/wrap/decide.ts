@@ -4,6 +4,7 @@ import { blame, overlap } from "../../rules/blame.js";
 import { judge, mayBe, ofKind, pathsOf, type Ruled, type Verdict } from "../../rules/judge.js";
 import type { Rule } from "../../rules/rule.js";
 import type { Path } from "../../values/path.js";
+import { isObject, objectOf, UNKNOWN } from "../../values/value.js";
 import type { Answer } from "./answer.js";
 import type { Edit } from "./edit.js";
 
@@ -83,7 +84,11 @@ export interface DependentDecision {
  * Before a delete-first replacement the engine asks whether each dependent must go too, and deletes at once those
  * that say so. No rule hastens that, and one that might forbid it stops the run.
  */
-export function decideDependent(rules: readonly Rule[], edit: Edit, answer: Answer): DependentDecision {
+export function decideDependent(rules: readonly Rule[], asked: Edit, answer: Answer): DependentDecision {
+  // The other inputs are the old ones, which the program may be about to change, so no condition may go by them.
+  const read = rules.flatMap(({ condition }) => condition?.reads.map(([name]) => String(name)) ?? []);
+  const unknowns = read.map((name) => [name, UNKNOWN] as const);
+  const edit = { ...asked, new: objectOf([...(isObject(asked.new) ? asked.new.entries : []), ...unknowns]) };
   const doubts = (verdicts: readonly Verdict[]): Ruled[] =>
     ofKind(verdicts, "failed", "deny", "undecided").filter((each) => each.kind === "failed" || mayBe(each, "deny"));
   if (answer.kind === "refused") return { stops: [], postpones: false };

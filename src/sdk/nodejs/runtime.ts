@@ -134,6 +134,11 @@ function defineClass(className, Base, members, describe) {
         const props = toProps(member, name, args, opts);
         protectMembers(Class, members, props);
         const isProvider = Base === pulumi.ProviderResource;
+        // A provider is not told that a part of a setting has become secret, so Pulumi would keep it in the clear.
+        // An output is secret as a whole.
+        for (const [key, value] of isProvider ? Object.entries(props) : []) {
+          if (isPlain(value) || Array.isArray(value)) props[key] = pulumi.output(value);
+        }
         // Older engines leave the option out when they ask whether a dependent must be deleted with its parent.
         if (!isProvider && !opts?.id && opts?.ignoreChanges?.length) props.${IGNORED_KEY} = opts.ignoreChanges.join("\\n");
         super(isProvider ? pkg : member.token, name, props, toOptions(member, isProvider ? opts : forEitherName(member, opts)));

@@ -1,0 +1,73 @@
+// Runs in which the engine, left to itself, would delete or expose what it should not.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { rulesYaml } from "../support/rules.js";
+import { FAILING, stackWith } from "../support/stack.js";
+
+const deletesIn = (stack) =>
+  stack.takeCalls().flatMap(({ operation, values }) => (operation === "delete" ? values.name : []));
+
+test("--replace does not delete the object that its create has just overwritten", async () => {
+  const stack = await stackWith({ providers: ["hashicorp/local 2.9.0"] });
+  const program =
+    (filename) =>
+    ({ local }) => {
+      new local.File("same", { filename: "same.txt", content: "x" });
+      new local.File("moved", { filename, content: "x" });
+    };
+  await stack.up(program("old.txt"));
+  const args = Object.values(stack.resources()).flatMap(({ urn }) => ["--replace", urn]);
+  const { text } = await stack.up(program("new.txt"), { args });
+  expect(text).toContain("The new object is the old one");
+  const files = ["same.txt", "old.txt", "new.txt"];
+  expect(files.filter((name) => existsSync(join(stack.dir, name)))).toEqual(["same.txt", "new.txt"]);
+});
+
+test("an object that the engine imports a second time is not deleted", async () => {
+  const stack = await stackWith({ providers: ["hashicorp/random 3.9.0"] });
+  const importing = (id) =>
+    stack.up(({ random }) => void new random.Integer("it", { min: 1, max: 50 }, { import: id }));
+  await importing("15,1,50");
+  expect((await importing("15,01,50")).text).toContain("so it was not deleted");
+});
+
+test("what forget only half creates is replaced on the next run, and the old object stays", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"], yaml: rulesYaml("fixture_thing", "forget name") });
+  const thing =
+    (args) =>
+    ({ fixture }) =>
+      void new fixture.Thing("it", args);
+  await stack.up(thing({ name: "old" }));
+  await stack.up(thing({ name: "new", fault: "create-halfway" }), FAILING);
+  expect((await stack.up(thing({ name: "new" }))).actions).toEqual({ it: "replace" });
+  expect(deletesIn(stack)).toEqual(["new"]);
+});
+
+test("ignored drift does not turn a refused update into a replacement", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  const options = { ignoreChanges: ["tags.owner"], replaceOnChanges: ["tags"] };
+  const thing =
+    (locked) =>
+    ({ fixture }) =>
+      new fixture.Thing("it", { name: "db", locked, tags: { owner: "me" } }, options).id;
+  stack.drift((await stack.up(thing("a"))).outputs, { tags: { owner: "you" } });
+  await stack.refresh();
+  expect([(await stack.up(thing("b"), FAILING)).ok, deletesIn(stack)]).toEqual([false, []]);
+});
+
+test("a setting that becomes secret, and a part of a secret document, leave the plain state", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  const program =
+    (mark) =>
+    ({ fixture, pulumi }) => {
+      const provider = new fixture.Provider("p", { assumeRole: { roleName: mark(pulumi, "hush-role") } });
+      // `payload` stands for an output in which a provider repeats the parts.
+      const args = { value: pulumi.secret('{ "key": "hush-part" }'), payload: '{"key":"hush-part"}' };
+      new fixture.Thing("it", { name: "it", ...args }, { provider });
+    };
+  await stack.up(program((_, value) => value));
+  await stack.up(program((pulumi, value) => pulumi.secret(value)));
+  expect(stack.stateText()).not.toContain("hush-role");
+  expect(JSON.stringify(stack.resources().it.outputs)).not.toContain("hush-part");
+});
