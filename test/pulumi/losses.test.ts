@@ -71,3 +71,15 @@ test("a setting that becomes secret, and a part of a secret document, leave the 
   expect(stack.stateText()).not.toContain("hush-role");
   expect(JSON.stringify(stack.resources().it.outputs)).not.toContain("hush-part");
 });
+
+test("a copy of a secret stays secret when the input has moved on", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  const thing =
+    (text, fault) =>
+    ({ fixture, pulumi }) =>
+      void new fixture.Thing("it", { name: "it", tags: { key: pulumi.secret(text) }, fault });
+  await stack.up(thing("hush-first"));
+  // The failed update leaves the first value in `tagsAll`.
+  await stack.up(thing("hush-second", "update-halfway"), FAILING);
+  expect(stack.stateText()).not.toContain("hush");
+});

@@ -31,13 +31,22 @@ export function idOf({ shape }: Resource, state: Value): string {
   return (typeof id === "string" || typeof id === "number") && id !== "" ? String(id) : NO_ID;
 }
 
-/** A secret input stays secret after the program stops setting it, as the provider may go on reporting it. */
+/**
+ * A computed value that was secret stays so, as the provider may go on reporting what the program no longer says:
+ * an input that it has stopped setting, or a copy of one that it has changed.
+ */
 export function secrecyFor(shape: ObjectShape, inputs: PropertyMap, oldOutputs: PropertyMap = new Map()): Secrecy {
   const lingering = [...oldOutputs].filter(([name, value]) => {
     const field = propertyNamed(shape, name)?.field;
-    return field?.optional && field.computed && !field.sensitive && !inputs.has(name) && containsSecret(value);
+    return field?.computed && !field.sensitive && !inputs.has(name) && containsSecret(value);
   });
-  return secrecyOf(shape, new Map([...lingering, ...inputs, ...secretUnderOneName(shape, oldOutputs)]));
+  const given = [...inputs, ...secretUnderOneName(shape, oldOutputs)];
+  const onceGiven = lingering.filter(([name]) => propertyNamed(shape, name)?.field.optional);
+  const secrecy = secrecyOf(shape, new Map([...onceGiven, ...given]));
+  // A copy has more in it than the secret, which is not to be hidden wherever else it stands.
+  return lingering.length > onceGiven.length
+    ? { ...secrecy, places: secrecyOf(shape, new Map([...lingering, ...given])).places }
+    : secrecy;
 }
 
 /** The outputs of a state or a plan, without a record. */
