@@ -5,7 +5,7 @@ import { stackWith } from "../support/stack.js";
 
 const deletedBy = ({ steps }) => steps.flatMap((step) => /^delete-replaced (.*)/.exec(step)?.[1] ?? []).sort();
 
-test("a dependent that ignores the input, or takes only a part that can be updated, outlives its parent", async () => {
+test("a dependent outlives its parent if what it takes is ignored, stays the same or can be updated", async () => {
   const text = (name, more = {}) => ({ name, type: "string", optional: true, ...more });
   const parts = [text("subnet", { forceNew: true }), text("group")];
   const resources = ["sdkv2", "framework"].map((sdk) => ({
@@ -23,12 +23,13 @@ test("a dependent that ignores the input, or takes only a part that can be updat
   const program =
     (zone) =>
     ({ mimic }) => {
-      const parent = new mimic.Sdkv2("parent", { zone });
+      const parent = new mimic.Sdkv2("parent", { zone, keepers: { a: "lasting" } });
       for (const kind of ["Sdkv2", "Framework"]) {
         const add = (name, args, options) => new mimic[kind](`${name}${kind}`, args, options);
         add("ignoring", { zone: parent.zone }, { ignoreChanges: ["zone"] });
         add("loose", { networks: [{ subnet: "fixed", group: parent.zone }] });
         add("late", { networks: [{ subnet: parent.zone, group: "fixed" }] });
+        add("steady", { zone: parent.keepers.a });
         add("keeper", { keepers: { a: "fixed", b: parent.zone } });
       }
       new mimic.Sdkv2("byId", { networks: [{ subnet: parent.id, group: "fixed" }] });
@@ -42,6 +43,8 @@ test("a dependent that ignores the input, or takes only a part that can be updat
   expect(run.actions).toMatchObject({
     ignoringSdkv2: "same",
     ignoringFramework: "same",
+    steadySdkv2: "same",
+    steadyFramework: "same",
     looseSdkv2: "update",
     looseFramework: "update",
   });

@@ -6,7 +6,7 @@ import { formatRemark, toConfig } from "../../projection/to-config.js";
 import { rulesFor } from "../../rules/rule.js";
 import { withName } from "./generated-name.js";
 import { guardRequestedReplacement } from "./guard.js";
-import type { Resource } from "./resource.js";
+import { priorOf, type Resource } from "./resource.js";
 import { mayBeRestored } from "./two-names.js";
 
 export interface Checked {
@@ -26,10 +26,7 @@ export async function check(
   // Only a rule looks at them again, and they would stay in memory for the whole run.
   session.history.noteCheck(urn, rulesFor(resource.rules, type).length > 0 ? inputs : undefined);
   session.redactor.learn(inputs);
-  if (olds.size === 0) {
-    guardRequestedReplacement(resource);
-    session.history.noteReplacement(urn);
-  }
+  if (olds.size === 0) guardRequestedReplacement(resource);
 
   const { config, warnings, ...conversion } = toConfig(shape, inputs);
   const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));
@@ -42,6 +39,10 @@ export async function check(
 
   // The engine leaves out the old inputs before every create. For a replacement that it decided on by itself
   // (`replaceOnChanges`, `--replace`), this is the last call before the delete.
-  if (failures.length === 0 && olds.size === 0) await planCreate(provider, type, config, warn);
+  if (failures.length === 0 && olds.size === 0) {
+    const { planned } = await planCreate(provider, type, config, warn);
+    const answer = session.history.answerFor(urn);
+    if (answer) session.history.replaced.note((await priorOf(resource, answer.outputs)).prior.state, planned.state);
+  }
   return { inputs, failures };
 }

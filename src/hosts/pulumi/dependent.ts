@@ -16,6 +16,7 @@ import { toLeaves } from "./leaves.js";
 import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
 
 const CAUSE = "This resource takes an input from one that is deleted before it is replaced";
+const CASCADE = "If the service deletes it along with the other, `pulumi up --refresh` brings it back.";
 
 /** The `ignoreChanges` option as the generated SDK noted it. Older engines pass none with this question. */
 function notedIgnores(inputs: PropertyMap): string[] {
@@ -29,15 +30,18 @@ const withUnknownLeaves = (value: Value): Value =>
   hasParts(value) ? mapChildren(value, withUnknownLeaves) : isEmpty(value) ? value : UNKNOWN;
 
 /**
- * The engine makes a whole input unknown, even if only one part of it comes from the other resource, and that
- * part may be one that can be updated. So an input counts if every part of it forces a replacement, or one that
- * holds the ID of an object which is being replaced.
+ * The engine makes a whole input unknown, even if what it takes from the other resource stays the same, or is only
+ * a part that can be updated. An input counts if a part that forces a replacement is the ID of a replaced object. Else
+ * every part must force one, and the input must not look taken from values that the new object will have too.
  */
 function surelyForces({ session }: Resource, name: Step, old: Value, forced: readonly Path[]): boolean {
-  if (!hasParts(old)) return true;
+  const { replaced } = session.history;
   const parts = changedLeaves(null, old, [name]).filter(({ after }) => !isEmpty(after));
   const forcing = parts.filter(({ path }) => forced.some((cause) => startsWith(path, cause)));
-  return forcing.length === parts.length || forcing.some(({ after }) => session.history.isReplacedId(after));
+  if (forcing.some(({ after }) => replaced.isChangingId(after))) return true;
+  const taken = parts.filter(({ after }) => replaced.holds(after));
+  const staysTheSame = taken.length > 0 && !taken.some(({ after }) => replaced.mayChange(after));
+  return forcing.length === parts.length && !staysTheSame;
 }
 
 /**
@@ -61,13 +65,13 @@ export async function describeDependent(resource: Resource, question: DiffQuesti
   const plan = await planChange(unruled, prior, { type, config, ignore }, () => {}).catch((error: unknown) => {
     if (!(error instanceof DiagnosticsError)) throw error;
   });
-  const possibly =
-    plan?.action === "replace" ? plan.forced.filter(([name = ""]) => !isWhollyKnown(childAt(asked, name))) : [];
+  if (plan?.action !== "replace") return { action: "update", leaves: [] };
+  const possibly = plan.forced.filter(([name = ""]) => !isWhollyKnown(childAt(asked, name)));
   const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
   if (forced.length === 0) {
     if (possibly.length > 0)
       session.log.info(
-        `${CAUSE}, but is not deleted with it. It is replaced later if ${phrasebook.listed(possibly)} changes.`,
+        `${CAUSE}, but is not deleted with it. It is replaced later if ${phrasebook.listed(possibly)} changes. ${CASCADE}`,
         urn,
       );
     return { action: "update", leaves: [] };
@@ -85,6 +89,7 @@ export async function describeDependent(resource: Resource, question: DiffQuesti
 
   session.log.info(`${phrasebook.ruling({ kind: "forced", paths: forced })} ${CAUSE}.`, urn);
   session.history.noteAnswer(urn, { outputs, action: "replace" });
+  session.history.replaced.note(prior.state, plan.creation.planned.state);
   return {
     action: "replace",
     leaves: toLeaves(shape, { inputs: [inputs, oldInputs], configs: [config, null] }, [], forced),

@@ -1,9 +1,7 @@
-import { type PropertyMap, reveal, sameProperties } from "../../projection/property-value.js";
+import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import type { Value } from "../../values/value.js";
 import type { Grounds } from "./grounds.js";
-
-/** A shorter ID, such as `none` or `1`, may stand in another resource by chance. */
-const SHORTEST_ID = 8;
+import { ReplacedValues } from "./replaced-values.js";
 
 /**
  * What the engine has asked so far about each resource. It calls `Diff` for three purposes and does not say
@@ -14,7 +12,7 @@ export class History {
   readonly #answers = new Map<string, Answer>();
   readonly #refreshes = new Map<string, Refresh>();
   readonly #successors = new Map<string, Successor>();
-  readonly #replacedIds = new Set<unknown>();
+  readonly replaced = new ReplacedValues();
 
   noteCheck(urn: string, inputs: PropertyMap = new Map()): void {
     this.#checked.set(urn, inputs);
@@ -33,16 +31,6 @@ export class History {
 
   noteAnswer(urn: string, answer: Answer): void {
     this.#answers.set(urn, answer);
-    if (answer.action === "replace") this.noteReplacement(urn);
-  }
-
-  /** The object that `Diff` was last asked about, if any, is to be replaced. */
-  noteReplacement(urn: string): void {
-    this.#replacedIds.add(reveal(this.#answers.get(urn)?.outputs.get("id") ?? null));
-  }
-
-  isReplacedId(value: Value): boolean {
-    return typeof value === "string" && value.length >= SHORTEST_ID && this.#replacedIds.has(value);
   }
 
   answerFor(urn: string): Answer | undefined {
