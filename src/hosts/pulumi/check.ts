@@ -23,8 +23,9 @@ export async function check(
 ): Promise<Checked> {
   const { session, provider, shape, type, urn, warn } = resource;
   const inputs = markSensitive(shape, withName(resource, olds, news, seed));
-  // Only a rule looks at them again, and they would stay in memory for the whole run.
-  session.history.noteCheck(urn, rulesFor(resource.rules, type).length > 0 ? inputs : undefined);
+  // They stay in memory for the whole run, and only a rule or the delete after a create or an import looks at them again.
+  const isNeeded = olds.size === 0 || session.history.successorOf(urn) || rulesFor(resource.rules, type).length > 0;
+  session.history.noteCheck(urn, isNeeded ? inputs : undefined);
   session.redactor.learn(inputs);
   if (olds.size === 0) guardRequestedReplacement(resource);
 

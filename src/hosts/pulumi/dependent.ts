@@ -67,17 +67,10 @@ export async function describeDependent(resource: Resource, question: DiffQuesti
   });
   if (plan?.action !== "replace") return { action: "update", leaves: [] };
   const possibly = plan.forced.filter(([name = ""]) => !isWhollyKnown(childAt(asked, name)));
-  const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
-  if (forced.length === 0) {
-    if (possibly.length > 0)
-      session.log.info(
-        `${CAUSE}, but is not deleted with it. It is replaced later if ${phrasebook.listed(possibly)} changes. ${CASCADE}`,
-        urn,
-      );
-    return { action: "update", leaves: [] };
-  }
+  if (possibly.length === 0) return { action: "update", leaves: [] };
 
-  const { stops, doubts } = foresee(rules, { type, block: shape.block, old: prior.state, forced });
+  // A `deny` stops the run even for a value that may stay the same: the service may delete this with its parent.
+  const { stops, doubts } = foresee(rules, { type, block: shape.block, old: prior.state, forced: possibly });
   if (stops.length > 0) {
     const advice = `${CAUSE}. With \`deleteBeforeReplace: false\` on that one, this one is judged by the new value.`;
     throw new UserError([...stops.map((ruling) => phrasebook.ruling(ruling)), advice].join("\n"));
@@ -86,6 +79,15 @@ export async function describeDependent(resource: Resource, question: DiffQuesti
     session.log.info(`Undecided: ${cite(rule)} (${rule.action}) may apply. ${CAUSE}, but is not deleted with it.`, urn);
   }
   if (doubts.length > 0) return { action: "update", leaves: [] };
+
+  const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
+  if (forced.length === 0) {
+    session.log.info(
+      `${CAUSE}, but is not deleted with it. It is replaced later if ${phrasebook.listed(possibly)} changes. ${CASCADE}`,
+      urn,
+    );
+    return { action: "update", leaves: [] };
+  }
 
   session.log.info(`${phrasebook.ruling({ kind: "forced", paths: forced })} ${CAUSE}.`, urn);
   session.history.noteAnswer(urn, { outputs, action: "replace" });
