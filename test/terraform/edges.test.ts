@@ -1,10 +1,12 @@
 // Where the rules must stand back, and where they must not be got round. Spandrel decides these alike for both engines.
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { spandrel } from "../support/cli.js";
 import { APPLY, appliedModule, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
+import { toolPath } from "../support/tools.js";
 
 const FILES = {
-  "main.tf": `${requiring("fixture")}variable "v" { default = "1" }\nresource "fixture_thing" "it" { name = var.v }\n`,
+  "main.tf": `${requiring("fixture")}variable "v" { default = "1" }\nresource "fixture_thing" "it" {\n name = var.v\n locked = var.lock\n}\nvariable "lock" { default = "a" }\n`,
 };
 const rules = (...each) => `rules:\n${each.map((rule) => `  - { ${rule} }\n`).join("")}`;
 const onName = (then) => rules(`resource: fixture_thing, change: name, then: ${then}`);
@@ -12,6 +14,9 @@ const onName = (then) => rules(`resource: fixture_thing, change: name, then: ${t
 test("a pending change neither stops a destroy nor is said to spare the object", async () => {
   const module = await appliedModule("tofu", { ...FILES, "spandrel.yaml": onName("forget") });
   expect(said(ok(await module.exec(["plan", "-destroy", "-var=v=2"])))).not.toContain("by a rule");
+  module.write("spandrel.yaml", rules("resource: fixture_thing, change: locked, then: replace"));
+  expect((await module.plain(["plan", "-destroy", "-var=lock=b"])).status).toBe(1);
+  ok(await module.exec(["plan", "-destroy", "-var=lock=b"]));
   module.write("spandrel.yaml", onName("deny"));
   refused(await module.exec([...APPLY, "-destroy", "-destroy=false", "-var=v=2"]), "denied by a rule");
   ok(await module.exec(["destroy", "-auto-approve", "-var=v=2"]));
@@ -22,7 +27,8 @@ test("a saved replacement is refused after an edit of the rules, wherever the pl
   const module = await appliedModule("tofu", { ...FILES, "spandrel.yaml": onName("deny, if: 'false'") });
   ok(await module.exec(["plan", "-var=v=2", "-out=saved"]));
   module.write("spandrel.yaml", onName("deny"));
-  refused(await module.exec(["apply", "saved"]), "without the rules as they are now");
+  symlinkSync(toolPath("tofu"), `${module.dir}/tf`);
+  refused(await module.wrapped(["./tf", "apply", "saved"]), "without the rules as they are now");
   refused(await module.exec(["apply"], { TF_CLI_ARGS_apply: "saved" }), "without the rules as they are now");
   expect(module.takeLog()).toEqual([]);
 

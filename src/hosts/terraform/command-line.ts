@@ -34,11 +34,12 @@ export const isOnPath = (name: string, env: NodeJS.ProcessEnv): boolean => locat
 
 export function isScript(path: string): boolean {
   const start = Buffer.alloc(2);
-  const file = openSync(path, "r");
   try {
+    const file = openSync(path, "r");
     readSync(file, start);
-  } finally {
     closeSync(file);
+  } catch {
+    // A program may be run without being readable, and a script may not.
   }
   return start.toString() === "#!";
 }

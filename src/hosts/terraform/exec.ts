@@ -132,10 +132,10 @@ async function runWrapper(stage: Stage, command: Command, warn: Warn): Promise<n
 
 function runAny(stage: Stage, command: Command, warn: Warn): Promise<number> {
   const { program, args, env } = command;
-  const engine = engineOf(program);
+  const path = locate(program, env);
+  const engine = engineOf(program) ?? (path && !isScript(path) ? engineOf(realpathSync(path)) : undefined);
   if (!engine) return runWrapper(stage, command, warn);
   // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
-  const path = locate(program, env);
   if (!path || !mayPlan(args) || isModule(chdirIn(globalOptions(args))) || !isScript(path))
     return runEngine(stage, engine, command, warn);
   if (path !== locate(engine, env)) return runWrapper(stage, command, warn);
