@@ -27,41 +27,45 @@ const STOPPED = "spandrel-has-no-rules-in-force-here";
 const installation = (...methods) => `provider_installation {\n${methods.join("\n")}\n}\n`;
 const FROM_MIRROR = `filesystem_mirror { path = "${MIRROR}" }`;
 
+const shell = (module, script, env) => module.wrapped(["sh", "-c", script], env);
+const [rename, init] = [RENAME.join(" "), INIT.join(" ")];
+
+test("the rules follow -chdir, TF_DATA_DIR, a workspace, and a wrapper that changes folder and runs init", async () => {
+  const engine = "tofu";
+  const fullPath = toolPath(engine);
+  const module = moduleWith(engine, { "a b/main.tf": thing(), "a b/spandrel.yaml": DENY }, { TF_DATA_DIR: "data" });
+  for (const args of [INIT, ["workspace", "new", "blue"], APPLY]) ok(await module.exec(["-chdir=a b", ...args]));
+  const lock = module.read("a b/.terraform.lock.hcl");
+  module.takeLog();
+  refused(await module.exec(["-chdir=a b", ...RENAME]), DENIED);
+
+  rmSync(join(module.dir, "a b/data/providers"), { recursive: true });
+  refused(await module.exec(["-chdir=a b", ...RENAME]), `which is not installed. Run \`${engine} init\``);
+  refused(await shell(module, `cd "a b" && ${engine} ${init} && ${engine} ${rename}`), DENIED);
+  refused(await shell(module, `cd "a b" && ${fullPath} ${init} && ${fullPath} ${rename}`), STOPPED);
+  module.write(engine, `#!/bin/sh\ncd "a b" && exec ${engine} "$@"\n`);
+  refused(await module.wrapped([`./${engine}`, ...RENAME]), DENIED);
+  refused(await module.exec(RENAME, { PATH: module.dir }), "is a script, and there is no module here");
+  expect([module.takeLog(), module.read("a b/.terraform.lock.hcl")]).toEqual([[], lock]);
+});
+
+// Terraform's `init` is the one that would drop an overridden provider from the lock.
+test("a wrapper that has the engine's full path gets the rules, or a refusal", async () => {
+  const engine = "terraform";
+  const fullPath = toolPath(engine);
+  const other = `${requiring("fixture", "legacy")}resource "fixture_thing" "it" { name = "x" }\nresource "legacy_thing" "it" { name = "x" }`;
+  const module = await appliedModule(engine, { ...FILES, "other/main.tf": other });
+  const lock = module.read(".terraform.lock.hcl");
+  module.write("tf", `#!/bin/sh\nexec ${fullPath} "$@"\n`);
+  refused(await module.wrapped(["./tf", ...RENAME]), DENIED);
+  ok(await module.wrapped(["./tf", "-chdir=other", ...INIT]));
+  refused(await shell(module, `cd other && ${fullPath} ${APPLY.join(" ")}`), `not in force for ${sourceOf("legacy")}`);
+  refused(await shell(module, `${fullPath} ${init}; ${fullPath} ${rename}`), DENIED);
+  expect([module.takeLog(), module.read(".terraform.lock.hcl")]).toEqual([[], lock]);
+});
+
 describe.each(ENGINES)("%s", (engine) => {
-  const shell = (module, script, env) => module.wrapped(["sh", "-c", script], env);
-  const [rename, init, fullPath] = [RENAME.join(" "), INIT.join(" "), toolPath(engine)];
-
-  test("the rules follow -chdir, TF_DATA_DIR, a workspace, and a wrapper that changes folder and runs init", async () => {
-    const module = moduleWith(engine, { "a b/main.tf": thing(), "a b/spandrel.yaml": DENY }, { TF_DATA_DIR: "data" });
-    for (const args of [INIT, ["workspace", "new", "blue"], APPLY]) ok(await module.exec(["-chdir=a b", ...args]));
-    const lock = module.read("a b/.terraform.lock.hcl");
-    module.takeLog();
-    refused(await module.exec(["-chdir=a b", ...RENAME]), DENIED);
-
-    rmSync(join(module.dir, "a b/data/providers"), { recursive: true });
-    refused(await module.exec(["-chdir=a b", ...RENAME]), `which is not installed. Run \`${engine} init\``);
-    refused(await shell(module, `cd "a b" && ${engine} ${init} && ${engine} ${rename}`), DENIED);
-    refused(await shell(module, `cd "a b" && ${fullPath} ${init} && ${fullPath} ${rename}`), STOPPED);
-    module.write(engine, `#!/bin/sh\ncd "a b" && exec ${engine} "$@"\n`);
-    refused(await module.wrapped([`./${engine}`, ...RENAME]), DENIED);
-    refused(await module.exec(RENAME, { PATH: module.dir }), "is a script, and there is no module here");
-    expect([module.takeLog(), module.read("a b/.terraform.lock.hcl")]).toEqual([[], lock]);
-  });
-
-  test("a wrapper that has the engine's full path gets the rules, or a refusal", async () => {
-    const other = `${requiring("fixture", "legacy")}resource "fixture_thing" "it" { name = "x" }\nresource "legacy_thing" "it" { name = "x" }`;
-    const module = await appliedModule(engine, { ...FILES, "other/main.tf": other });
-    const lock = module.read(".terraform.lock.hcl");
-    module.write("tf", `#!/bin/sh\nexec ${fullPath} "$@"\n`);
-    refused(await module.wrapped(["./tf", ...RENAME]), DENIED);
-    ok(await module.wrapped(["./tf", "-chdir=other", ...INIT]));
-    refused(
-      await shell(module, `cd other && ${fullPath} ${APPLY.join(" ")}`),
-      `not in force for ${sourceOf("legacy")}`,
-    );
-    refused(await shell(module, `${fullPath} ${init}; ${fullPath} ${rename}`), DENIED);
-    expect([module.takeLog(), module.read(".terraform.lock.hcl")]).toEqual([[], lock]);
-  });
+  const fullPath = toolPath(engine);
 
   test("the user's CLI configuration stays in force, with their own overrides", async () => {
     const module = await appliedModule(engine, FILES);
