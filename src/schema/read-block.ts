@@ -15,6 +15,8 @@ function nestedType({ nesting, block }: Nested): Type {
 /** Returns a reader that gives equal blocks one object: a single aws resource spells out 21,000, most of them alike. */
 export function blockReader(): (dump: BlockDump) => Block {
   const blocks = new Map<string, Block>();
+  /** A dump straight from a provider shares its equal parts. Each was within the limit down to this depth. */
+  const read = new WeakMap<BlockDump, { block: Block; depth: number }>();
   const serials = new Map<Block, number>();
 
   function readNested(name: string, dump: NestedBlockDump, depth: number): Nested {
@@ -61,6 +63,14 @@ export function blockReader(): (dump: BlockDump) => Block {
   }
 
   function readBlock(dump: BlockDump, depth: number): Block {
+    const earlier = read.get(dump);
+    if (earlier && depth <= earlier.depth) return earlier.block;
+    const block = buildBlock(dump, depth);
+    read.set(dump, { block, depth });
+    return block;
+  }
+
+  function buildBlock(dump: BlockDump, depth: number): Block {
     if (depth > MAX_DEPTH / 2) throw new UserError(`blocks are nested more than ${MAX_DEPTH / 2} deep`);
     const children = Object.entries(dump.block_types ?? {}).map(
       ([name, child]) => [name, readNested(name, child, depth)] as const,
