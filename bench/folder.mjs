@@ -8,7 +8,7 @@ let root;
 export function folderWith(files = {}) {
   if (!root) {
     root = realpathSync(mkdtempSync(join(tmpdir(), "bench-")));
-    process.on("exit", () => process.env.BENCH_KEEP || rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+    process.on("exit", () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   }
   const folder = mkdtempSync(join(root, "side-"));
   for (const [path, content] of Object.entries(files)) {

@@ -36,7 +36,7 @@ async function measureGroup({ sides, rows, runsPerRepeat = 1 }, { repeats, peer 
     runners.push([side, await sides[side]()]);
   }
   const samples = Object.fromEntries([...needed].map((side) => [side, []]));
-  for (let round = 0; round < repeats * runsPerRepeat; round++) {
+  for (let round = 0; round < Math.ceil(repeats * runsPerRepeat); round++) {
     const times = [];
     for (const [side, run] of runners) {
       const { output: _, ...figures } = await run();

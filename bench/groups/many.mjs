@@ -60,6 +60,8 @@ export function growth({ size }) {
   const row = { against: `at ${count(size)}`, sides: ["large", "small"] };
   const at = `at ${count(10 * size)} resources`;
   return {
+    // The engine takes long over the large side, and neither figure depends much on chance.
+    runsPerRepeat: 1 / 3,
     sides: { large: watched(10 * size), small: watched(size) },
     rows: [
       { ...row, name: "growth-cpu", work: `The plugin's CPU time ${at}`, figure: "cpu", target: 11 },
