@@ -27,7 +27,9 @@ test("--replace does not delete the object that its create has just overwritten"
 test("an object that the engine imports a second time is not deleted", async () => {
   const stack = await stackWith({ providers: ["hashicorp/random 3.9.0"] });
   const importing = (id) =>
-    stack.up(({ random }) => void new random.Integer("it", { min: 1, max: 50 }, { import: id }));
+    stack.up(
+      ({ random }) => void new random.Integer("it", { min: 1, max: 50 }, { import: id, ignoreChanges: ["max"] }),
+    );
   await importing("15,1,50");
   expect((await importing("15,01,50")).text).toContain("so it was not deleted");
 });
