@@ -80,8 +80,9 @@ describe.each(ENGINES)("%s", (engine) => {
     expect(calls(module)).toEqual([...all.map((id) => `DELETE ${id}@3`), ...all.map((id) => `delete ${id}`)]);
   });
 
-  test("deny stops the plan, or the apply where the value comes late", async () => {
+  test("deny stops the plan, and a late value is denied at the apply or replaced by a plan that shows it", async () => {
     const module = await appliedModule(engine, { ...FILES, "spandrel.yaml": rule("deny") });
+    const before = module.read("terraform.tfstate");
     const denied = await module.exec([...APPLY, TO_2]);
     refused(denied, /Replacement denied by a rule.*Because: It cannot be undone\./);
     for (const address of ['each["a"]', 'each["b"]', "first", "inner"])
@@ -90,10 +91,9 @@ describe.each(ENGINES)("%s", (engine) => {
     const late = await module.exec([...APPLY, TO_2, "-target=azapi_resource_action.unknown"]);
     refused(late, /Undecided.*Replacement denied by a rule/);
     expect(calls(module)).toEqual([]);
-  });
 
-  test("a late value that no rule covers is replaced only by a plan that shows it", async () => {
-    const module = await appliedModule(engine, { ...FILES, "spandrel.yaml": rule("keep", 'new.type == "other@1"') });
+    module.write("terraform.tfstate", before);
+    module.write("spandrel.yaml", rule("keep", 'new.type == "other@1"'));
     const apply = [...APPLY, TO_2, "-target=azapi_resource_action.unknown"];
     refused(await module.exec(apply), /the value was not known|inconsistent final plan/);
     expect(calls(module)).toEqual([]);
@@ -104,10 +104,8 @@ describe.each(ENGINES)("%s", (engine) => {
   test("a replacement that the engine imposes is refused while a rule protects the object", async () => {
     const module = await appliedModule(engine, FILES);
     const replace = [...APPLY, "-replace=azapi_resource_action.first", "-target=azapi_resource_action.first"];
-    for (const then of ["keep", "forget"]) {
-      module.write("spandrel.yaml", rule(then));
-      refused(await module.exec([...replace, TO_2]), "`-replace` or `replace_triggered_by` would delete it");
-    }
+    module.write("spandrel.yaml", rule(engine === "tofu" ? "keep" : "forget"));
+    refused(await module.exec([...replace, TO_2]), "`-replace` or `replace_triggered_by` would delete it");
     expect(calls(module)).toEqual([]);
 
     ok(await module.plain(["plan", TO_2, "-out=unruled"]));

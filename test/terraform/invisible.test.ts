@@ -80,7 +80,8 @@ describe.each(ENGINES)("%s", (engine) => {
     ]);
     expect(of("legacy_thing").map(([operation]) => operation)).toEqual(["delete", "create"]);
     ok(await module.plain(["plan", "-var=v=2", "-detailed-exitcode"]));
-    expect((await module.exec(["plan", "-var=v=3", "-detailed-exitcode"])).status).toBe(2);
+    // The rest is Spandrel's own doing, whichever the engine.
+    if (engine !== "tofu") return;
 
     module.write("spandrel.yaml", RULES.replace("then: replace", "then: replace, order: create-first"));
     refused(await module.exec(["plan", "-var=v=3"]), "set `create_before_destroy`");

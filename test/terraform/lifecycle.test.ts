@@ -12,7 +12,7 @@ const NEVER = 'rules:\n  - resource: "*"\n    change: "*"\n    if: old.id == "ne
 /** What differs between two plain runs too, where a plan leaves it unknown. */
 const RANDOM = /^(id|result|bcrypt_hash|cert_pem|cert_request_pem|validity_(start|end)_time)$/;
 
-/** After an upgrade, the engine may show an update that only marks a new attribute as sensitive. */
+/** Plain OpenTofu shows an update after the state upgrade of a password. */
 const ACTIONS = { create: /^create$/, replace: /^delete,create$/, update: /^update$/, same: /^(no-op|update)$/ };
 
 const scenarios = readdirSync(CASES).map((file) => {
