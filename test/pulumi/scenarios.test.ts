@@ -50,19 +50,20 @@ test.each(readdirSync(CASES))("%s gives OpenTofu's actions and values", async (f
 
   for (const [index, step] of steps.entries()) {
     const label = `step ${index + 1}`;
+    const upgraded = version !== undefined && version !== step.version;
     if (version !== step.version) await stack.spandrel("add", `hashicorp/${provider}`, step.version);
     version = step.version;
     for (const path of step.remove ?? []) rmSync(path);
     const wasDeleted = stack.resources().it?.pendingReplacement;
 
     const program = (sdks) => void new sdks[provider][className]("it", toArgs(step.config), { import: step.import });
-    // OpenTofu refreshes before every plan.
-    const result = await stack.up(program, { args: ["--refresh"], mayFail: step.error !== undefined });
+    // The engine keeps the outputs of an unchanged resource, so those that an upgrade adds come with a refresh.
+    const args = step.remove || (upgraded && step.outputs) ? ["--refresh"] : [];
+    const result = await stack.up(program, { args, mayFail: step.error !== undefined });
     if (step.error) expect([result.ok, result.text], label).toEqual([false, expect.stringContaining(step.error)]);
 
-    // Pulumi has its own words for an import that changes nothing, a run that got no further than its refresh, and the
-    // second half of a replacement.
-    const words = { import: "same", refresh: undefined, replace: wasDeleted ? "create" : "replace" };
+    // Pulumi has its own words for an import that changes nothing, and for the second half of a replacement.
+    const words = { import: "same", replace: wasDeleted ? "create" : "replace" };
     const action = result.actions.it in words ? words[result.actions.it] : result.actions.it;
     expect(action, label).toBe(step.expect);
 
