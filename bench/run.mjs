@@ -82,6 +82,6 @@ if (results.length > 0) {
   const machine = `${availableParallelism()} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
   const software = `${process.platform} ${process.arch}, Node ${process.versions.node}`;
   console.log(
-    `${table(results)}\n\nMedians of ${options.repeats}, on ${machine}, ${software}. Load at the start: ${load.toFixed(1)}.`,
+    `${table(results)}\n\nMedians with \`--repeats ${options.repeats}\`, on ${machine}, ${software}. Load at the start: ${load.toFixed(1)}.`,
   );
 }
