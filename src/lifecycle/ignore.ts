@@ -89,9 +89,13 @@ export function ignoreInPlan(block: Block, prior: Value, value: Value, patterns:
   return restore({ block }, prior, value, patterns);
 }
 
+/** As in Terraform, a dynamic value keeps its type. */
+const nullLike = (value: Value): Value =>
+  typeof value === "object" && value?.kind === "dynamic" ? { ...value, value: null } : null;
+
 /** A configuration with the prior value at each ignored path. Ignoring everything leaves out what only a provider may set. */
 export function ignoreChanges(block: Block, prior: Value, config: Value, patterns: readonly Pattern[]): Value {
   const restored = ignoreInPlan(block, prior, config, patterns);
   if (!patterns.some(coversAll)) return restored;
-  return mapFields(block, restored, (field, value) => (isConfigurable(field) ? value : null));
+  return mapFields(block, restored, (field, value) => (isConfigurable(field) ? value : nullLike(value)));
 }

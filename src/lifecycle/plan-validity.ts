@@ -2,7 +2,7 @@ import type { Block, Field, Nested } from "../schema/model.js";
 import { holdsOne } from "../schema/walk.js";
 import { identical } from "../values/equality.js";
 import type { Path } from "../values/path.js";
-import { childAt, childrenOf, isObject, isUnknown, type Value } from "../values/value.js";
+import { childAt, childrenOf, isObject, isUnknown, unwrap, type Value } from "../values/value.js";
 
 interface Versions {
   readonly prior: Value;
@@ -29,7 +29,11 @@ function nestedDepartures(nested: Nested, values: Versions, path: Path): Path[] 
 
 function fieldDepartures(field: Field, values: Versions, path: Path): Path[] {
   const { prior, config, planned } = values;
-  if (identical(planned, config) || (field.computed && config === null) || (field.writeOnly && planned === null))
+  if (
+    identical(planned, config) ||
+    (field.computed && unwrap(config) === null) ||
+    (field.writeOnly && planned === null)
+  )
     return [];
   // Keeping the prior value is how a provider says that the two mean the same.
   if (field.kind === "attribute" && prior !== null && config !== null && identical(planned, prior)) return [];

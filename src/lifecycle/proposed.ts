@@ -3,7 +3,7 @@ import { buildObject, holdsOne, mapMembers } from "../schema/walk.js";
 import { identical, keyOf } from "../values/equality.js";
 import { itemsInOrder } from "../values/terraform-order.js";
 import { mapChildren } from "../values/transform.js";
-import { childAt, childrenOf, isObject, isSet, isUnknown, listOf, type Value } from "../values/value.js";
+import { childAt, childrenOf, isObject, isSet, isUnknown, listOf, unwrap, type Value } from "../values/value.js";
 
 /** Whether a value holds something that only a configuration can have put there. */
 function holdsConfigured(nested: Nested, value: Value): boolean {
@@ -26,7 +26,7 @@ function couldComeFrom(block: Block, prior: Value, config: Value): boolean {
     const [old, wanted] = [childAt(prior, name), childAt(config, name)];
     if (identical(old, wanted)) return true;
     if (type.kind === "set") return false;
-    if (!nested) return computed && wanted === null;
+    if (!nested) return computed && unwrap(wanted) === null;
     if (holdsOne(nested)) return couldComeFrom(nested.block, old, wanted);
     return [...childrenOf(old)].every(([step, member]) => couldComeFrom(nested.block, member, childAt(wanted, step)));
   });
@@ -62,7 +62,7 @@ function proposeSet(block: Block, prior: Value, config: Value): Value {
 }
 
 function proposeField({ computed, optional, nested }: Field, prior: Value, config: Value): Value {
-  if (computed && config === null) return optional && nested && holdsConfigured(nested, prior) ? null : prior;
+  if (computed && unwrap(config) === null) return optional && nested && holdsConfigured(nested, prior) ? null : prior;
   if (!nested || config === null || isUnknown(config)) return config;
   if (nested.nesting === "set") return proposeSet(nested.block, prior, config);
   return mapMembers(nested, config, (member, step) =>

@@ -54,7 +54,12 @@ class Batch {
     if (!replacesWithOldInputs(theirs, ours, withheld))
       return this.judge(one, stage, compareRuns(theirs, ours, withheld));
     if (stage === "previewed") return;
-    this.tally.count("known differences", "a replacement keeps the old inputs that are ignored");
+    this.leave(one, "a replacement keeps the old inputs that are ignored");
+  }
+
+  /** After a known difference, the engines no longer start from the same place. */
+  leave(one, difference) {
+    this.tally.count("known differences", difference);
     this.live.delete(one);
     this.agreed.delete(one);
   }
@@ -123,6 +128,11 @@ class Batch {
       "applied",
       [...this.agreed].filter(({ type }) => this.planned.of(type).action !== "same"),
     );
+    const stored = this.tofu.states();
+    for (const one of this.agreed) {
+      if (this.planned.of(one.type).action !== "replace" || stored.has(one.type)) continue;
+      this.leave(one, "a replacement whose create failed is still a replacement in the next run");
+    }
   }
 
   async refresh() {

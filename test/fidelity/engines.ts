@@ -109,7 +109,9 @@ export async function openPulumi(env) {
     refresh: async (round) => outcome(await stack.refresh(options(round))),
     async states() {
       const { stdout } = await stack.pulumi(["stack", "export", "--show-secrets"]);
-      const own = (JSON.parse(stdout).deployment.resources ?? []).filter(({ urn }) => TYPE.test(urn));
+      const { resources = [] } = JSON.parse(stdout).deployment;
+      // Pulumi keeps a deleted object's entry, with this mark, until its replacement has been created.
+      const own = resources.filter(({ urn, pendingReplacement }) => TYPE.test(urn) && !pendingReplacement);
       const entries = own.map(({ outputs }) => {
         const record = JSON.parse(JSON.parse(outputs.__spandrel.plaintext));
         const state = parseExactJson(record.state.json);

@@ -81,6 +81,15 @@ test.each([
   });
 });
 
+test("ignoring everything leaves a computed dynamic value a null of its type, which the provider still fills", () => {
+  const own = blockOf({ attributes: { made: computed("dynamic") } });
+  const prior = objectFor(own, { made: "text" });
+  const config = ignoreChanges(own, prior, objectFor(own, {}), [parsePattern("*")]);
+  expect(config.entries.get("made")).toMatchObject({ type: { kind: "string" }, value: null });
+  expect(proposedState(own, prior, config)).toEqual(prior);
+  expect(departuresFromConfig(own, { prior, config, planned: objectFor(own, { made: "new" }) })).toEqual([]);
+});
+
 test("a plan may keep a prior value or fill a computed one, and nothing else", () => {
   const check = (planned) =>
     departuresFromConfig(block, {
