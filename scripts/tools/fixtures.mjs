@@ -18,7 +18,7 @@ export async function buildFixture(name) {
     progress(`building the provider ${name}`);
     // Built aside and moved, since a test may be running the old binary.
     const built = join(folder, name);
-    const flags = ["-buildvcs=false", "-ldflags=-s -w"];
+    const flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"];
     run(toolPath("go"), ["build", ...flags, "-o", built, `./${name}`], { cwd: MODULE, env: GO_ENV });
     mkdirSync(dirname(target), { recursive: true });
     renameSync(built, target);

@@ -65,7 +65,7 @@ export const PULUMI_GO_ENV = {
   GOTOOLCHAIN: "local",
   GOWORK: "off",
   CGO_ENABLED: "0",
-  GOFLAGS: "-buildvcs=false '-gcflags=all=-N -l -dwarf=false'",
+  GOFLAGS: "-trimpath -buildvcs=false '-gcflags=all=-N -l -dwarf=false'",
 };
 
 /** The caller's environment with the tools first on PATH, and nothing that would look beyond loopback. */
