@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
+import { collectorSetting } from "../../plugin/collector.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
 import type { loadInstalled } from "../../project/installed.js";
@@ -60,8 +61,7 @@ export class Session {
     };
     // The SDKs log each step of each call, which takes much of a small provider's time. Its own entries still come.
     const logging = tracing || process.env.TF_LOG_SDK ? {} : { TF_LOG_SDK: process.env.TF_LOG ? "debug" : "warn" };
-    // Providers make much garbage. Collecting it half as often saves aws a sixth of its time, for a tenth more memory.
-    const env = { ...logging, GOGC: process.env.GOGC ?? "200" };
+    const env = { ...logging, ...collectorSetting(process.env) };
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
     const rules = await this.rules;
