@@ -6,7 +6,6 @@ import type { Readable } from "node:stream";
 import { UserError } from "../../errors/user-error.js";
 import { dial } from "../../grpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../grpc/proxy.js";
-import { collectorSetting } from "../../plugin/collector.js";
 import { type Handshake, parseHandshake } from "../../plugin/handshake.js";
 import { methodPath } from "../../plugin/methods.js";
 import { socketParent } from "../../plugin/supervised.js";
@@ -44,13 +43,7 @@ function quiet(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 function startProvider(binary: string, env: NodeJS.ProcessEnv, sockets: string): Child {
   const child = spawn(binary, {
     // Only this user can reach the socket's folder, so this side needs no TLS.
-    env: {
-      ...env,
-      ...quiet(env),
-      ...collectorSetting(env),
-      PLUGIN_CLIENT_CERT: undefined,
-      PLUGIN_UNIX_SOCKET_DIR: sockets,
-    },
+    env: { ...env, ...quiet(env), PLUGIN_CLIENT_CERT: undefined, PLUGIN_UNIX_SOCKET_DIR: sockets },
     stdio: ["inherit", "pipe", "inherit"],
   });
   child.on("exit", (code, signal) => process.exit(statusOf(code, signal)));
