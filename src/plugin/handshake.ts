@@ -1,3 +1,4 @@
+import { isIPv4 } from "node:net";
 import { UserError } from "../errors/user-error.js";
 
 export type Protocol = 5 | 6;
@@ -16,7 +17,14 @@ export const MAGIC_COOKIE = {
   TF_PLUGIN_MAGIC_COOKIE: "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
 };
 
-const LOOPBACK = /^(127(\.\d{1,3}){3}|\[::1\]|localhost):\d{1,5}$/;
+const LAST_PORT = 65_535;
+
+/** What only looks like an address, such as 127.0.770.1, would be looked up as a name. */
+function isLoopback(address: string): boolean {
+  const [, host = "", port] = /^(.*):(\d{1,5})$/.exec(address) ?? [];
+  const isLocal = host === "localhost" || host === "[::1]" || (isIPv4(host) && host.startsWith("127."));
+  return isLocal && Number(port) <= LAST_PORT;
+}
 
 export function parseHandshake(line: string): Handshake {
   const [core, version = "", network, address, transport, certificate] = line.trim().split("|");
@@ -31,7 +39,7 @@ export function parseHandshake(line: string): Handshake {
       `it speaks plugin protocol ${protocol}${transport === "grpc" ? "" : " without gRPC"}; Spandrel speaks 5 and 6`,
     );
   }
-  if (network !== "unix" && !(network === "tcp" && LOOPBACK.test(address))) {
+  if (network !== "unix" && !(network === "tcp" && isLoopback(address))) {
     throw new UserError(
       `it asks to be reached at ${JSON.stringify(address.slice(0, 200))}, which is not on this machine`,
     );

@@ -80,6 +80,10 @@ test("a handshake never points off this machine or at another protocol", () => {
   );
 });
 
+test.each(["127.0.770.1:1234", "127.0.0.1:77777"])("a handshake that names %s is refused", (address) => {
+  expect(() => parseHandshake(`1|6|tcp|${address}|grpc|`)).toThrow(UserError);
+});
+
 const versioned = fc.record({ version: fc.nat(), json: fc.json() }, { noNullPrototype: true });
 const record = fc.record({
   type: anyText,
