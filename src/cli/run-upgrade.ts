@@ -4,7 +4,7 @@ import { holdProject } from "../project/hold.js";
 import { count } from "../report/entries.js";
 import { renderForecast } from "../report/forecast.js";
 import { renderOutcome } from "../report/upgrade.js";
-import { matchesGlob } from "../schema/glob.js";
+import { isAdmitted } from "../schema/glob.js";
 import { forecast } from "../upgrade/forecast.js";
 import { outcomeOf } from "../upgrade/outcome.js";
 import { planUpgrade, type UpgradeRequest } from "../upgrade/plan-upgrade.js";
@@ -20,8 +20,7 @@ export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Prom
   const upgrade = await planUpgrade(project, request, showProgress());
   const { previous, before, after } = upgrade;
   const { spec, entry } = after;
-  const isListed = (type: string): boolean =>
-    spec.only.length === 0 || spec.only.some((glob) => matchesGlob(glob, type));
+  const isListed = (type: string): boolean => isAdmitted(spec.only, type);
   const diffCommand = `spandrel diff ${previous.source}@${previous.version} ${entry.source}@${entry.version}`;
   if (previous.version === entry.version && isDeepStrictEqual(previous.hashes, entry.hashes)) {
     print(`${spec.name} is already at ${entry.version}.\n`);

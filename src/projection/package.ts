@@ -1,4 +1,4 @@
-import { matchesGlob } from "../schema/glob.js";
+import { isAdmitted } from "../schema/glob.js";
 import type { Catalog, ProviderSchema } from "../schema/model.js";
 import { type FunctionShape, functionShape } from "./function-shape.js";
 import { type KeptNames, NO_KEPT_NAMES } from "./kept-names.js";
@@ -80,7 +80,7 @@ export function projectPackage({
         type,
         name,
         token,
-        listed: only.length === 0 || only.some((glob) => matchesGlob(glob, type)),
+        listed: isAdmitted(only, type),
         get shape(): S {
           shape ??= shapeFor(catalog.get(type) as T, type);
           return shape;

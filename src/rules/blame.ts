@@ -1,7 +1,5 @@
-import { type Path, startsWith } from "../values/path.js";
+import { overlap, type Path } from "../values/path.js";
 import { distinct } from "./judge.js";
-
-export const overlap = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
 
 /** Which changes make a provider replace. It may name a path above or below the one that changed, or neither. */
 export interface Blame {

@@ -1,8 +1,7 @@
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
-import type { Path } from "../values/path.js";
+import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, type Value, valueAt } from "../values/value.js";
-import { overlap } from "./blame.js";
 import { type Hearing, isRefusal, planReverted, planWithout } from "./hearing.js";
 import { changesBetween, mayBe, narrowed, ofKind, pathsOf, type Ruled, type Verdict } from "./judge.js";
 import { isEvident, realChanges, settled } from "./real-changes.js";

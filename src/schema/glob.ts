@@ -12,3 +12,7 @@ export function matchesGlob(glob: string, name: string): boolean {
   }
   return name.length - tail.length >= from && name.endsWith(tail);
 }
+
+/** Whether a provider's `only` admits a type. With no globs it admits all. */
+export const isAdmitted = (only: readonly string[], type: string): boolean =>
+  only.length === 0 || only.some((glob) => matchesGlob(glob, type));

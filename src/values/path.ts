@@ -50,3 +50,6 @@ export function parsePattern(text: string): Pattern {
 export function startsWith(path: Path, prefix: Pattern): boolean {
   return prefix.length <= path.length && prefix.every((step, index) => step === ANY || step === path[index]);
 }
+
+/** Whether one path is the other, or lies below it. */
+export const overlap = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);

@@ -3,9 +3,8 @@ import { entersSet } from "../../lifecycle/edits.js";
 import type { ChangePlan } from "../../lifecycle/plan.js";
 import type { Order, Ruling } from "../../lifecycle/ruling.js";
 import { ruleThatReplaces } from "../../rules/advice.js";
-import { overlap } from "../../rules/blame.js";
 import type { Verdict } from "../../rules/judge.js";
-import { formatPath, type Path } from "../../values/path.js";
+import { formatPath, overlap, type Path } from "../../values/path.js";
 import type { Phrasebook } from "./messages.js";
 
 /** Why `Diff` answers as it does. */

@@ -24,7 +24,7 @@ export class History {
     return this.#checked.has(urn);
   }
 
-  /** The inputs that the program gives a resource in this run, if a rule covers its type. */
+  /** The inputs that the program gives a resource in this run. Empty where `check` saw no use for them. */
   checkedInputs(urn: string): PropertyMap | undefined {
     return this.#checked.get(urn);
   }

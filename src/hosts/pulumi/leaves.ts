@@ -4,7 +4,7 @@ import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import type { Change } from "../../values/changes.js";
 import { identical } from "../../values/equality.js";
-import { type Path, startsWith } from "../../values/path.js";
+import { overlap, type Path } from "../../values/path.js";
 import { childAt, type Value } from "../../values/value.js";
 import type { Leaf } from "./difference.js";
 
@@ -21,7 +21,6 @@ export function toLeaves(
   changes: readonly Change[],
   forced: readonly Path[] = [],
 ): Leaf[] {
-  const overlap = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
   const leaves = changes.map(({ path, before, after }): Leaf => {
     const [now, old] = configs.map((config) => childAt(config, path[0] ?? ""));
     return {

@@ -25,6 +25,13 @@ export function providerServer(handlers: Record<string, Handler>): Server {
   return server;
 }
 
+/** Calls `end` when the plugin is told to stop or the engine has died, perhaps more than once. */
+export function onDismissal(end: () => void): void {
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
+  const engine = process.ppid;
+  setInterval(() => process.ppid !== engine && end(), PARENT_POLL_MS).unref();
+}
+
 /** What stands behind a plugin's server. */
 export interface Backend {
   /** Asks running calls to end. */
@@ -48,9 +55,7 @@ export async function serve(server: Server, backend: Backend): Promise<void> {
     await backend.close();
     process.exit(0);
   };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
-  const engine = process.ppid;
-  setInterval(() => process.ppid !== engine && void end(), PARENT_POLL_MS).unref();
+  onDismissal(end);
 
   process.stdout.write(`${(await listening).port}\n`);
 }

@@ -7,8 +7,7 @@ import {
   PropertyDiff_Kind as Kind,
 } from "../../gen/pulumi_pb.js";
 import type { Order } from "../../lifecycle/ruling.js";
-import { overlap } from "../../rules/blame.js";
-import { ANY, type Path } from "../../values/path.js";
+import { ANY, overlap, type Path } from "../../values/path.js";
 import { type Leaf, toDiffResponse } from "../pulumi/difference.js";
 import { readPath } from "./edit.js";
 

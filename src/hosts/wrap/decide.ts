@@ -1,9 +1,9 @@
 // What the rules make of an edit and of the plugin's answer to it.
 import type { Order } from "../../lifecycle/ruling.js";
-import { blame, overlap } from "../../rules/blame.js";
+import { blame } from "../../rules/blame.js";
 import { judge, mayBe, ofKind, pathsOf, type Ruled, type Verdict } from "../../rules/judge.js";
 import type { Rule } from "../../rules/rule.js";
-import type { Path } from "../../values/path.js";
+import { overlap, type Path } from "../../values/path.js";
 import { isObject, objectOf, UNKNOWN } from "../../values/value.js";
 import type { Answer } from "./answer.js";
 import type { Edit } from "./edit.js";

@@ -7,7 +7,7 @@ import { UserError } from "../../errors/user-error.js";
 import { StructSchema } from "../../gen/pulumi_pb.js";
 import { HandshakeSchema, PluginOutputSchema, RunPluginSchema } from "../../gen/wrap_pb.js";
 import { decode, encode } from "../../grpc/codec.js";
-import { callHeaders, dial, exchange, framed, STATUS, StatusError } from "../../grpc/http2-call.js";
+import { callHeaders, dial, exchange, framed, PREFIX_BYTES, STATUS, StatusError } from "../../grpc/http2-call.js";
 import { findLanguageHost } from "../../project/wrap-search.js";
 import type { PropertyValue } from "../../projection/property-value.js";
 import { readYaml } from "../../yaml/read.js";
@@ -15,7 +15,6 @@ import { toStruct } from "../pulumi/struct.js";
 import { type Program, readPort, runExecutable } from "./program.js";
 
 const SERVICE = "/pulumirpc.LanguageRuntime/";
-const PREFIX_BYTES = 5;
 
 const runtimeName = z.string().check(z.regex(/^[\w.-]+$/, "must be the name of a language."));
 const options = z.nullish(z.record(z.string(), z.union([z.string(), z.boolean(), z.null(), z.array(z.string())])));

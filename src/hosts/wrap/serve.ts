@@ -4,13 +4,12 @@ import { readPulumiFile } from "../../project/pulumi-file.js";
 import { findCopies } from "../../project/wrap-search.js";
 import type { EngineLog } from "../pulumi/engine-log.js";
 import { Redactor } from "../pulumi/redactor.js";
+import { onDismissal } from "../pulumi/serve.js";
 import { Inner, SERVICE, unimplemented } from "./inner.js";
 import { laterOutput } from "./program.js";
 import { resourceCalls, type Surroundings } from "./resources.js";
 import { idleWarnings, readRulebook, ruleChecker } from "./rulebook.js";
 import { startUpCalls } from "./start-up.js";
-
-const PARENT_POLL_MS = 500;
 
 type Stop = () => Promise<void>;
 type Routes = Omit<ProxyOptions, "listen">;
@@ -35,9 +34,7 @@ function tieLives(stops: readonly Stop[]): void {
     if (!isEnding) void Promise.allSettled(stops.map((stop) => stop())).then(() => process.exit(0));
     isEnding = true;
   };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
-  const engine = process.ppid;
-  setInterval(() => process.ppid !== engine && end(), PARENT_POLL_MS).unref();
+  onDismissal(end);
 }
 
 async function routesFor(
