@@ -1,8 +1,17 @@
-import type { ClientHttp2Session } from "node:http2";
-import { callHeaders, exchange, framed, MAX_MESSAGE_BYTES, PREFIX_BYTES, STATUS, statusError } from "./http2-call.js";
+import type { ClientSession } from "../http2/client-session.js";
+import {
+  callHeaders,
+  converse,
+  exchange,
+  MAX_MESSAGE_BYTES,
+  PREFIX_BYTES,
+  STATUS,
+  statusError,
+  tooLarge,
+} from "./http2-call.js";
 
 /** One call by its full path, such as `/pulumirpc.Engine/Log`. It rejects with a `StatusError`. */
-export function unary(session: ClientHttp2Session, path: string, request: Buffer, timeoutMs?: number): Promise<Buffer> {
+export function unary(session: ClientSession, path: string, request: Buffer, timeoutMs?: number): Promise<Buffer> {
   const answer = exchange(session, callHeaders(path), request).then(({ message }) => message);
   if (timeoutMs === undefined) return answer;
   return new Promise((resolve, reject) => {
@@ -12,22 +21,31 @@ export function unary(session: ClientHttp2Session, path: string, request: Buffer
   });
 }
 
-/** Hears each message of a server's stream for as long as it lasts. A fault ends it without a word. */
-export function subscribe(session: ClientHttp2Session, path: string, onMessage: (message: Buffer) => void): void {
-  const stream = session.request(callHeaders(path));
-  let rest: Buffer = Buffer.alloc(0);
-  stream.on("error", () => {});
-  stream.on("data", (chunk: Buffer) => {
-    rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-    while (rest.length >= PREFIX_BYTES) {
-      const size = rest.readUInt32BE(1);
-      if (size > MAX_MESSAGE_BYTES) return void stream.destroy();
-      if (rest.length < PREFIX_BYTES + size) return;
-      onMessage(rest.subarray(PREFIX_BYTES, PREFIX_BYTES + size));
-      rest = rest.subarray(PREFIX_BYTES + size);
-    }
+/** Hears each message of a server's stream for as long as it lasts. It rejects with a `StatusError`. */
+export function subscribe(
+  session: ClientSession,
+  path: string,
+  request: Buffer,
+  onMessage: (message: Buffer) => void,
+): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const stream = session.request(callHeaders(path));
+    let rest: Buffer = Buffer.alloc(0);
+    const split = (chunk: Buffer): void => {
+      rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
+      while (rest.length >= PREFIX_BYTES) {
+        const size = rest.readUInt32BE(1);
+        if (size > MAX_MESSAGE_BYTES) {
+          reject(tooLarge());
+          stream.cancel();
+        }
+        if (rest.length < PREFIX_BYTES + size) return;
+        onMessage(rest.subarray(PREFIX_BYTES, PREFIX_BYTES + size));
+        rest = rest.subarray(PREFIX_BYTES + size);
+      }
+    };
+    converse(stream, request, split).then(resolve, reject);
   });
-  stream.end(framed(Buffer.alloc(0)));
 }
 
 /** `host:port`, where an IPv6 host is in brackets. */

@@ -1,16 +1,11 @@
 // gRPC as HTTP/2 carries it. Loading a gRPC library would cost a plugin more than all its work.
-import {
-  type ClientHttp2Session,
-  connect,
-  constants,
-  type Http2Stream,
-  type OutgoingHttpHeaders,
-  type SessionOptions,
-} from "node:http2";
 import { connect as connectPlain } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { unzipSync } from "node:zlib";
 import { UserError } from "../errors/user-error.js";
+import { ClientSession } from "../http2/client-session.js";
+import type { Headers } from "../http2/hpack.js";
+import type { Stream } from "../http2/stream.js";
 
 export const STATUS = {
   ok: 0,
@@ -26,18 +21,6 @@ export const STATUS = {
 /** Pulumi's own limit, which is above Terraform's 256 MiB. */
 export const MAX_MESSAGE_BYTES = 400 * 1024 * 1024;
 export const PREFIX_BYTES = 5;
-const STREAM_WINDOW_BYTES = 16 * 1024 * 1024;
-export const SESSION_WINDOW_BYTES = 1024 * 1024 * 1024;
-
-export const SESSION_OPTIONS: SessionOptions = {
-  maxSessionMemory: Number.MAX_SAFE_INTEGER,
-  maxHeaderListPairs: 10_000,
-  // The state of a half-made resource travels in a trailer.
-  maxSendHeaderBlockLength: Number.MAX_SAFE_INTEGER,
-  settings: { initialWindowSize: STREAM_WINDOW_BYTES },
-};
-
-export type Headers = OutgoingHttpHeaders;
 
 /** A Unix socket, or a TCP port. */
 export type Address = { readonly path: string } | { readonly host: string; readonly port: number };
@@ -68,17 +51,6 @@ export function statusError(code: number, message: string): StatusError {
 export const lostConnection = (cause: Error | undefined): StatusError =>
   statusError(STATUS.unavailable, `the connection was lost${cause ? `: ${cause.message}` : ""}`);
 
-/** Node's own reading joins the values of a repeated name, which spoils binary metadata. */
-export function headersOf(raw: readonly string[]): Headers {
-  const headers: Record<string, string | string[]> = Object.create(null);
-  for (let at = 0; at < raw.length; at += 2) {
-    const [name = "", value = ""] = [raw[at], raw[at + 1]];
-    const earlier = headers[name];
-    headers[name] = earlier === undefined ? value : [earlier, value].flat();
-  }
-  return headers;
-}
-
 export function framed(message: Uint8Array): Buffer {
   const frame = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
   frame.writeUInt8(0);
@@ -87,35 +59,34 @@ export function framed(message: Uint8Array): Buffer {
   return frame;
 }
 
-/** Gathers what a stream sends. Once it has ended, the function returned gives its one message. */
-export function gather(stream: Http2Stream): () => Buffer {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  stream.on("data", (chunk: Buffer) => {
-    size += chunk.length;
-    if (size <= PREFIX_BYTES + MAX_MESSAGE_BYTES) chunks.push(chunk);
-  });
-  return () => {
-    if (size > PREFIX_BYTES + MAX_MESSAGE_BYTES)
-      throw statusError(STATUS.exhausted, `a message has more than ${MAX_MESSAGE_BYTES} bytes`);
-    const frame = Buffer.concat(chunks);
-    if (size < PREFIX_BYTES || frame.readUInt32BE(1) !== size - PREFIX_BYTES)
+export const tooLarge = (): StatusError =>
+  statusError(STATUS.exhausted, `a message has more than ${MAX_MESSAGE_BYTES} bytes`);
+
+/** Gathers one side of a unary call. */
+export class Body {
+  readonly #chunks: Buffer[] = [];
+  #size = 0;
+
+  add(chunk: Buffer): void {
+    this.#size += chunk.length;
+    if (this.#size <= PREFIX_BYTES + MAX_MESSAGE_BYTES) this.#chunks.push(chunk);
+  }
+
+  /** Its one message, once all of it has come. */
+  message(): Buffer {
+    if (this.#size > PREFIX_BYTES + MAX_MESSAGE_BYTES) throw tooLarge();
+    const frame = Buffer.concat(this.#chunks);
+    if (frame.length < PREFIX_BYTES || frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES)
       throw statusError(STATUS.internal, "a unary call did not carry exactly one message");
     const message = frame.subarray(PREFIX_BYTES);
     return frame[0] === 0 ? message : unzipSync(message, { maxOutputLength: MAX_MESSAGE_BYTES });
-  };
+  }
 }
 
 /** Connects to a gRPC server on this machine. A failure shows in the calls. End it with `destroy()`. */
-export function dial(address: Address, tls?: Tls): ClientHttp2Session {
-  const session = connect(`${tls ? "https" : "http"}://localhost`, {
-    ...SESSION_OPTIONS,
-    createConnection: () =>
-      tls ? connectTls({ ...address, ...tls, servername: "localhost", ALPNProtocols: ["h2"] }) : connectPlain(address),
-  });
-  session.on("error", () => {});
-  session.once("connect", () => session.destroyed || session.setLocalWindowSize(SESSION_WINDOW_BYTES));
-  return session;
+export function dial(address: Address, tls?: Tls): ClientSession {
+  if (!tls) return new ClientSession(connectPlain(address), "http");
+  return new ClientSession(connectTls({ ...address, ...tls, servername: "localhost", ALPNProtocols: ["h2"] }), "https");
 }
 
 export interface Reply {
@@ -132,33 +103,46 @@ export const callHeaders = (path: string): Headers => ({
   te: "trailers",
 });
 
-/** One unary call, which is cancelled if `caller` closes first. It rejects with a `StatusError`. */
-export function exchange(
-  session: ClientHttp2Session,
-  headers: Headers,
+/** Sends a call's one message, and hears the answer. It rejects with a `StatusError` unless the call ends well. */
+export function converse(
+  stream: Stream,
   request: Uint8Array,
-  caller?: Http2Stream,
-): Promise<Reply> {
-  return new Promise<() => Reply>((resolve, reject) => {
-    if (caller?.closed) return reject(statusError(STATUS.cancelled, "the call was cancelled"));
-    if (session.closed || session.destroyed) return reject(lostConnection(undefined));
-    const stream = session.request(headers);
-    const message = gather(stream);
-    let first: Headers = {};
-    let last: Headers | undefined;
-    let failure: Error | undefined;
-    const cancel = (): void => stream.close(constants.NGHTTP2_CANCEL);
-    caller?.once("close", cancel);
-    stream.on("response", (_: unknown, __: unknown, raw: string[]) => (first = headersOf(raw)));
-    stream.on("trailers", (_: unknown, __: unknown, raw: string[]) => (last = headersOf(raw)));
-    stream.on("error", (error) => (failure = error));
-    stream.on("close", () => {
-      caller?.off("close", cancel);
-      const { ":status": _, ...trailers } = last ?? first;
-      if (trailers["grpc-status"] === undefined) reject(lostConnection(failure));
-      else if (trailers["grpc-status"] !== "0") reject(new StatusError(trailers));
-      else resolve(() => ({ headers: first, message: message(), trailers }));
+  onData: (chunk: Buffer) => void,
+): Promise<Omit<Reply, "message">> {
+  return new Promise((resolve, reject) => {
+    let headers: Headers | undefined;
+    let ending: Headers | undefined;
+    stream.read((part, last) => {
+      if (Buffer.isBuffer(part)) onData(part);
+      else if (last) ending = part;
+      else headers = part;
     });
-    stream.end(framed(request));
-  }).then((read) => read());
+    stream.on("close", (cause) => {
+      const { ":status": _, ...trailers } = ending ?? {};
+      if (trailers["grpc-status"] === undefined) reject(lostConnection(cause));
+      else if (trailers["grpc-status"] !== "0") reject(new StatusError(trailers));
+      else resolve({ headers: headers ?? {}, trailers });
+    });
+    stream.send(framed(request), true);
+  });
+}
+
+/** One unary call, which is cancelled if `caller` closes first. It rejects with a `StatusError`. */
+export async function exchange(
+  session: ClientSession,
+  metadata: Headers,
+  request: Uint8Array,
+  caller?: Stream,
+): Promise<Reply> {
+  if (caller?.closed) throw statusError(STATUS.cancelled, "the call was cancelled");
+  const stream = session.request(metadata);
+  const body = new Body();
+  const cancel = (): void => stream.cancel();
+  caller?.on("close", cancel);
+  try {
+    const { headers, trailers } = await converse(stream, request, (chunk) => body.add(chunk));
+    return { headers, message: body.message(), trailers };
+  } finally {
+    caller?.off("close", cancel);
+  }
 }

@@ -1,24 +1,18 @@
 import { once } from "node:events";
-import {
-  type ClientHttp2Session,
-  constants,
-  createSecureServer,
-  createServer,
-  type ServerHttp2Session,
-  type ServerHttp2Stream,
-} from "node:http2";
+import { createServer, type Socket } from "node:net";
+import { createServer as createTlsServer } from "node:tls";
 import { describeFailure } from "../errors/user-error.js";
+import type { ClientSession } from "../http2/client-session.js";
+import type { Headers } from "../http2/hpack.js";
+import { type OnCall, ServerSession } from "../http2/server-session.js";
+import type { Stream } from "../http2/stream.js";
 import {
   type Address,
+  Body,
   exchange,
   framed,
-  gather,
-  type Headers,
-  headersOf,
   lostConnection,
   type Reply,
-  SESSION_OPTIONS,
-  SESSION_WINDOW_BYTES,
   STATUS,
   StatusError,
   statusError,
@@ -34,14 +28,14 @@ export type Forward = (request: Uint8Array, path?: string) => Promise<Buffer>;
  */
 export type Interceptor = (request: Buffer, forward: Forward) => Promise<Uint8Array>;
 
-export type Upstream = (path: string) => Promise<ClientHttp2Session>;
+export type Upstream = (path: string) => Promise<ClientSession>;
 
 export interface ProxyOptions {
   /** Port 0 takes a free one. */
   readonly listen: Address;
   readonly tls?: Tls | undefined;
   /** From `dial`; or, for a server that starts late, a function that gives it for each call's path. */
-  readonly upstream: ClientHttp2Session | Upstream;
+  readonly upstream: ClientSession | Upstream;
   /** By full path, such as `/pulumirpc.ResourceProvider/Diff`. Every other call is forwarded as it is. */
   readonly interceptors: ReadonlyMap<string, Interceptor>;
 }
@@ -55,114 +49,87 @@ export interface RunningProxy {
   close(): void;
 }
 
-const RESPONSE = { ":status": 200, "content-type": "application/grpc" };
-const isGone = (stream: ServerHttp2Stream): boolean => stream.closed || stream.destroyed;
+const RESPONSE = { ":status": "200", "content-type": "application/grpc" };
 
-function respondWithTrailers(caller: ServerHttp2Stream, headers: Headers, trailers: () => Headers): void {
-  caller.respond(headers, { waitForTrailers: true, sendDate: false } as { waitForTrailers: true });
-  caller.once("wantTrailers", () => isGone(caller) || caller.sendTrailers(trailers()));
+function fail(caller: Stream, error: unknown): void {
+  const { trailers } = error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error));
+  caller.send({ ...RESPONSE, ...trailers }, true);
 }
 
-function refuse(caller: ServerHttp2Stream, trailers: Headers): void {
-  if (!isGone(caller)) caller.respond({ ...RESPONSE, ...trailers }, { endStream: true });
-  caller.resume();
+function pipe(from: Stream, to: Stream, onPart?: () => void): void {
+  to.on("drain", () => from.resume());
+  from.read((part, last) => {
+    onPart?.();
+    if (!to.send(part, last)) from.pause();
+  });
 }
 
-function fail(caller: ServerHttp2Stream, error: unknown): void {
-  refuse(caller, (error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error))).trailers);
-}
-
-function relay(caller: ServerHttp2Stream, headers: Headers, upstream: ClientHttp2Session): void {
-  if (upstream.closed || upstream.destroyed) {
-    refuse(caller, lostConnection(undefined).trailers);
-    return;
-  }
+function relay(caller: Stream, headers: Headers, upstream: ClientSession): void {
   const callee = upstream.request(headers);
-  let trailers: Headers | undefined;
-  let failure: Error | undefined;
-  const outcome = (): Headers => trailers ?? lostConnection(failure).trailers;
-
-  callee.on("response", (_: unknown, flags: number, raw: string[]) => {
-    if (isGone(caller)) return;
-    if (flags & constants.NGHTTP2_FLAG_END_STREAM) {
-      callee.resume();
-      return refuse(caller, headersOf(raw));
-    }
-    respondWithTrailers(caller, headersOf(raw), outcome);
-    callee.pipe(caller);
+  let answering = false;
+  caller.on("close", () => callee.cancel());
+  // After an answer that is complete, the caller's stream takes nothing more.
+  callee.on("close", (cause) => {
+    if (answering) caller.send(lostConnection(cause).trailers, true);
+    else fail(caller, lostConnection(cause));
   });
-  callee.on("trailers", (_: unknown, __: unknown, raw: string[]) => (trailers = headersOf(raw)));
-  callee.on("error", (error) => (failure = error));
-  callee.on("close", () => {
-    if (!caller.headersSent) refuse(caller, outcome());
-    else if (!isGone(caller)) caller.resume().end();
-  });
-  caller.on("close", () => {
-    callee.resume();
-    if (!callee.closed) callee.close(constants.NGHTTP2_CANCEL);
-  });
-  // Node also ends a cancelled stream, which must not look like a complete request.
-  caller.on("end", () => caller.rstCode || callee.end());
-  caller.pipe(callee, { end: false });
+  pipe(callee, caller, () => (answering = true));
+  pipe(caller, callee);
 }
 
-function intercept(caller: ServerHttp2Stream, headers: Headers, upstream: Upstream, by: Interceptor): void {
-  const request = gather(caller);
+function intercept(caller: Stream, headers: Headers, upstream: Upstream, by: Interceptor): void {
+  const request = new Body();
   const { "grpc-encoding": _, "grpc-accept-encoding": __, ...metadata } = headers;
-  let last: Reply | undefined;
+  let latest: Reply | undefined;
   const forward: Forward = async (message, path) => {
     const session = await upstream(path ?? String(headers[":path"]));
-    last = await exchange(session, path ? { ...metadata, ":path": path } : metadata, message, caller);
-    return last.message;
+    latest = await exchange(session, path ? { ...metadata, ":path": path } : metadata, message, caller);
+    return latest.message;
   };
-  caller.on("end", async () => {
-    if (isGone(caller)) return;
-    try {
-      const response = framed(await by(request(), forward));
-      if (isGone(caller)) return;
-      respondWithTrailers(caller, last?.headers ?? RESPONSE, () => last?.trailers ?? { "grpc-status": "0" });
-      caller.end(response);
-    } catch (error) {
-      fail(caller, error);
-    }
+  const answer = async (): Promise<void> => {
+    const response = framed(await by(request.message(), forward));
+    caller.send(latest?.headers ?? RESPONSE);
+    caller.send(response);
+    caller.send(latest?.trailers ?? { "grpc-status": "0" }, true);
+  };
+  caller.read((part, last) => {
+    if (Buffer.isBuffer(part)) request.add(part);
+    // A cancellation may follow in the same read.
+    if (last) queueMicrotask(() => caller.closed || answer().catch((error: unknown) => fail(caller, error)));
   });
 }
 
 /** A gRPC server that stands in for another: streams, metadata, statuses and methods unknown to it all get through. */
 export async function startProxy({ listen, tls, upstream, interceptors }: ProxyOptions): Promise<RunningProxy> {
-  const server = tls
-    ? createSecureServer({ ...SESSION_OPTIONS, ...tls, requestCert: true, rejectUnauthorized: true })
-    : createServer(SESSION_OPTIONS);
   const reach: Upstream = typeof upstream === "function" ? upstream : async () => upstream;
-  const sessions = new Set<ServerHttp2Session>();
-  server.on("session", (session: ServerHttp2Session) => {
-    sessions.add(session);
-    session.once("close", () => sessions.delete(session));
-    session.setLocalWindowSize(SESSION_WINDOW_BYTES);
-  });
-  server.on("stream", (caller: ServerHttp2Stream, _: unknown, __: unknown, raw: string[]) => {
-    caller.on("error", () => {});
-    // These two name this server, and the one behind may be reached in another way.
-    const { ":scheme": _scheme, ":authority": _authority, ...headers } = headersOf(raw);
+  const onCall: OnCall = (caller, headers) => {
     const interceptor = interceptors.get(String(headers[":path"]));
     if (interceptor) return intercept(caller, headers, reach, interceptor);
     reach(String(headers[":path"]))
-      .then((session) => isGone(caller) || relay(caller, headers, session))
+      .then((session) => caller.closed || relay(caller, headers, session))
       .catch((error: unknown) => fail(caller, error));
-  });
+  };
+  const sessions = new Map<Socket, ServerSession>();
+  const accept = (socket: Socket): void => {
+    sessions.set(socket, new ServerSession(socket, onCall));
+    socket.once("close", () => sessions.delete(socket));
+  };
+  const server = tls
+    ? createTlsServer({ ...tls, ALPNProtocols: ["h2"], requestCert: true, rejectUnauthorized: true }, accept)
+    : createServer(accept);
   await once(server.listen(listen), "listening");
   const address = server.address();
   return {
     port: typeof address === "object" ? address?.port : undefined,
     async drain() {
       server.close();
-      const closed = [...sessions].map((session) => new Promise((resolve) => session.once("close", resolve)));
-      for (const session of sessions) session.close();
+      const closed = [...sessions.keys()].map((socket) => new Promise((resolve) => socket.once("close", resolve)));
+      for (const session of sessions.values()) session.close();
       await Promise.all(closed);
     },
     close() {
       server.close();
-      for (const session of sessions) session.destroy();
+      for (const session of sessions.values()) session.destroy();
     },
   };
 }

@@ -1,5 +1,4 @@
 import { X509Certificate } from "node:crypto";
-import type { ClientHttp2Session } from "node:http2";
 import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../errors/user-error.js";
@@ -7,6 +6,7 @@ import { StdioDataSchema } from "../gen/tfplugin_pb.js";
 import { subscribe, tcpAddress, unary } from "../grpc/client.js";
 import { decode } from "../grpc/codec.js";
 import { dial, STATUS, type StatusError } from "../grpc/http2-call.js";
+import type { ClientSession } from "../http2/client-session.js";
 import type { Protocol } from "./handshake.js";
 import { methodPath } from "./methods.js";
 import { lineSplitter } from "./output.js";
@@ -34,7 +34,7 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-function dialProvider({ handshake: { network, address, certificate }, identity }: ProviderProcess): ClientHttp2Session {
+function dialProvider({ handshake: { network, address, certificate }, identity }: ProviderProcess): ClientSession {
   const ca = certificate && new X509Certificate(certificate).toString();
   const tls = ca === undefined ? undefined : { ca, cert: identity.certificatePem, key: identity.keyPem };
   return dial(network === "unix" ? { path: address } : tcpAddress(address), tls);
@@ -43,7 +43,7 @@ function dialProvider({ handshake: { network, address, certificate }, identity }
 export function connect(binary: string, provider: ProviderProcess): Connection {
   const { protocol } = provider.handshake;
   const name = basename(binary);
-  let client: ClientHttp2Session;
+  let client: ClientSession;
   try {
     client = dialProvider(provider);
   } catch {
@@ -57,7 +57,8 @@ export function connect(binary: string, provider: ProviderProcess): Connection {
 
   // A provider blocks once this stream fills.
   const split = lineSplitter(provider.addOutput);
-  subscribe(client, "/plugin.GRPCStdio/StreamStdio", (bytes) => split(decode(StdioDataSchema, bytes).data));
+  const hear = (bytes: Buffer): void => split(decode(StdioDataSchema, bytes).data);
+  subscribe(client, "/plugin.GRPCStdio/StreamStdio", NOTHING, hear).catch(() => {});
 
   async function explain(method: string, { code, message }: StatusError): Promise<CallFailed> {
     const lost = code === STATUS.unavailable || code === STATUS.internal || code === STATUS.cancelled;

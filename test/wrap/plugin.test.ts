@@ -24,9 +24,11 @@ test("the plugin gets the engine's arguments and folder, and calls that Spandrel
   const plugin = await project.launch();
   expect(project.started()).toMatchObject([{ cwd: project.dir, args: ["--logtostderr", "127.0.0.1:1"] }]);
   const echo = plugin.stream("Echo");
+  const heard = [];
+  echo.read((part) => heard.push(part));
   for (const word of ["one", "two"]) {
-    echo.write(framed(Buffer.from(word)));
-    expect((await once(echo, "data"))[0]).toEqual(framed(Buffer.from(word)));
+    echo.send(framed(Buffer.from(word)));
+    await expect.poll(() => heard.at(-1), { timeout: 30_000 }).toEqual(framed(Buffer.from(word)));
   }
   await expect(plugin.raw("Unheard")).rejects.toMatchObject({ code: 12 });
 

@@ -1,8 +1,8 @@
-import type { ClientHttp2Session } from "node:http2";
 import { LogRequestSchema, LogRequest_Severity as Severity } from "../../gen/pulumi_pb.js";
 import { tcpAddress, unary } from "../../grpc/client.js";
 import { encode } from "../../grpc/codec.js";
 import { dial } from "../../grpc/http2-call.js";
+import type { ClientSession } from "../../http2/client-session.js";
 import type { Redactor } from "./redactor.js";
 
 /** Debug lines wait for the end of the call, whose result may teach the redactor a secret that they hold. */
@@ -12,7 +12,7 @@ const SEND_TIMEOUT_MS = 5000;
 
 /** Messages for the user, through the engine. A message about a resource is sent once, however often it is planned. */
 export class EngineLog {
-  #client: ClientHttp2Session | undefined;
+  #client: ClientSession | undefined;
   readonly #sent = new Set<string>();
   readonly #pending = new Set<Promise<unknown>>();
   #debug = "";
@@ -55,7 +55,7 @@ export class EngineLog {
 
   #send(severity: Severity, message: string, urn: string): void {
     if (!this.address) return;
-    if (!this.#client || this.#client.closed || this.#client.destroyed) this.#client = dial(tcpAddress(this.address));
+    if (!this.#client || this.#client.closed) this.#client = dial(tcpAddress(this.address));
     const request = encode(LogRequestSchema, { severity, message: this.redactor.redact(message), urn });
     // A message that cannot be delivered must not fail an operation that has already changed something.
     const sending = unary(this.#client, "/pulumirpc.Engine/Log", request, SEND_TIMEOUT_MS)

@@ -1,8 +1,8 @@
-import type { ClientHttp2Session } from "node:http2";
 import { UserError } from "../../errors/user-error.js";
 import { type Capabilities, CapabilitiesSchema, HandshakeSchema } from "../../gen/wrap_pb.js";
 import { decode, encode } from "../../grpc/codec.js";
 import { callHeaders, dial, exchange, STATUS, StatusError, statusError } from "../../grpc/http2-call.js";
+import type { ClientSession } from "../../http2/client-session.js";
 import { type Copies, type Copy, chooseCopy, programIn } from "../../project/wrap-search.js";
 import { type Program, readPort, runExecutable } from "./program.js";
 
@@ -16,7 +16,7 @@ export const isUnimplemented = (error: unknown): boolean =>
 /** The published plugin behind the wrapper. It starts once it is known which copy is meant. */
 export class Inner {
   #copy: Copy | undefined;
-  #session: Promise<ClientHttp2Session> | undefined;
+  #session: Promise<ClientSession> | undefined;
   #program: Program | undefined;
   #heldHandshake: Buffer | undefined;
   /** Its answer to a handshake, if it has given one. */
@@ -36,7 +36,7 @@ export class Inner {
   }
 
   /** Starts the copy that serves a version, or makes sure that it is the one running. */
-  async serve(version: string | undefined): Promise<ClientHttp2Session> {
+  async serve(version: string | undefined): Promise<ClientSession> {
     const copy = chooseCopy(this.copies, version);
     this.#copy ??= copy;
     if (copy !== this.#copy) {
@@ -51,7 +51,7 @@ export class Inner {
   }
 
   /** The engine configures a provider before any call that changes something, so this default only ever reads. */
-  async sessionFor(path: string): Promise<ClientHttp2Session> {
+  async sessionFor(path: string): Promise<ClientSession> {
     if (!this.#session && !path.startsWith(SERVICE)) throw unimplemented();
     return this.#session ?? this.serve(undefined);
   }
@@ -90,7 +90,7 @@ export class Inner {
     await this.#program?.stop();
   }
 
-  async #start({ folder }: Copy): Promise<ClientHttp2Session> {
+  async #start({ folder }: Copy): Promise<ClientSession> {
     const { name } = this.copies;
     const path = programIn(folder, `pulumi-resource-${name}`);
     const program = path

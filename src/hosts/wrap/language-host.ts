@@ -1,13 +1,15 @@
 // A plugin that is source code with a PulumiPlugin.yaml is run by the language host, which knows its tool chain.
-import type { ClientHttp2Stream } from "node:http2";
+
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import * as z from "zod/mini";
-import { UserError } from "../../errors/user-error.js";
+import { describeFailure, UserError } from "../../errors/user-error.js";
 import { StructSchema } from "../../gen/pulumi_pb.js";
 import { HandshakeSchema, PluginOutputSchema, RunPluginSchema } from "../../gen/wrap_pb.js";
+import { subscribe } from "../../grpc/client.js";
 import { decode, encode } from "../../grpc/codec.js";
-import { callHeaders, dial, exchange, framed, PREFIX_BYTES, STATUS, StatusError } from "../../grpc/http2-call.js";
+import { callHeaders, dial, exchange, STATUS, StatusError } from "../../grpc/http2-call.js";
+import type { ClientSession } from "../../http2/client-session.js";
 import { findLanguageHost } from "../../project/wrap-search.js";
 import type { PropertyValue } from "../../projection/property-value.js";
 import { readYaml } from "../../yaml/read.js";
@@ -21,27 +23,20 @@ const options = z.nullish(z.record(z.string(), z.union([z.string(), z.boolean(),
 const manifest = z.looseObject({ runtime: z.union([runtimeName, z.looseObject({ name: runtimeName, options })]) });
 
 /** Passes on what the plugin writes, and resolves with its exit status. */
-function follow(call: ClientHttp2Stream, stdout: PassThrough): Promise<number> {
-  let rest = Buffer.alloc(0);
+async function runPlugin(host: ClientSession, request: Buffer, stdout: PassThrough): Promise<number> {
   let status = 0;
-  const noteOutcome = (trailers: StatusError["trailers"]): void => {
-    if ((trailers["grpc-status"] ?? "0") === "0") return;
-    process.stderr.write(`${new StatusError(trailers).message}\n`);
-    status = 1;
-  };
-  call.on("response", noteOutcome).on("trailers", noteOutcome);
-  call.on("error", () => (status = 1));
-  call.on("data", (chunk: Buffer) => {
-    rest = Buffer.concat([rest, chunk]);
-    while (rest.length >= PREFIX_BYTES && rest.length >= PREFIX_BYTES + rest.readUInt32BE(1)) {
-      const end = PREFIX_BYTES + rest.readUInt32BE(1);
-      const { output } = decode(PluginOutputSchema, rest.subarray(PREFIX_BYTES, end));
-      rest = rest.subarray(end);
+  try {
+    await subscribe(host, `${SERVICE}RunPlugin`, request, (message) => {
+      const { output } = decode(PluginOutputSchema, message);
       if (output.case === "exitCode") status = output.value;
       else if (output.case) (output.case === "stdout" ? stdout : process.stderr).write(output.value);
-    }
-  });
-  return new Promise((resolve) => call.once("close", () => resolve(status)));
+    });
+    return status;
+  } catch (error) {
+    // The connection is lost whenever the host is stopped.
+    if ((error as StatusError).code !== STATUS.unavailable) process.stderr.write(`${describeFailure(error)}\n`);
+    return status || 1;
+  }
 }
 
 export async function runFromSource(folder: string, name: string, args: readonly string[]): Promise<Program> {
@@ -70,9 +65,6 @@ export async function runFromSource(folder: string, name: string, args: readonly
     info: { ...directories, entryPoint: ".", options: encode(StructSchema, settings) },
     kind: "resource",
   });
-  const call = session.request(callHeaders(`${SERVICE}RunPlugin`));
   const stdout = new PassThrough();
-  const ended = follow(call, stdout);
-  call.end(framed(request));
-  return { stdout, ended, stop: host.stop };
+  return { stdout, ended: runPlugin(session, request, stdout), stop: host.stop };
 }
