@@ -102,6 +102,8 @@ test("a Go program for tls 4.0.4 compiles and runs on 4.0.5, is told of the plur
   const [replace, ...rest] = stepsOf(await stack.spandrel("add", "hashicorp/tls", "4.0.4"));
   expect(rest).toEqual([expect.stringContaining("/sdks/go/tls/v4/tls"), "go mod tidy"]);
   await shell(stack, replace);
+  // Without this line of `go mod tidy`'s, Go would look for the import in modules that set-up has no need of.
+  await shell(stack, `go mod edit -require ${replace.match(/(\S+)=/)[1]}@v4.0.0`);
 
   await livesThroughUpgrade(stack, (form) => {
     write(stack.dir, "main.go", goProgram(form));
