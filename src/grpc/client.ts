@@ -21,7 +21,7 @@ export function unary(session: ClientSession, path: string, request: Buffer, tim
   });
 }
 
-/** Hears each message of a server's stream for as long as it lasts. It rejects with a `StatusError`. */
+/** Hears each message of a server's stream for as long as it lasts. If `onMessage` throws, only this call ends. */
 export function subscribe(
   session: ClientSession,
   path: string,
@@ -35,16 +35,21 @@ export function subscribe(
       rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
       while (rest.length >= PREFIX_BYTES) {
         const size = rest.readUInt32BE(1);
-        if (size > MAX_MESSAGE_BYTES) {
-          reject(tooLarge());
-          stream.cancel();
-        }
+        if (size > MAX_MESSAGE_BYTES) throw tooLarge();
         if (rest.length < PREFIX_BYTES + size) return;
         onMessage(rest.subarray(PREFIX_BYTES, PREFIX_BYTES + size));
         rest = rest.subarray(PREFIX_BYTES + size);
       }
     };
-    converse(stream, request, split).then(resolve, reject);
+    const hear = (chunk: Buffer): void => {
+      try {
+        split(chunk);
+      } catch (error) {
+        reject(error);
+        stream.cancel();
+      }
+    };
+    converse(stream, request, hear).then(resolve, reject);
   });
 }
 

@@ -43,8 +43,9 @@ export class ClientSession extends Session {
   /** They answer a call that has been cancelled. */
   protected override onStranger(): void {}
 
-  protected override onGoAway(lastId: number): void {
-    this.cause ??= new Error("the server is shutting down");
+  /** Even after a fault, a running call may yet be answered. */
+  protected override onGoAway(lastId: number, fault: Error | undefined): void {
+    this.cause = fault ?? this.cause ?? new Error("the server is shutting down");
     this.close();
     for (const [id, stream] of this.streams) if (id > lastId) stream.drop(this.cause);
   }

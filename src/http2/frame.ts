@@ -14,7 +14,8 @@ export const FRAME = {
 
 export const FLAG = { ack: 1, endStream: 1, endHeaders: 4, padded: 8, priority: 32 } as const;
 export const SETTING = { maxStreams: 3, streamWindow: 4 } as const;
-export const RESET = { noError: 0, refused: 7, cancel: 8 } as const;
+/** Why a stream or a connection ends. */
+export const CODE = { noError: 0, fault: 1, refused: 7, cancel: 8 } as const;
 
 export const PREFACE: Buffer = Buffer.from("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n");
 export const NO_BYTES: Buffer = Buffer.alloc(0);

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { FRAME, NO_BYTES, PREFACE, RESET, uint32s } from "./frame.js";
+import { CODE, FRAME, NO_BYTES, PREFACE, uint32s } from "./frame.js";
 import type { Headers } from "./hpack.js";
 import { Session } from "./session.js";
 import { SessionStream, type Stream } from "./stream.js";
@@ -8,8 +8,6 @@ export type OnCall = (stream: Stream, headers: Headers) => void;
 
 /** The end of a connection that answers calls. */
 export class ServerSession extends Session {
-  #lastId = 0;
-
   constructor(
     socket: Socket,
     private readonly onCall: OnCall,
@@ -18,16 +16,16 @@ export class ServerSession extends Session {
   }
 
   override close(): void {
-    if (!this.closed) this.writer.frame(FRAME.goAway, 0, 0, uint32s(this.#lastId, RESET.noError));
+    if (!this.closed) this.goAway(CODE.noError);
     super.close();
   }
 
   protected override onStranger(id: number, headers: Headers, last: boolean): void {
     if (id % 2 === 0) throw new Error(`a client cannot open stream ${id}`);
-    if (id <= this.#lastId) return;
-    this.#lastId = id;
+    if (id <= this.lastId) return;
+    this.lastId = id;
     if (this.closed) {
-      this.writer.frame(FRAME.reset, 0, id, uint32s(RESET.refused));
+      this.writer.frame(FRAME.reset, 0, id, uint32s(CODE.refused));
       return;
     }
     const stream = new SessionStream(this.writer, "server");
@@ -36,6 +34,8 @@ export class ServerSession extends Session {
     this.onCall(stream, headers);
   }
 
-  /** A client that says so hangs up by itself. */
-  protected override onGoAway(): void {}
+  /** A client that leaves in peace hangs up by itself. After a fault, Node's does not. */
+  protected override onGoAway(_: number, fault: Error | undefined): void {
+    if (fault) this.destroy(fault);
+  }
 }

@@ -1,6 +1,7 @@
 // As much of HTTP/2 as gRPC uses. Node's own module costs a call several times what a provider spends on it.
 import type { Socket } from "node:net";
 import {
+  CODE,
   DEFAULT_WINDOW_BYTES,
   FLAG,
   FRAME,
@@ -16,6 +17,15 @@ import { FrameWriter } from "./frame-writer.js";
 import { HeaderDecoder, type Headers } from "./hpack.js";
 import type { SessionStream } from "./stream.js";
 
+const MAX_REASON_BYTES = 200;
+
+function faultIn(goAway: Buffer): Error | undefined {
+  const code = goAway.readUInt32BE(4);
+  if (code === CODE.noError) return undefined;
+  const reason = goAway.toString("utf8", 8, 8 + MAX_REASON_BYTES);
+  return new Error(`the peer gave up, with HTTP/2 code ${code}${reason && ` and the words ${JSON.stringify(reason)}`}`);
+}
+
 /** What the two ends of a connection share. A fault in what the peer sends ends it, and each stream hears why. */
 export abstract class Session {
   /** Whether it takes no more calls. */
@@ -25,6 +35,8 @@ export abstract class Session {
   protected readonly streams: Map<number, SessionStream> = new Map();
   /** None until the peer's settings have come. */
   protected maxStreams: number | undefined;
+  /** The newest stream that the peer has opened. */
+  protected lastId = 0;
   readonly #decoder = new HeaderDecoder();
   #streamWindow: number = DEFAULT_WINDOW_BYTES;
   #owed = 0;
@@ -45,6 +57,7 @@ export abstract class Session {
       try {
         read(chunk);
       } catch (error) {
+        this.goAway(CODE.fault, (error as Error).message);
         this.destroy(error as Error);
       }
     });
@@ -68,7 +81,12 @@ export abstract class Session {
   /** Headers of a stream that is not running. */
   protected abstract onStranger(id: number, headers: Headers, last: boolean): void;
 
-  protected abstract onGoAway(lastId: number): void;
+  protected abstract onGoAway(lastId: number, fault: Error | undefined): void;
+
+  protected goAway(code: number, reason = ""): void {
+    const words = Buffer.from(reason).subarray(0, MAX_REASON_BYTES);
+    this.writer.frame(FRAME.goAway, 0, 0, Buffer.concat([uint32s(this.lastId, code), words]));
+  }
 
   /** Called whenever there may be room for a stream, or nothing left to wait for. */
   protected advance(): void {
@@ -110,7 +128,7 @@ export abstract class Session {
         if (!(flags & FLAG.ack)) this.writer.frame(FRAME.ping, FLAG.ack, 0, payload);
         break;
       case FRAME.goAway:
-        this.onGoAway(readUInt31(payload, 0));
+        this.onGoAway(readUInt31(payload, 0), faultIn(payload));
         break;
       case FRAME.windowUpdate:
         if (id === 0) this.#widen(readUInt31(payload, 0));

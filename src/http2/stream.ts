@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { FLAG, FRAME, MAX_FRAME_BYTES, RESET, STREAM_WINDOW_BYTES, uint32s } from "./frame.js";
+import { CODE, FLAG, FRAME, MAX_FRAME_BYTES, NO_BYTES, STREAM_WINDOW_BYTES, uint32s } from "./frame.js";
 import type { FrameWriter } from "./frame-writer.js";
 import type { Headers } from "./hpack.js";
 
@@ -26,6 +26,8 @@ export class SessionStream extends EventEmitter<{ close: [cause: Error | undefin
   id = 0;
   closed = false;
   #outbox: Part[] = [];
+  /** How many parts of the outbox have left. Taking each off its front would cost quadratic time. */
+  #sent = 0;
   #window = 0;
   #lastGiven = false;
   #lastHeard = false;
@@ -65,7 +67,9 @@ export class SessionStream extends EventEmitter<{ close: [cause: Error | undefin
   }
 
   cancel(): void {
-    this.#reset(RESET.cancel);
+    if (this.side === "client" && this.#lastHeard) this.#finish();
+    if (!this.closed && this.id !== 0) this.writer.frame(FRAME.reset, 0, this.id, uint32s(CODE.cancel));
+    this.drop();
   }
 
   open(id: number, window: number): void {
@@ -108,16 +112,17 @@ export class SessionStream extends EventEmitter<{ close: [cause: Error | undefin
   #pump(): void {
     const { writer, id } = this;
     if (id === 0) return;
-    for (let part = this.#outbox[0]; part; part = this.#outbox[0]) {
-      const flags = this.#lastGiven && this.#outbox.length === 1 ? FLAG.endStream : 0;
+    for (let part = this.#outbox[this.#sent]; part; part = this.#outbox[++this.#sent]) {
+      const flags = this.#lastGiven && this.#outbox.length === this.#sent + 1 ? FLAG.endStream : 0;
       if (!Buffer.isBuffer(part)) writer.headers(id, flags, part);
       else if (!this.#sendData(part, flags)) return;
-      this.#outbox.shift();
     }
+    this.#outbox = [];
+    this.#sent = 0;
     if (this.#lastGiven && this.side === "server") this.#finish();
   }
 
-  /** False if the windows close first. The rest is then at the head of the outbox. */
+  /** False if the windows close first. The rest is then next in the outbox. */
   #sendData(data: Buffer, flags: number): boolean {
     const { writer, id } = this;
     for (let rest = data; ; ) {
@@ -129,7 +134,7 @@ export class SessionStream extends EventEmitter<{ close: [cause: Error | undefin
         return true;
       }
       if (size === 0) {
-        this.#outbox[0] = rest;
+        this.#outbox[this.#sent] = rest;
         return false;
       }
       writer.frame(FRAME.data, 0, id, rest.subarray(0, size));
@@ -137,13 +142,12 @@ export class SessionStream extends EventEmitter<{ close: [cause: Error | undefin
     }
   }
 
+  /** A client does not reset a call that is answered: Node's servers hang up after about a thousand resets. */
   #finish(): void {
-    if (this.#lastHeard && this.#lastGiven && this.#outbox.length === 0) this.drop();
-    else this.#reset(RESET.noError);
-  }
-
-  #reset(code: number): void {
-    if (!this.closed && this.id !== 0) this.writer.frame(FRAME.reset, 0, this.id, uint32s(code));
+    if (this.closed) return;
+    if (!this.#lastHeard) this.writer.frame(FRAME.reset, 0, this.id, uint32s(CODE.noError));
+    else if (!this.#lastGiven || this.#outbox.length > 0)
+      this.writer.frame(FRAME.data, FLAG.endStream, this.id, NO_BYTES);
     this.drop();
   }
 }

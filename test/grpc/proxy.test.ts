@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { Client, credentials, Metadata, Server, ServerCredentials, status } from "@grpc/grpc-js";
 import { expect, onTestFinished, test } from "vitest";
+import { subscribe } from "../../src/grpc/client.js";
 import { callHeaders, dial, exchange, statusError } from "../../src/grpc/http2-call.js";
 import { startProxy } from "../../src/grpc/proxy.js";
 import { createTlsIdentity } from "../../src/plugin/certificate.js";
@@ -91,6 +92,27 @@ test.each([
   server.forceShutdown();
   expect((await orphan)[0].code).toBe(status.UNAVAILABLE);
   await expect(unary(client, "/t/Echo", bytes(""))).rejects.toMatchObject({ code: status.UNAVAILABLE });
+});
+
+// Node's servers hang up after about a thousand resets.
+test.each([
+  ["answered", "/t/Echo", 1, status.OK],
+  ["answered before it is all sent", "/t/New", 200_000, status.UNIMPLEMENTED],
+])("a forwarded call that is %s can be made any number of times", async (_, path, size, expected) => {
+  const { client } = await setUp();
+  const codes = new Set();
+  for (let count = 0; count < 2000; count++) {
+    const call = client.makeUnaryRequest(path, asIs, asIs, Buffer.alloc(size), () => {});
+    codes.add((await once(call, "status"))[0].code);
+  }
+  expect([...codes]).toEqual([expected]);
+});
+
+test("a subscriber that throws ends its own call alone", async () => {
+  const { upstream } = await setUp();
+  const deaf = subscribe(upstream, "/t/Chat", bytes("one"), () => JSON.parse("{"));
+  await expect(deaf).rejects.toThrow(SyntaxError);
+  expect((await exchange(upstream, callHeaders("/t/Echo"), bytes("two"))).message).toEqual(bytes("two"));
 });
 
 test("a stream flows both ways before either side has ended", async () => {

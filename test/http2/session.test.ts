@@ -86,7 +86,7 @@ test("headers arrive as sent, through the Huffman code and both tables", async (
   const known = { ...Object.fromEntries(names.map((name) => [name, name])), "accept-encoding": "gzip, deflate" };
   expect(await seenBy(client, known)).toMatchObject({ ...known, ...POST, ":scheme": "http" });
 
-  const value = fc.tuple(fc.constantFrom("a", "Zq~", "7"), fc.constantFrom(1, 40, 300, 6000));
+  const value = fc.tuple(fc.constantFrom("a", "Zq~", "7"), fc.constantFrom(1, 40, 300, 3000));
   const metadata = fc.dictionary(
     fc.constantFrom("x-a", "x-b", "x-c", "x-d"),
     value.map(([text, times]) => text.repeat(times)),
@@ -215,12 +215,40 @@ test("a server of another protocol fails the calls, with the cause", async () =>
   expect((await call(session, pattern(5))).cause.message).toContain("a frame has more than");
 });
 
-test("a request that ends twice is heard once, and its connection is dropped", async () => {
+test("the calls of a client that gives up are closed", async () => {
+  const causes = [];
+  const { client } = await served((stream) => {
+    stream.on("close", (cause) => causes.push(cause.message));
+    stream.send({ ...OK, "beyond-its-limit": "x".repeat(70_000) });
+  });
+  client.request(POST).on("error", () => {});
+  await soon(() => causes).toEqual(["the peer gave up, with HTTP/2 code 9"]);
+});
+
+test("a server that gives up has its reason told", async () => {
+  const session = await clientOf(nodeServer({}, (stream) => stream.session.goaway(11, 0, Buffer.from("calm\ndown"))));
+  session.request(POST);
+  await soon(() => session.closed).toBe(true);
+  expect((await call(session, pattern(5))).cause.message).toBe(
+    'the peer gave up, with HTTP/2 code 11 and the words "calm\\ndown"',
+  );
+});
+
+test("many small parts that wait for the peer arrive in order", async () => {
+  const parts = Array.from({ length: 200_000 }, (_, index) => Buffer.from(`${index};`));
+  const { client } = await served((stream) => {
+    stream.send(OK);
+    for (const part of parts) stream.send(part, part === parts.at(-1));
+  });
+  expect((await buffer(client.request(POST).end())).equals(Buffer.concat(parts))).toBe(true);
+});
+
+test("a request that ends twice is heard once, and its sender is told why it is dropped", async () => {
   const ends = [];
   const { port } = await served((stream) => stream.read((_, last) => ends.push(last)));
-  const socket = connect(port, "127.0.0.1").resume();
+  const socket = connect(port, "127.0.0.1");
   const [headers, end] = ["00000101040000000183", "000000000100000001"];
   socket.write(Buffer.concat([PREFACE, Buffer.from(headers + end + end, "hex")]));
-  await once(socket, "close");
+  expect(`${await buffer(socket)}`).toContain("the peer sent more after the end of a call");
   expect(ends).toEqual([true]);
 });

@@ -1,5 +1,4 @@
 // A plugin that is source code with a PulumiPlugin.yaml is run by the language host, which knows its tool chain.
-
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import * as z from "zod/mini";
@@ -34,7 +33,7 @@ async function runPlugin(host: ClientSession, request: Buffer, stdout: PassThrou
     return status;
   } catch (error) {
     // The connection is lost whenever the host is stopped.
-    if ((error as StatusError).code !== STATUS.unavailable) process.stderr.write(`${describeFailure(error)}\n`);
+    if (!host.closed) process.stderr.write(`${describeFailure(error)}\n`);
     return status || 1;
   }
 }
