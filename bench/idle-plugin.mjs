@@ -1,5 +1,5 @@
 // The plugin that does nothing: it hands back the inputs that it is given, and says that nothing has changed.
-// It is written for Node, on bare HTTP/2. It loads no gRPC library, decodes no value and starts no provider.
+// It is written on Node's HTTP/2. It loads no gRPC library, decodes no value and starts no provider.
 import { createServer } from "node:http2";
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 
