@@ -1,11 +1,11 @@
 // All that the package exports. Callers get plain views, so that the models behind them stay free to change.
 import { existsSync } from "node:fs";
 import { UserError } from "../errors/user-error.js";
-import { checkName } from "../project/config.js";
-import { checkOnly } from "../project/only.js";
+import { checkName } from "../project/files/config.js";
+import { checkOnly } from "../project/install/only.js";
 import { projectPackage } from "../projection/package.js";
 import { isVersion } from "../registry/versions.js";
-import { checkRules as checkModels } from "../rules/check.js";
+import { checkRules as checkModels } from "../rules/lint/check.js";
 import { loadRules as loadModels } from "../rules/load.js";
 import type { Rule as RuleModel } from "../rules/rule.js";
 import type { ProviderSchema } from "../schema/model.js";

@@ -1,9 +1,9 @@
 // What a launcher in .spandrel/ runs: pulumi-plugin.js PROJECT_DIR NAME [the engine's arguments].
 import { resolve } from "node:path";
-import { engineAddress, providerServer, serve } from "../hosts/pulumi/serve.js";
-import { providerService } from "../hosts/pulumi/service.js";
-import { Session } from "../hosts/pulumi/session.js";
-import { loadInstalled } from "../project/installed.js";
+import { loadInstalled } from "../project/install/installed.js";
+import { providerService } from "../pulumi/bridge/service.js";
+import { Session } from "../pulumi/bridge/session.js";
+import { engineAddress, providerServer, serve } from "../pulumi/protocol/serve.js";
 
 const [folder = ".", name = "", ...engineArgs] = process.argv.slice(2);
 const projectDir = resolve(folder);

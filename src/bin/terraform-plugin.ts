@@ -1,6 +1,6 @@
 // What a launcher of `spandrel exec` runs: terraform-plugin.js SESSION_FOLDER SOURCE.
 import { describeFailure } from "../errors/user-error.js";
-import { serve } from "../hosts/terraform/serve.js";
+import { serve } from "../terraform/proxy/serve.js";
 
 const [folder = "", source = ""] = process.argv.slice(2);
 try {

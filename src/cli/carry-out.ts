@@ -1,6 +1,6 @@
-import { applyChanges } from "../project/changes.js";
-import type { Plan } from "../project/install.js";
-import type { Project } from "../project/project.js";
+import { applyChanges } from "../project/files/changes.js";
+import type { Project } from "../project/files/project.js";
+import type { Plan } from "../project/install/install.js";
 import { note, print, styled } from "./terminal.js";
 
 /** Writes a plan, then says what it did and what to run next. */

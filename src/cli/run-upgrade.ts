@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../errors/user-error.js";
-import { holdProject } from "../project/hold.js";
+import { holdProject } from "../project/files/hold.js";
+import { forecast } from "../pulumi/forecast/forecast.js";
+import { readExport } from "../pulumi/state/export.js";
 import { count } from "../report/entries.js";
 import { renderForecast } from "../report/forecast.js";
 import { renderOutcome } from "../report/upgrade.js";
 import { isAdmitted } from "../schema/glob.js";
-import { forecast } from "../upgrade/forecast.js";
 import { outcomeOf } from "../upgrade/outcome.js";
 import { planUpgrade, type UpgradeRequest } from "../upgrade/plan-upgrade.js";
-import { readExport } from "../upgrade/state-export.js";
 import { carryOut } from "./carry-out.js";
 import type { UpgradeOptions } from "./commands/upgrade.js";
 import { showProgress } from "./progress.js";

@@ -15,22 +15,22 @@ import type { Step } from "./plan.js";
 import {
   type ApplyRequest,
   type ApplyResponse,
-  type Changer,
   type Instance,
   NO_INSTANCE,
+  type Planner,
   resourceSchema,
 } from "./provider.js";
 import { departuresFromPlan } from "./result-validity.js";
 import { withTimeout, withTimeoutsOf } from "./timeouts.js";
 
 export interface ApplyContext {
-  readonly provider: Changer;
+  readonly provider: Planner;
   readonly deadlines: Deadlines;
   readonly warn: Warn;
   /** Takes the place of the resource's own timeout for this operation. */
   readonly timeoutSeconds: number | undefined;
   /** Stands in front of the timeout, which must suit the call that the provider really gets. */
-  decorate?(provider: Changer): Changer;
+  decorate?(provider: Planner): Planner;
 }
 
 /** With errors, a `result` that has a state is what the failure left behind, and must be stored. */
@@ -56,7 +56,7 @@ async function sendTimed(
 }
 
 function send(context: ApplyContext, request: ApplyRequest): Promise<ApplyResponse> {
-  const timed: Changer = { ...context.provider, apply: (inner) => sendTimed(context, inner) };
+  const timed: Planner = { ...context.provider, apply: (inner) => sendTimed(context, inner) };
   return (context.decorate?.(timed) ?? timed).apply(request);
 }
 

@@ -8,7 +8,7 @@ import { ignoreChanges, ignoreInPlan } from "./ignore.js";
 import { withoutWriteOnly } from "./normalize.js";
 import { departuresFromConfig } from "./plan-validity.js";
 import { proposedState } from "./proposed.js";
-import { type Changer, type Instance, NO_INSTANCE, type PlanResponse, resourceSchema } from "./provider.js";
+import { type Instance, NO_INSTANCE, type Planner, type PlanResponse, resourceSchema } from "./provider.js";
 
 /** A provider's checked answer for one step, and what is needed to apply it. */
 export interface Step extends PlanResponse {
@@ -31,7 +31,7 @@ export interface Wanted {
   readonly ignore: readonly Pattern[];
 }
 
-async function planStep(provider: Changer, type: string, prior: Instance, config: Value, warn: Warn): Promise<Step> {
+async function planStep(provider: Planner, type: string, prior: Instance, config: Value, warn: Warn): Promise<Step> {
   const { block } = resourceSchema(provider.schema, type);
   const proposed = proposedState(block, prior.state, config);
   const response = checked(await provider.plan({ type, prior, proposed, config }), warn);
@@ -52,12 +52,12 @@ async function planStep(provider: Changer, type: string, prior: Instance, config
   };
 }
 
-export function planCreate(provider: Changer, type: string, config: Value, warn: Warn): Promise<Step> {
+export function planCreate(provider: Planner, type: string, config: Value, warn: Warn): Promise<Step> {
   return planStep(provider, type, NO_INSTANCE, config, warn);
 }
 
 /** Plans an object's way to a configuration. A replacement is only ever returned with a create that plans too. */
-export async function planChange(provider: Changer, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
+export async function planChange(provider: Planner, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
   const { type, ignore } = wanted;
   const { block } = resourceSchema(provider.schema, type);
   const config = ignoreChanges(block, prior.state, wanted.config, ignore);

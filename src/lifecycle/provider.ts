@@ -3,7 +3,7 @@ import type { ProviderSchema, TypeSchema } from "../schema/model.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Diagnosed } from "./diagnostics.js";
-import type { Ruling } from "./ruling.js";
+import type { Reason } from "./reason.js";
 
 /** One remote object as a provider knows it, under the current schema. A null `state` is no object. */
 export interface Instance {
@@ -37,7 +37,7 @@ export interface PlanResponse extends Diagnosed {
   /** Set by Terraform's older SDK, whose plans and results may depart from the configuration. */
   readonly legacy: boolean;
   /** Present where a rule had a say in the plan. */
-  readonly rulings?: readonly Ruling[];
+  readonly reasons?: readonly Reason[];
 }
 
 export interface ApplyRequest {
@@ -59,7 +59,7 @@ export type FunctionResult =
   { readonly value: Value } | { readonly error: string; readonly argument: number | undefined };
 
 /** The calls that decide and carry out a change: all that a decorator of replacements needs. */
-export interface Changer {
+export interface Planner {
   readonly schema: ProviderSchema;
   plan(request: PlanRequest): Promise<PlanResponse>;
   apply(request: ApplyRequest): Promise<ApplyResponse>;
@@ -69,7 +69,7 @@ export interface Changer {
  * A Terraform provider, whatever protocol it speaks. What the provider objects to comes back as
  * diagnostics; a call rejects only when the provider could not answer.
  */
-export interface Provider extends Changer {
+export interface Provider extends Planner {
   validateConfig(config: Value): Promise<Diagnosed>;
   configure(config: Value): Promise<Diagnosed>;
   validateResource(type: string, config: Value): Promise<Diagnosed>;

@@ -1,9 +1,9 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { UserError } from "../errors/user-error.js";
 import * as pb from "../gen/tfplugin_pb.js";
-import { decode, encode } from "../grpc/codec.js";
 import type { Diagnosed } from "../lifecycle/diagnostics.js";
 import { dataSchema, type Instance, type Provider, resourceSchema, type Versioned } from "../lifecycle/provider.js";
+import { decode, encode } from "../rpc/codec.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { DYNAMIC, type Type } from "../values/type.js";
 import type { Connection } from "./connection.js";

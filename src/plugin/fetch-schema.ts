@@ -1,7 +1,7 @@
 import * as pb from "../gen/tfschema_pb.js";
-import { decode } from "../grpc/codec.js";
-import { STATUS } from "../grpc/http2-call.js";
 import { checked } from "../lifecycle/diagnostics.js";
+import { decode } from "../rpc/codec.js";
+import { STATUS } from "../rpc/http2-call.js";
 import type {
   AttributeDump,
   BlockDump,

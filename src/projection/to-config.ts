@@ -11,7 +11,7 @@ import { isArray, isMap, isSpecial, type PropertyMap, type PropertyValue, reveal
 import { type ObjectShape, propertyNamed, type Shape } from "./shape.js";
 
 /** Something to say of one input, at its path in the program. It never quotes the value, which may be secret. */
-export interface Remark {
+export interface InputDiagnostic {
   readonly path: Path;
   readonly text: string;
   /** Both names of one field, if the fault is that the object at `path` has both. */
@@ -23,16 +23,16 @@ export interface Remark {
 export interface Conversion {
   /** Of use only when there are no problems. */
   readonly config: Value;
-  readonly problems: readonly Remark[];
-  readonly warnings: readonly Remark[];
+  readonly problems: readonly InputDiagnostic[];
+  readonly warnings: readonly InputDiagnostic[];
 }
 
 interface Remarks {
-  readonly problems: Remark[];
-  readonly warnings: Remark[];
+  readonly problems: InputDiagnostic[];
+  readonly warnings: InputDiagnostic[];
 }
 
-export const formatRemark = ({ path, text }: Remark): string =>
+export const formatInputDiagnostic = ({ path, text }: InputDiagnostic): string =>
   path.length > 0 ? `${formatPath(path)}: ${text}` : text;
 
 const EXPECTED = { string: "a string", number: "a number", bool: "a boolean", dynamic: "a plain value" };

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
-import { type CliConfig, parseCliConfig } from "./cli-config-syntax.js";
+import { type CliConfig, parseCliConfig } from "../hcl/syntax.js";
 import { formatLimit, LIMITS } from "./limits.js";
 import { namesIn } from "./package-folder.js";
 import { currentPlatform } from "./platform.js";

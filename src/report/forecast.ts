@@ -1,6 +1,6 @@
-import type { Fate, Forecast } from "../upgrade/fate.js";
-import { ENCRYPTED } from "../upgrade/forecast.js";
-import { EXPORT_COMMAND } from "../upgrade/state-export.js";
+import type { Fate, Forecast } from "../pulumi/forecast/fate.js";
+import { ENCRYPTED } from "../pulumi/forecast/forecast.js";
+import { EXPORT_COMMAND } from "../pulumi/state/export.js";
 import { count, oneLine } from "./entries.js";
 
 /** The worst first. */

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { ACTIONS, ORDERS } from "../lifecycle/ruling.js";
+import { ACTIONS, ORDERS } from "../lifecycle/reason.js";
 
 const text = z.string().check(z.minLength(1));
 const oneOrMore = z.union([text, z.array(text).check(z.minLength(1))]);

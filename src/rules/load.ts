@@ -49,7 +49,7 @@ function at<T>(source: Source, line: number, lead: string, read: () => T): T {
 }
 
 async function readCondition(source: Source, text: string, line: number): Promise<Condition> {
-  const { compileCondition } = await import("./condition.js");
+  const { compileCondition } = await import("./cel/condition.js");
   return at(source, line, "the condition ", () => compileCondition(text.trim(), line));
 }
 

@@ -1,4 +1,4 @@
-import type { CitedRule } from "../lifecycle/ruling.js";
+import type { CitedRule } from "../lifecycle/reason.js";
 import { matchesGlob } from "../schema/glob.js";
 import type { Path, Pattern } from "../values/path.js";
 import type { Value } from "../values/value.js";

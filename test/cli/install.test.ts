@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { loadInstalled } from "../../src/project/installed.js";
+import { loadInstalled } from "../../src/project/install/installed.js";
 import { folderWith, snapshot, spandrel } from "../support/cli.js";
 import { providerBinary, TEST_ENV } from "../support/tools.js";
 

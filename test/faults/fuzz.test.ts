@@ -4,10 +4,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/errors/user-error.js";
-import { RECORD_KEY, readRecord, writeRecord } from "../../src/hosts/pulumi/record.js";
 import { parseHandshake } from "../../src/plugin/handshake.js";
-import { lockFileWith, readLock } from "../../src/project/lock.js";
+import { lockFileWith, readLock } from "../../src/project/files/lock.js";
 import { reveal, secret } from "../../src/projection/property-value.js";
+import { RECORD_KEY, readRecord, writeRecord } from "../../src/pulumi/state/record.js";
 import { ANY, formatPath, isWritable, MAX_PATH_LENGTH, parsePattern } from "../../src/values/path.js";
 import { scratchDir } from "../support/tools.js";
 

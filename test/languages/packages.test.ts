@@ -3,7 +3,7 @@ import { appendFileSync, copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { answers, parseParameters } from "../../src/project/packages.js";
+import { answers, parseParameters } from "../../src/project/files/packages.js";
 import { run } from "../support/cli.js";
 import { FAILING, stackWith } from "../support/stack.js";
 import { currentPulumi, fixtureBinary } from "../support/tools.js";

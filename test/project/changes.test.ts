@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { applyChanges } from "../../src/project/changes.js";
-import { sdkChanges } from "../../src/project/sdk-folder.js";
+import { applyChanges } from "../../src/project/files/changes.js";
+import { sdkChanges } from "../../src/project/sdk/folder.js";
 import { readText } from "../../src/yaml/text.js";
 import { folderWith, snapshot } from "../support/cli.js";
 

@@ -1,8 +1,8 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { applyChanges } from "../../src/project/changes.js";
-import { launcherChanges } from "../../src/project/launcher.js";
+import { applyChanges } from "../../src/project/files/changes.js";
+import { launcherChanges } from "../../src/project/install/launcher.js";
 import { folderWith, run } from "../support/cli.js";
 
 const ODD = "it's a $HOME `x` 100% é & (more)";

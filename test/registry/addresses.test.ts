@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseCliConfig } from "../../src/registry/cli-config-syntax.js";
+import { parseCliConfig } from "../../src/hcl/syntax.js";
 import { proxyFor } from "../../src/registry/proxy.js";
 import { formatSource, parseSource } from "../../src/registry/source.js";
 import { checkSecure } from "../../src/registry/urls.js";

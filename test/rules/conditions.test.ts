@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compileCondition } from "../../src/rules/condition.js";
+import { compileCondition } from "../../src/rules/cel/condition.js";
 import { setOf } from "../../src/values/equality.js";
 import { parseNumber } from "../../src/values/number.js";
 import { formatPath } from "../../src/values/path.js";

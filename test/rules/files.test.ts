@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { providerSchema } from "../../src/project/config.js";
+import { providerSchema } from "../../src/project/files/config.js";
 import { PROJECT_FILE, RULE } from "../../src/rules/file-format.js";
 import { loadRules } from "../../src/rules/load.js";
 import { formatPath } from "../../src/values/path.js";

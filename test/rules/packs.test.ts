@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
-import { checkRules } from "../../src/rules/check.js";
+import { checkRules } from "../../src/rules/lint/check.js";
 import { startMockAzure } from "../cases/sql-server/mock-azure.mjs";
 import { rulesFrom } from "../support/rules.js";
 import { stackWith } from "../support/stack.js";

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { planChange } from "../../src/lifecycle/plan.js";
 import { proposedState } from "../../src/lifecycle/proposed.js";
 import { NO_INSTANCE } from "../../src/lifecycle/provider.js";
-import { compileCondition } from "../../src/rules/condition.js";
-import { withRules } from "../../src/rules/with-rules.js";
+import { withRules } from "../../src/planning/with-rules.js";
+import { compileCondition } from "../../src/rules/cel/condition.js";
 import { readSchema } from "../../src/schema/read-schema.js";
 import { equal } from "../../src/values/equality.js";
 import { parsePattern } from "../../src/values/path.js";
@@ -111,8 +111,8 @@ async function outcome(story, mode) {
   const { provider, applied, prior, config } = world(story, mode);
   const ruled = withRules(provider, story.rules.map(toRule));
   const plan = await planChange(ruled, prior, { type: "made_thing", config, ignore: [] }, () => {}).catch((error) => {
-    if (!error.diagnostics?.[0].ruling) throw error;
-    return { action: error.diagnostics[0].ruling.kind === "deny" ? "denied" : "stopped" };
+    if (!error.diagnostics?.[0].reason) throw error;
+    return { action: error.diagnostics[0].reason.kind === "deny" ? "denied" : "stopped" };
   });
   if (plan.action !== "update" || mode === "?") return plan.action;
   const { result } = await ruled.apply(plan.step);

@@ -5,9 +5,9 @@ import { onTestFinished } from "vitest";
 import { applyStep, destroy } from "../../src/lifecycle/apply.js";
 import { Deadlines } from "../../src/lifecycle/deadlines.js";
 import { planChange, planCreate } from "../../src/lifecycle/plan.js";
+import { withRules } from "../../src/planning/with-rules.js";
 import { openProvider } from "../../src/plugin/open.js";
 import { loadRules } from "../../src/rules/load.js";
-import { withRules } from "../../src/rules/with-rules.js";
 import { formatPath } from "../../src/values/path.js";
 import { folderWith } from "./cli.js";
 import { fixtureBinary } from "./tools.js";
@@ -25,7 +25,7 @@ export function rulesYaml(resource, ...rules) {
 
 export const rulesFrom = (yaml) => loadRules(join(folderWith({ "spandrel.yaml": yaml }), "spandrel.yaml"));
 
-export const inShort = (rulings = []) => rulings.map(({ kind, paths }) => `${kind} ${paths.map(formatPath).join()}`);
+export const inShort = (reasons = []) => reasons.map(({ kind, paths }) => `${kind} ${paths.map(formatPath).join()}`);
 
 /** A configured fixture provider. `given` creates an object, which can then be planned and changed under rules. */
 export async function fixtureUnderRules(name) {
@@ -64,7 +64,7 @@ export async function fixtureUnderRules(name) {
       const context = contextOf(withRules(provider, loaded));
       return {
         ...made,
-        summary: [made.action, ...inShort(made.step.rulings)].join("; "),
+        summary: [made.action, ...inShort(made.step.reasons)].join("; "),
         planned: plainOf(made.step.planned.state),
         async apply() {
           const { result, errors } = await applyStep(context, made.step);
@@ -73,7 +73,7 @@ export async function fixtureUnderRules(name) {
         },
       };
     }
-    /** The action and the rulings, or the error. */
+    /** The action and the reasons, or the error. */
     const outcome = (edits, ...rules) =>
       plan(edits, ...rules).then(
         ({ summary }) => summary,

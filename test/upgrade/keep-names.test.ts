@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { withEveryName } from "../../src/project/next-entry.js";
+import { withEveryName } from "../../src/project/install/next-entry.js";
 import { keepNames } from "../../src/projection/carry-names.js";
 import { projectPackage } from "../../src/projection/package.js";
 import { keptNamesOf } from "../../src/projection/places.js";

@@ -2,7 +2,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { readRecord, writeRecord } from "../../src/hosts/pulumi/record.js";
 import { load, store } from "../../src/lifecycle/stored.js";
 import { keepNames } from "../../src/projection/carry-names.js";
 import { projectPackage } from "../../src/projection/package.js";
@@ -11,6 +10,7 @@ import { NO_SECRETS } from "../../src/projection/secrecy.js";
 import { objectIn } from "../../src/projection/shape.js";
 import { toConfig } from "../../src/projection/to-config.js";
 import { toOutputs } from "../../src/projection/to-properties.js";
+import { readRecord, writeRecord } from "../../src/pulumi/state/record.js";
 import { readSchema } from "../../src/schema/read-schema.js";
 import { fromJson, toJson } from "../../src/values/json.js";
 

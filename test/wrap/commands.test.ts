@@ -1,10 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { applyChanges } from "../../src/project/changes.js";
-import { openProject } from "../../src/project/project.js";
-import { pluginsOf } from "../../src/project/pulumi-file.js";
-import { planUnwrap, planWrap } from "../../src/project/wrap.js";
+import { applyChanges } from "../../src/project/files/changes.js";
+import { openProject } from "../../src/project/files/project.js";
+import { pluginsOf } from "../../src/project/files/pulumi-file.js";
+import { planUnwrap, planWrap } from "../../src/project/wrap/wrap.js";
 import { snapshot } from "../support/cli.js";
 import { PROJECT, projectWith } from "./engine.js";
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DiffRequestSchema, DiffResponseSchema, PropertyDiff_Kind as Kind } from "../../src/gen/pulumi_pb.js";
-import { decode, encode } from "../../src/grpc/codec.js";
-import { statusError } from "../../src/grpc/http2-call.js";
-import { answerDiff, readEdit } from "../../src/hosts/wrap/diff.js";
+import { answerDiff, readEdit } from "../../src/pulumi/wrap/diff.js";
+import { decode, encode } from "../../src/rpc/codec.js";
+import { statusError } from "../../src/rpc/http2-call.js";
 import { loadRules } from "../../src/rules/load.js";
 import { folderWith } from "../support/cli.js";
 import { secret, struct, UNKNOWN, urnOf } from "./engine.js";

@@ -11,9 +11,9 @@ import {
   DiffRequestSchema,
   ReadRequestSchema,
 } from "../../src/gen/pulumi_pb.js";
-import { decode, encode } from "../../src/grpc/codec.js";
-import { callHeaders, dial, exchange } from "../../src/grpc/http2-call.js";
-import { toStruct } from "../../src/hosts/pulumi/struct.js";
+import { toStruct } from "../../src/pulumi/protocol/struct.js";
+import { decode, encode } from "../../src/rpc/codec.js";
+import { callHeaders, dial, exchange } from "../../src/rpc/http2-call.js";
 import { folderWith, spandrel } from "../support/cli.js";
 import { TEST_ENV } from "../support/tools.js";
 import { installDepot, SERVER } from "./depot.js";

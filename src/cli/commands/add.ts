@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { AddRequest } from "../../project/add.js";
+import type { AddRequest } from "../../project/install/add.js";
 import { examples } from "../examples.js";
 
 export function register(program: Command): void {
@@ -26,8 +26,8 @@ export function register(program: Command): void {
       ),
     )
     .action(async (source: string, version: string | undefined, options: Omit<AddRequest, "source" | "version">) => {
-      const { holdProject } = await import("../../project/hold.js");
-      const { planAdd } = await import("../../project/add.js");
+      const { holdProject } = await import("../../project/files/hold.js");
+      const { planAdd } = await import("../../project/install/add.js");
       const { showProgress } = await import("../progress.js");
       const { carryOut } = await import("../carry-out.js");
       const project = await holdProject(process.cwd(), showProgress());

@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .description("Checks the tools, the project's files and each provider. It changes and downloads nothing.")
     .addHelpText("after", examples("spandrel doctor"))
     .action(async () => {
-      const { examine } = await import("../../project/doctor.js");
+      const { examine } = await import("../../project/doctor/doctor.js");
       for await (const { level, message } of examine(process.cwd())) {
         print(LABELS[level], " ", message.replaceAll(/\n */g, "\n        "));
         if (level === "problem") process.exitCode = EXIT.finding;

@@ -15,7 +15,7 @@ export function register(program: Command): void {
       examples("spandrel exec -- tofu apply", "spandrel exec -- terraform -chdir=prod plan -out=plan"),
     )
     .action(async (command: string, args: string[]) => {
-      const { exec } = await import("../../hosts/terraform/exec.js");
+      const { exec } = await import("../../terraform/exec/exec.js");
       process.exitCode = await exec(command, args, warn);
     });
 }

@@ -13,9 +13,9 @@ export function register(program: Command): void {
     .option("--frozen", "fail rather than change spandrel.lock")
     .addHelpText("after", examples("spandrel install", "spandrel install --frozen"))
     .action(async (options: { frozen?: true }) => {
-      const { holdProject } = await import("../../project/hold.js");
-      const { checkConfigExists, checkFrozen, planInstall } = await import("../../project/install.js");
-      const { wrappedNames } = await import("../../project/wrap-entries.js");
+      const { holdProject } = await import("../../project/files/hold.js");
+      const { checkConfigExists, checkFrozen, planInstall } = await import("../../project/install/install.js");
+      const { wrappedNames } = await import("../../project/wrap/entries.js");
       const { showProgress } = await import("../progress.js");
       const { carryOut } = await import("../carry-out.js");
       const project = await holdProject(process.cwd(), showProgress());

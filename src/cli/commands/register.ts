@@ -12,8 +12,8 @@ export function register(program: Command): void {
     )
     .addHelpText("after", examples("spandrel register && pulumi package add spandrel hashicorp/random 3.9.0"))
     .action(async () => {
-      const { pulumiHome, registration } = await import("../../project/base-plugin.js");
-      const { applyChanges } = await import("../../project/changes.js");
+      const { pulumiHome, registration } = await import("../../project/install/base-plugin.js");
+      const { applyChanges } = await import("../../project/files/changes.js");
       applyChanges(pulumiHome(), registration());
       print(styled("green", "Registered"), ` the plugin spandrel in ${pulumiHome()}`);
       note("\nNext, in a project, with Pulumi 3.133 or later:");

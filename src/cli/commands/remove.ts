@@ -13,8 +13,8 @@ export function register(program: Command): void {
     .argument("<name>", "the provider's name in spandrel.yaml")
     .addHelpText("after", examples("spandrel remove random"))
     .action(async (name: string) => {
-      const { holdProject } = await import("../../project/hold.js");
-      const { planRemove } = await import("../../project/remove.js");
+      const { holdProject } = await import("../../project/files/hold.js");
+      const { planRemove } = await import("../../project/install/remove.js");
       const { carryOut } = await import("../carry-out.js");
       const { showProgress } = await import("../progress.js");
       const project = await holdProject(process.cwd(), showProgress());

@@ -1,12 +1,12 @@
-import { terraformSchemas } from "../../hosts/terraform/schemas.js";
-import { knownToWrappers } from "../../hosts/wrap/known.js";
-import { readConfig } from "../../project/config.js";
-import { loadPackage } from "../../project/load-package.js";
-import { openProject } from "../../project/project.js";
+import { readConfig } from "../../project/files/config.js";
+import { openProject } from "../../project/files/project.js";
+import { loadPackage } from "../../project/install/load-package.js";
+import { knownToWrappers } from "../../pulumi/wrap/known.js";
 import type { Report } from "../../registry/progress.js";
-import type { Known } from "../../rules/check.js";
+import type { Known } from "../../rules/lint/check.js";
 import type { Rule } from "../../rules/rule.js";
 import type { ProviderSchema } from "../../schema/model.js";
+import { terraformSchemas } from "../../terraform/exec/schemas.js";
 
 export interface Inquiry {
   /** The folder of `spandrel.yaml`. */

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../../errors/user-error.js";
-import { CONFIG_FILE } from "../../project/layout.js";
-import type { Known } from "../../rules/check.js";
+import { CONFIG_FILE } from "../../project/files/layout.js";
+import type { Known } from "../../rules/lint/check.js";
 import { examples } from "../examples.js";
 import { EXIT } from "../exit-status.js";
 import { note, print, styled } from "../terminal.js";
@@ -11,9 +11,9 @@ import { note, print, styled } from "../terminal.js";
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function check(): Promise<void> {
-  const { findProjectDir } = await import("../../project/project.js");
+  const { findProjectDir } = await import("../../project/files/project.js");
   const { readRules } = await import("../../rules/load.js");
-  const { checkRules } = await import("../../rules/check.js");
+  const { checkRules } = await import("../../rules/lint/check.js");
   const { showProgress } = await import("../progress.js");
   const { SOURCES } = await import("./rules-sources.js");
   const dir = findProjectDir(process.cwd()) ?? process.cwd();

@@ -9,8 +9,8 @@ export function register(program: Command): void {
     .argument("<name>", "the provider's name in spandrel.yaml")
     .addHelpText("after", examples("spandrel schema random > schema.json"))
     .action(async (name: string) => {
-      const { openProject } = await import("../../project/project.js");
-      const { loadPackage } = await import("../../project/load-package.js");
+      const { openProject } = await import("../../project/files/project.js");
+      const { loadPackage } = await import("../../project/install/load-package.js");
       const { packageSchema } = await import("../../sdk/package-schema.js");
       const { showProgress } = await import("../progress.js");
       const pkg = await loadPackage(openProject(process.cwd()), name, showProgress());

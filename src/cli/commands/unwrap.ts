@@ -10,9 +10,9 @@ export function register(program: Command): void {
     .argument("<name>", "the plugin's name")
     .addHelpText("after", examples("spandrel unwrap azure"))
     .action(async (name: string) => {
-      const { holdProject } = await import("../../project/hold.js");
-      const { planUnwrap } = await import("../../project/wrap.js");
-      const { applyChanges } = await import("../../project/changes.js");
+      const { holdProject } = await import("../../project/files/hold.js");
+      const { planUnwrap } = await import("../../project/wrap/wrap.js");
+      const { applyChanges } = await import("../../project/files/changes.js");
       const { showProgress } = await import("../progress.js");
       const project = await holdProject(process.cwd(), showProgress());
       applyChanges(project.dir, planUnwrap(project, name));

@@ -14,10 +14,10 @@ export function register(program: Command): void {
     .argument("[versions...]", "for a parameterized plugin: the versions that the stack uses")
     .addHelpText("after", examples("spandrel wrap azure", "spandrel wrap terraform-provider 0.10.0"))
     .action(async (name: string, versions: string[]) => {
-      const { holdProject } = await import("../../project/hold.js");
-      const { planWrap } = await import("../../project/wrap.js");
-      const { describeCopies } = await import("../../project/wrap-doctor.js");
-      const { applyChanges } = await import("../../project/changes.js");
+      const { holdProject } = await import("../../project/files/hold.js");
+      const { planWrap } = await import("../../project/wrap/wrap.js");
+      const { describeCopies } = await import("../../project/doctor/wrap.js");
+      const { applyChanges } = await import("../../project/files/changes.js");
       const { showProgress } = await import("../progress.js");
       const project = await holdProject(process.cwd(), showProgress());
       const { changes, copies } = planWrap(project, name, versions);

@@ -1,0 +1,93 @@
+import { errorsIn } from "../lifecycle/diagnostics.js";
+import { normalizeState } from "../lifecycle/normalize.js";
+import { proposedState } from "../lifecycle/proposed.js";
+import {
+  NO_INSTANCE,
+  type Planner,
+  type PlanRequest,
+  type PlanResponse,
+  resourceSchema,
+} from "../lifecycle/provider.js";
+import { judge, type Verdict } from "../policy/match.js";
+import type { Rule } from "../rules/rule.js";
+import type { Block } from "../schema/model.js";
+import { buildObject, mapFields } from "../schema/walk.js";
+import type { Path } from "../values/path.js";
+import { childAt, isWhollyKnown, type Value, valueAt } from "../values/value.js";
+import { rebase } from "./rebase.js";
+
+/** One request to change an object, and the questions that can be put to the provider and the rules about it. */
+export interface Hearing {
+  readonly request: PlanRequest;
+  readonly block: Block;
+  readonly prior: Value;
+  /** The proposed state without write-only values, which have no prior to differ from. */
+  readonly wanted: Value;
+  judge(paths: readonly Path[]): Verdict[];
+  /** The provider's plan for creating the configuration. It is asked once. */
+  planCreation(): Promise<PlanResponse>;
+  planFrom(prior: Value, config: Value): Promise<PlanResponse>;
+}
+
+export const isRefusal = (response: PlanResponse): boolean =>
+  errorsIn(response).length > 0 || response.planned.state === null;
+
+export function openHearing(provider: Planner, rules: readonly Rule[], request: PlanRequest): Hearing {
+  const { type, config } = request;
+  const { block } = resourceSchema(provider.schema, type);
+  const prior = request.prior.state;
+  const wanted = normalizeState(block, request.proposed);
+  let creation: Promise<PlanResponse> | undefined;
+  return {
+    request,
+    block,
+    prior,
+    wanted,
+    judge: (paths) => judge(rules, { type, old: prior, new: wanted, paths }),
+    planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: config, config })),
+    planFrom: (state, config) =>
+      provider.plan({
+        type,
+        prior: { ...request.prior, state },
+        proposed: proposedState(block, state, config),
+        config,
+      }),
+  };
+}
+
+/** The provider's plan for the rest of a change, once some paths are taken out of it. */
+export interface Remainder {
+  readonly response: PlanResponse;
+  /** The prior state that the provider was shown. */
+  readonly base: Value;
+  /** Top-level attributes that hold an unknown, which no prior state can: the provider saw their old values. */
+  readonly hidden: ReadonlySet<unknown>;
+  /** Whether the provider was kept from seeing the change at this path. */
+  omits(path: Path): boolean;
+}
+
+/** `state`, with these top-level attributes taken from `source`. */
+export function withAttributes(block: Block, state: Value, names: ReadonlySet<unknown>, source: Value): Value {
+  if (names.size === 0) return state;
+  return buildObject(block, ({ name }) => childAt(names.has(name) ? source : state, name));
+}
+
+/** The configuration that the stored state could have come from. */
+const priorAsConfig = ({ block, prior }: Hearing): Value =>
+  mapFields(block, prior, (field, value) => (field.computed && !field.optional ? null : value));
+
+/** Plans as if the configuration still had its old values at these paths. */
+export function planReverted(hearing: Hearing, paths: readonly Path[]): Promise<PlanResponse> {
+  const { block, prior, request } = hearing;
+  return hearing.planFrom(prior, rebase(block.type, request.config, priorAsConfig(hearing), paths).state);
+}
+
+/** Plans as if the changes at these paths, on the way to `target`, had been made already. */
+export async function planWithout(hearing: Hearing, target: Value, paths: readonly Path[]): Promise<Remainder> {
+  const { block, prior, request } = hearing;
+  const hidden = new Set(paths.filter((path) => !isWhollyKnown(valueAt(target, path))).map(([name]) => name));
+  const known = paths.filter(([name]) => !hidden.has(name));
+  const { state: base, has } = rebase(block.type, prior, target, known);
+  const response = await hearing.planFrom(base, withAttributes(block, request.config, hidden, priorAsConfig(hearing)));
+  return { response, base, hidden, omits: (path) => hidden.has(path[0]) || has(path) };
+}

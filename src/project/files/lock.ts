@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { stringify } from "yaml";
+import * as z from "zod/mini";
+import { UserError } from "../../errors/user-error.js";
+import { isVersion, satisfies } from "../../registry/versions.js";
+import { checkYaml } from "../../yaml/read.js";
+import { emptyFile, readText, type TextFile, withLineEndingsOf } from "../../yaml/text.js";
+import type { ProviderSpec } from "./config.js";
+import { LOCK_FILE } from "./layout.js";
+import { nameFault } from "./name.js";
+
+const FORMAT = 1;
+const HEADER = "# Written by Spandrel. Commit this file.\n";
+
+/** Marks the hash of a binary given by its path. Packages have Terraform's `h1:` and `zh:`. */
+export const BINARY_HASH = "sha256:";
+
+const keptForms = z.record(z.string(), z.enum(["single", "many"])).check(
+  z.refine((forms) => {
+    const counts = Object.values(forms);
+    return counts.length > 0 && new Set(counts).size === counts.length;
+  }, "must have one or two names, at most one `single` and one `many`."),
+);
+
+/** A merge of two branches may give one name to two fields, whose values would then be mixed up. */
+const keptNames = z.record(z.string(), keptForms).check(({ value, issues }) => {
+  const owners = new Map<string, string>();
+  for (const [place, forms] of Object.entries(value)) {
+    for (const name of Object.keys(forms)) {
+      const key = `${place.slice(0, place.lastIndexOf(".") + 1)}${name}`;
+      const message = `has the name \`${name}\`, which ${owners.get(key)} has too.`;
+      if (owners.has(key)) issues.push({ code: "custom", input: forms, path: [place], message });
+      owners.set(key, place);
+    }
+  }
+});
+
+const entrySchema = z.strictObject({
+  source: z.string(),
+  version: z.string().check(z.refine(isVersion, "must be one exact version.")),
+  hashes: z.array(z.string()).check(z.minLength(1)),
+  names: z.optional(keptNames),
+});
+
+const providerName = z.string().check(z.refine((name) => nameFault(name) === undefined));
+
+const lockSchema = z.strictObject({
+  format: z.literal(String(FORMAT)),
+  providers: z.optional(z.record(providerName, entrySchema, { error: "is not a provider's entry." })),
+});
+
+export type LockEntry = Readonly<z.infer<typeof entrySchema>>;
+
+export interface Lock {
+  /** Empty if there is none yet. */
+  readonly file: TextFile;
+  readonly providers: ReadonlyMap<string, LockEntry>;
+}
+
+export function readLock(dir: string): Lock {
+  const path = join(dir, LOCK_FILE);
+  const file = readText(path) ?? emptyFile(path);
+  if (file.text.trim() === "") return { file, providers: new Map() };
+  if (/^<{7} /m.test(file.text)) {
+    throw new UserError(`${file.name} has an unresolved merge conflict. Resolve it, then run \`spandrel install\`.`);
+  }
+  // Looked for before parsing, since a newer format may be laid out in any way.
+  const format = Number(/^format: *(\d+)/m.exec(file.text)?.[1]);
+  if (format > FORMAT) {
+    throw new UserError(
+      `${file.name} has format ${format}, from a newer Spandrel; this one reads format ${FORMAT}. Update Spandrel.`,
+    );
+  }
+  return { file, providers: new Map(Object.entries(checkYaml(file, lockSchema).data.providers ?? {})) };
+}
+
+/** The lock's file with these entries. It stays as it is, byte for byte, if it has them already. */
+export function lockFileWith({ file, providers: before }: Lock, providers: ReadonlyMap<string, LockEntry>): TextFile {
+  if (isDeepStrictEqual(before, providers)) return file;
+  const sorted = Object.fromEntries([...providers].sort(([a], [b]) => (a < b ? -1 : 1)));
+  const body = stringify({ format: FORMAT, providers: sorted }, { lineWidth: 0, aliasDuplicateObjects: false });
+  return { ...file, text: withLineEndingsOf(file.text, HEADER + body) };
+}
+
+/** How a lock entry fails to answer what `spandrel.yaml` asks for, if it does. */
+export function disagreement(spec: ProviderSpec, entry: LockEntry | undefined): string | undefined {
+  if (entry === undefined) return `${spec.name} is not locked`;
+  if (entry.source !== spec.source) return `${spec.name} is locked to ${entry.source}, not ${spec.source}`;
+  if (spec.version !== undefined && !satisfies(entry.version, spec.version)) {
+    return `${spec.name} is locked at ${entry.version}, which does not match \`${spec.version}\``;
+  }
+  const byPath = entry.hashes.some((hash) => hash.startsWith(BINARY_HASH));
+  if (byPath === (spec.path !== undefined)) return undefined;
+  return `${spec.name} is locked to ${byPath ? "a local binary, but has no" : "a package, but has a"} \`path\``;
+}

@@ -1,0 +1,89 @@
+import { isAbsolute, posix, relative, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Change } from "../files/changes.js";
+import { LOCAL_FOLDER } from "../files/layout.js";
+
+/** A plugin that runs `node SCRIPT PROJECT_DIR NAME`, followed by the engine's arguments. */
+export interface Launcher {
+  readonly projectDir: string;
+  /** Relative to the project, with forward slashes. */
+  readonly folder: string;
+  /** Must have passed `checkName`. */
+  readonly name: string;
+  /** Passed in place of the name. It must need no quotes. */
+  readonly subject?: string;
+  readonly script: string;
+  /** The command that writes this launcher again. */
+  readonly remedy: string;
+}
+
+/** A file in dist/. Every chunk of the bundle lies directly in that folder. */
+export const bundled = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
+
+export const launcherPaths = (folder: string, name: string): [string, string] => [
+  `${folder}/pulumi-resource-${name}`,
+  `${folder}/pulumi-resource-${name}.cmd`,
+];
+
+/** A path inside the project as a relative one, which stays right when the project moves. */
+export function withinProject(projectDir: string, path: string): string | undefined {
+  const steps = relative(projectDir, path);
+  return isAbsolute(steps) || steps.split(sep)[0] === ".." ? undefined : steps.replaceAll(sep, "/");
+}
+
+const upFrom = (folder: string): string => posix.relative(`/${folder}`, "/");
+
+export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+function shellScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
+  const inside = withinProject(projectDir, script);
+  return `#!/bin/sh
+# Written by Spandrel for this machine.
+moved() {
+  printf 'error: %s is no longer at %s. Run \`%s\` in %s.\\n' "$1" "$2" ${shellQuoted(remedy)} "$project" >&2
+  exit 2
+}
+case $0 in */*) here=\${0%/*} ;; *) here=. ;; esac
+project=$(CDPATH= cd -- "$here/${upFrom(folder)}" && pwd) || exit 2
+script=${inside === undefined ? shellQuoted(script) : `"$project"/${shellQuoted(inside)}`}
+node=${shellQuoted(process.execPath)}
+[ -x "$node" ] || node=$(command -v node) || moved Node.js ${shellQuoted(process.execPath)}
+[ -f "$script" ] || moved Spandrel "$script"
+exec "$node" "$script" "$project" ${subject} "$@"
+`;
+}
+
+// Paths appear only inside quotes and never in a parenthesised block, where `&` or `)` would end them.
+function batchScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
+  const literal = (text: string): string => text.replaceAll("%", "%%");
+  const inside = withinProject(projectDir, script)?.replaceAll("/", "\\");
+  const ascii = /^[ -~]*$/.test((inside ?? script) + process.execPath);
+  return `@echo off
+rem Written by Spandrel for this machine.
+setlocal DisableDelayedExpansion
+${ascii ? "" : "chcp 65001 >nul\n"}for %%D in ("%~dp0${upFrom(folder).replaceAll("/", "\\")}") do set "spandrel_project=%%~fD"
+set "spandrel_script=${inside === undefined ? literal(script) : `%spandrel_project%\\${literal(inside)}`}"
+set "spandrel_node=${literal(process.execPath)}"
+if not exist "%spandrel_node%" for %%N in (node.exe) do if not "%%~$PATH:N"=="" set "spandrel_node=%%~$PATH:N"
+if not exist "%spandrel_node%" goto no_node
+if not exist "%spandrel_script%" goto no_script
+"%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${subject} %*
+exit /b %errorlevel%
+:no_node
+>&2 echo error: Node.js is no longer at "%spandrel_node%". Run \`${remedy}\` in "%spandrel_project%".
+exit /b 2
+:no_script
+>&2 echo error: Spandrel is no longer at "%spandrel_script%". Run \`${remedy}\` in "%spandrel_project%".
+exit /b 2
+`.replaceAll("\n", "\r\n");
+}
+
+/** The launchers for both kinds of system, and the file that keeps them out of git. */
+export function launcherChanges(launcher: Launcher): Change[] {
+  const [shell, batch] = launcherPaths(launcher.folder, launcher.name);
+  return [
+    { kind: "write", path: `${LOCAL_FOLDER}/.gitignore`, content: "*\n" },
+    { kind: "write", path: shell, content: shellScript(launcher), mode: 0o755 },
+    { kind: "write", path: batch, content: batchScript(launcher) },
+  ];
+}

@@ -1,0 +1,49 @@
+import { errorsIn, reportWarnings } from "../../lifecycle/diagnostics.js";
+import { planCreate } from "../../lifecycle/plan.js";
+import type { PropertyMap } from "../../projection/property-value.js";
+import { markSensitive } from "../../projection/secrecy.js";
+import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
+import { rulesFor } from "../../rules/rule.js";
+import { withName } from "./generated-name.js";
+import { guardRequestedReplacement } from "./guard.js";
+import { priorOf, type Resource } from "./resource.js";
+import { mayBeRestored } from "./two-names.js";
+
+export interface Checked {
+  /** What the engine is to store and pass to later calls. */
+  readonly inputs: PropertyMap;
+  readonly failures: readonly string[];
+}
+
+export async function check(
+  resource: Resource,
+  olds: PropertyMap,
+  news: PropertyMap,
+  seed: Uint8Array,
+): Promise<Checked> {
+  const { session, provider, shape, type, urn, warn } = resource;
+  const inputs = markSensitive(shape, withName(resource, olds, news, seed));
+  // They stay in memory for the whole run, and only a rule or the delete after a create or an import looks at them again.
+  const isNeeded = olds.size === 0 || session.history.successorOf(urn) || rulesFor(resource.rules, type).length > 0;
+  session.history.noteCheck(urn, isNeeded ? inputs : undefined);
+  session.redactor.learn(inputs);
+  if (olds.size === 0) guardRequestedReplacement(resource);
+
+  const { config, warnings, ...conversion } = toConfig(shape, inputs);
+  const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));
+  for (const warning of warnings) session.log.warn(formatInputDiagnostic(warning), urn);
+  if (problems.length > 0) return { inputs, failures: problems.map(formatInputDiagnostic) };
+
+  const validation = await provider.validateResource(type, config);
+  reportWarnings(validation, warn);
+  const failures = errorsIn(validation).map((error) => resource.programNames.diagnostic(error));
+
+  // The engine leaves out the old inputs before every create. For a replacement that it decided on by itself
+  // (`replaceOnChanges`, `--replace`), this is the last call before the delete.
+  if (failures.length === 0 && olds.size === 0) {
+    const { planned } = await planCreate(provider, type, config, warn);
+    const answer = session.history.answerFor(urn);
+    if (answer) session.history.replaced.note((await priorOf(resource, answer.outputs)).prior.state, planned.state);
+  }
+  return { inputs, failures };
+}

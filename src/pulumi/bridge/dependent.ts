@@ -1,0 +1,99 @@
+import { UserError } from "../../errors/user-error.js";
+import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
+import { planChange } from "../../lifecycle/plan.js";
+import { misfits } from "../../planning/with-rules.js";
+import { cite, stopFor } from "../../policy/explain.js";
+import { foresee } from "../../policy/foresee.js";
+import { IGNORED_KEY } from "../../projection/ignored.js";
+import { type PropertyMap, reveal } from "../../projection/property-value.js";
+import { toConfig } from "../../projection/to-config.js";
+import { changedLeaves } from "../../values/changes.js";
+import { type Path, type Step, startsWith } from "../../values/path.js";
+import { mapChildren } from "../../values/transform.js";
+import { childAt, childrenOf, isEmpty, isWhollyKnown, UNKNOWN, type Value } from "../../values/value.js";
+import type { DiffRequest, Finding } from "./diff.js";
+import { toLeaves } from "./leaves.js";
+import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
+
+const CAUSE = "This resource takes an input from one that is deleted before it is replaced";
+const CASCADE = "If the service deletes it along with the other, `pulumi up --refresh` brings it back.";
+
+/** The `ignoreChanges` option as the generated SDK noted it. Older engines pass none with this request. */
+function notedIgnores(inputs: PropertyMap): string[] {
+  const noted = reveal(inputs.get(IGNORED_KEY) ?? null);
+  return typeof noted === "string" ? noted.split("\n") : [];
+}
+
+const hasParts = (value: Value): boolean => [...childrenOf(value)].length > 0;
+
+const withUnknownLeaves = (value: Value): Value =>
+  hasParts(value) ? mapChildren(value, withUnknownLeaves) : isEmpty(value) ? value : UNKNOWN;
+
+/**
+ * The engine makes a whole input unknown, even if what it takes from the other resource stays the same, or is only
+ * a part that can be updated. An input counts if a part that forces a replacement is the ID of a replaced object. Else
+ * every part must force one, and the input must not look taken from values that the new object will have too.
+ */
+function surelyForces({ session }: Resource, name: Step, old: Value, forced: readonly Path[]): boolean {
+  const { replaced } = session.history;
+  const parts = changedLeaves(null, old, [name]).filter(({ after }) => !isEmpty(after));
+  const forcing = parts.filter(({ path }) => forced.some((cause) => startsWith(path, cause)));
+  if (forcing.some(({ after }) => replaced.isChangingId(after))) return true;
+  const taken = parts.filter(({ after }) => replaced.holds(after));
+  const staysTheSame = taken.length > 0 && !taken.some(({ after }) => replaced.mayChange(after));
+  return forcing.length === parts.length && !staysTheSame;
+}
+
+/**
+ * Before a delete-first replacement, the engine asks whether each dependent must go too, with the inputs that
+ * depend on it unknown, and deletes those that say so. Only the unknown
+ * inputs may count; all else waits for the dependent's own turn. The other inputs are the old ones, which
+ * the program may be about to change, so no condition may go by them.
+ */
+export async function describeDependent(resource: Resource, request: DiffRequest): Promise<Finding> {
+  const { programNames, rules, session, shape, type, unruled, urn } = resource;
+  const { inputs, oldInputs, outputs } = question;
+  const faults = misfits(rules, unruled.schema, type);
+  if (faults.length > 0) throw new DiagnosticsError(faults.map(stopFor));
+
+  const { prior } = await priorOf(resource, outputs);
+  const [asked, old] = [toConfig(shape, inputs).config, toConfig(shape, oldInputs).config];
+  const config = mapChildren(asked, (value, name) =>
+    !isWhollyKnown(value) && hasParts(childAt(old, name)) ? withUnknownLeaves(childAt(old, name)) : value,
+  );
+  const ignore = ignoredPatterns(resource, [...request.ignoreChanges, ...notedIgnores(inputs)]);
+  const plan = await planChange(unruled, prior, { type, config, ignore }, () => {}).catch((error: unknown) => {
+    if (!(error instanceof DiagnosticsError)) throw error;
+  });
+  if (plan?.action !== "replace") return { action: "update", leaves: [] };
+  const possibly = plan.forced.filter(([name = ""]) => !isWhollyKnown(childAt(asked, name)));
+  if (possibly.length === 0) return { action: "update", leaves: [] };
+
+  // A `deny` stops the run even for a value that may stay the same: the service may delete this with its parent.
+  const { stops, doubts } = foresee(rules, { type, block: shape.block, old: prior.state, forced: possibly });
+  if (stops.length > 0) {
+    const advice = `${CAUSE}. With \`deleteBeforeReplace: false\` on that one, this one is judged by the new value.`;
+    throw new UserError([...stops.map((reason) => programNames.explain(reason)), advice].join("\n"));
+  }
+  for (const rule of doubts) {
+    session.log.info(`Undecided: ${cite(rule)} (${rule.action}) may apply. ${CAUSE}, but is not deleted with it.`, urn);
+  }
+  if (doubts.length > 0) return { action: "update", leaves: [] };
+
+  const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
+  if (forced.length === 0) {
+    session.log.info(
+      `${CAUSE}, but is not deleted with it. It is replaced later if ${programNames.listed(possibly)} changes. ${CASCADE}`,
+      urn,
+    );
+    return { action: "update", leaves: [] };
+  }
+
+  session.log.info(`${programNames.explain({ kind: "forced", paths: forced })} ${CAUSE}.`, urn);
+  session.history.noteAnswer(urn, { outputs, action: "replace" });
+  session.history.replaced.note(prior.state, plan.creation.planned.state);
+  return {
+    action: "replace",
+    leaves: toLeaves(shape, { inputs: [inputs, oldInputs], configs: [config, null] }, [], forced),
+  };
+}

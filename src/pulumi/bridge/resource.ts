@@ -1,0 +1,98 @@
+import { didYouMean } from "../../errors/suggest.js";
+import { UserError } from "../../errors/user-error.js";
+import type { Warn } from "../../lifecycle/diagnostics.js";
+import type { Instance } from "../../lifecycle/provider.js";
+import { load } from "../../lifecycle/stored.js";
+import { toFieldPatterns } from "../../projection/paths.js";
+import type { PropertyMap } from "../../projection/property-value.js";
+import type { ObjectShape } from "../../projection/shape.js";
+import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
+import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
+import { type Pattern, parsePattern } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
+import { readRecord, type StateRecord } from "../state/record.js";
+import { ProgramNames } from "./program-names.js";
+import type { Bridge, Session } from "./session.js";
+import { isIgnoredClash } from "./two-names.js";
+
+/** One resource, for the length of one call. */
+export interface Resource extends Bridge {
+  readonly session: Session;
+  readonly urn: string;
+  /** The Terraform type. */
+  readonly type: string;
+  readonly shape: ObjectShape;
+  readonly programNames: ProgramNames;
+  readonly warn: Warn;
+}
+
+/** The parts of `urn:pulumi:stack::project::parent$token::name`. */
+export function parseUrn(urn: string): { token: string; name: string } {
+  const [, , types = "", ...name] = urn.split("::");
+  return { token: types.slice(types.lastIndexOf("$") + 1), name: name.join("::") };
+}
+
+/** Runs a call about one resource, and puts its failure into the names that `inputs` (newest first) use. */
+export async function withResource<T>(
+  session: Session,
+  bridge: Bridge,
+  urn: string,
+  inputs: readonly PropertyMap[],
+  run: (resource: Resource) => Promise<T>,
+): Promise<T> {
+  const { pkg } = bridge;
+  const { token } = parseUrn(urn);
+  const member = pkg.resources.get(token);
+  if (!member)
+    throw new UserError(
+      `${pkg.name} ${pkg.version} has no resource ${token}.${didYouMean(token, pkg.resources.keys())}`,
+    );
+  const programNames = new ProgramNames(member.shape, inputs);
+  const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
+  try {
+    return await run({ ...bridge, session, urn, type: member.type, shape: member.shape, programNames, warn });
+  } catch (error) {
+    throw programNames.error(error);
+  }
+}
+
+export function configOf(
+  { shape }: Pick<Resource, "shape">,
+  inputs: PropertyMap,
+  ignoreChanges: readonly string[] = [],
+): Value {
+  const { config, ...conversion } = toConfig(shape, inputs);
+  const problems = conversion.problems.filter((problem) => !isIgnoredClash(problem, ignoreChanges));
+  if (problems.length > 0) throw new UserError(problems.map(formatInputDiagnostic).join("\n"));
+  return config;
+}
+
+/** The stored object, as the current provider reads it. */
+export async function priorOf(
+  { provider, type, warn }: Resource,
+  outputs: PropertyMap,
+): Promise<{ record: StateRecord; prior: Instance }> {
+  const record = readRecord(outputs);
+  if (record.type !== type) {
+    throw new UserError(
+      `the stored state is that of a ${record.type}, not a ${type}. An alias cannot change a resource's type; import the object instead.`,
+    );
+  }
+  return { record, prior: await load(provider, type, record.stored, warn) };
+}
+
+/** The `ignoreChanges` option in Terraform's names. */
+export function ignoredPatterns({ shape, session, urn }: Resource, paths: readonly string[]): Pattern[] {
+  return paths.flatMap((given) => {
+    const path = given.startsWith(IGNORED_BY_PLUGIN) ? given.slice(IGNORED_BY_PLUGIN.length) : given;
+    const pattern = parsePattern(path);
+    const found = toFieldPatterns(shape, pattern);
+    // No error: a transformation may give one list to every resource of a stack, whatever its type.
+    const [name] = pattern;
+    const hint =
+      typeof name === "string" && !shape.properties.has(name) ? didYouMean(name, shape.properties.keys()) : undefined;
+    if (found.length === 0 && hint !== "")
+      session.log.warn(`ignoreChanges: \`${path}\` names nothing in this resource.${hint ?? ""}`, urn);
+    return found;
+  });
+}

@@ -1,0 +1,149 @@
+import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { describeFailure } from "../../errors/user-error.js";
+import * as pb from "../../gen/pulumi_pb.js";
+import type { PropertyMap } from "../../projection/property-value.js";
+import { decode, encode } from "../../rpc/codec.js";
+import { STATUS, StatusError, statusError } from "../../rpc/http2-call.js";
+import { toDiffResponse } from "../protocol/difference.js";
+import { fromStruct, toStruct } from "../protocol/struct.js";
+import { RECORD_KEY } from "../state/record.js";
+import { create, PartialFailure, remove, update } from "./change.js";
+import { type Checked, check } from "./check.js";
+import { diff } from "./diff.js";
+import { invoke } from "./invoke.js";
+import { read } from "./read.js";
+import { type Resource, withResource } from "./resource.js";
+import type { Session } from "./session.js";
+import { applySettings, checkSettings, diffSettings } from "./settings.js";
+
+/** Answers one call, or rejects with its gRPC status. */
+export type Handler = (request: Buffer) => Promise<Buffer>;
+
+/** The calls of `pulumirpc.ResourceProvider` that a bridged provider answers, by name. */
+export function providerService(session: Session): Record<string, Handler> {
+  /** Every secret that passes in or out is kept out of later messages. */
+  const noted = (properties: PropertyMap): PropertyMap => {
+    for (const [name, value] of properties) if (name !== RECORD_KEY) session.redactor.learn(value);
+    return properties;
+  };
+  const take = (struct: pb.Struct | undefined): PropertyMap => noted(fromStruct(struct));
+  const give = (properties: PropertyMap): pb.Struct => toStruct(noted(properties));
+
+  function toStatus(error: unknown): StatusError {
+    const partial =
+      error instanceof PartialFailure ? { id: error.saved.id, properties: give(error.saved.outputs) } : undefined;
+    const details = session.redactor.redact(describeFailure(error));
+    const failure = statusError(STATUS.unknown, details);
+    if (!partial) return failure;
+    const value = encode(pb.ErrorResourceInitFailedSchema, { ...partial, reasons: [details] });
+    const detail = { typeUrl: `type.googleapis.com/${pb.ErrorResourceInitFailedSchema.typeName}`, value };
+    const status = encode(pb.StatusSchema, { code: STATUS.unknown, message: details, details: [detail] });
+    return new StatusError({ ...failure.trailers, "grpc-status-details-bin": status.toString("base64") });
+  }
+
+  const call =
+    <In extends DescMessage, Out extends DescMessage>(
+      input: In,
+      output: Out,
+      answer: (request: MessageShape<In>) => Promise<MessageInitShape<Out>>,
+    ): Handler =>
+    async (request) => {
+      try {
+        return encode(output, await answer(decode(input, request)));
+      } catch (error) {
+        throw toStatus(error);
+      } finally {
+        await session.log.flush();
+      }
+    };
+
+  const about = async <T>(
+    urn: string,
+    inputs: readonly PropertyMap[],
+    run: (resource: Resource) => Promise<T>,
+  ): Promise<T> => withResource(session, await session.configured, urn, inputs, run);
+
+  // Given a failure's property, the engine would print its value, secret or not.
+  const toCheckResponse = ({ inputs, failures }: Checked): MessageInitShape<typeof pb.CheckResponseSchema> => ({
+    inputs: give(inputs),
+    failures: failures.map((reason) => ({ reason: session.redactor.redact(reason) })),
+  });
+
+  return {
+    // Without a version, the engine warns on every run that this may be the wrong plugin.
+    GetPluginInfo: call(pb.EmptySchema, pb.PluginInfoSchema, async () => ({ version: await session.version })),
+
+    GetSchema: call(pb.EmptySchema, pb.GetSchemaResponseSchema, async () => {
+      const { packageSchema } = await import("../../sdk/package-schema.js");
+      return { schema: JSON.stringify(packageSchema((await session.started).pkg)) };
+    }),
+
+    CheckConfig: call(pb.CheckRequestSchema, pb.CheckResponseSchema, async ({ urn, news }) =>
+      toCheckResponse(await checkSettings(session, urn, take(news))),
+    ),
+
+    DiffConfig: call(pb.DiffRequestSchema, pb.DiffResponseSchema, async ({ olds, oldInputs, news }) =>
+      toDiffResponse(diffSettings((await session.started).pkg.config, take(oldInputs ?? olds), take(news))),
+    ),
+
+    Configure: call(pb.ConfigureRequestSchema, pb.ConfigureResponseSchema, async ({ args }) => {
+      const settings = take(args);
+      // A destroy checks no settings, so this is its first call that can stop it.
+      await session.rules;
+      session.configure((bridge) => applySettings(session, bridge, settings));
+      return { acceptSecrets: true, supportsPreview: true };
+    }),
+
+    Check: call(pb.CheckRequestSchema, pb.CheckResponseSchema, async (request) => {
+      const [olds, news] = [take(request.olds), take(request.news)];
+      return toCheckResponse(
+        await about(request.urn, [news], (resource) => check(resource, olds, news, request.randomSeed)),
+      );
+    }),
+
+    Diff: call(pb.DiffRequestSchema, pb.DiffResponseSchema, async ({ urn, olds, oldInputs, news, ignoreChanges }) => {
+      const question = { outputs: take(olds), oldInputs: take(oldInputs), inputs: take(news), ignoreChanges };
+      return toDiffResponse(
+        await about(urn, [question.inputs, question.oldInputs], (resource) => diff(resource, question)),
+      );
+    }),
+
+    Create: call(pb.CreateRequestSchema, pb.CreateResponseSchema, async ({ urn, properties, preview, timeout }) => {
+      const inputs = take(properties);
+      const { id, outputs } = await about(urn, [inputs], (resource) => create(resource, { inputs, preview, timeout }));
+      return { id, properties: give(outputs) };
+    }),
+
+    Update: call(
+      pb.UpdateRequestSchema,
+      pb.UpdateResponseSchema,
+      async ({ id, urn, olds, oldInputs, news, ignoreChanges, preview, timeout }) => {
+        const order = { id, outputs: take(olds), inputs: take(news), ignoreChanges, preview, timeout };
+        return {
+          properties: give(await about(urn, [order.inputs, take(oldInputs)], (resource) => update(resource, order))),
+        };
+      },
+    ),
+
+    Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async ({ urn, properties, oldInputs, timeout }) => {
+      const order = { outputs: take(properties), oldInputs: take(oldInputs), timeout };
+      await about(urn, [order.oldInputs], (resource) => remove(resource, order));
+      return {};
+    }),
+
+    Read: call(pb.ReadRequestSchema, pb.ReadResponseSchema, async ({ id, urn, properties, inputs }) => {
+      const question = { id, properties: take(properties), inputs: take(inputs) };
+      const found = await about(urn, [question.inputs], (resource) => read(resource, question));
+      return found ? { id: found.id, properties: give(found.outputs), inputs: give(found.inputs) } : {};
+    }),
+
+    Invoke: call(pb.InvokeRequestSchema, pb.InvokeResponseSchema, async ({ token, args }) => ({
+      result: give(await invoke(session, token, take(args))),
+    })),
+
+    Cancel: call(pb.EmptySchema, pb.EmptySchema, async () => {
+      await session.cancel();
+      return {};
+    }),
+  };
+}

@@ -1,0 +1,96 @@
+import * as z from "zod/mini";
+import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
+import {
+  COMPUTED,
+  containsUnknown,
+  isSecret,
+  type PropertyMap,
+  type PropertyValue,
+  secret,
+} from "../../projection/property-value.js";
+import { readLargeText } from "../../schema/dump-file.js";
+import { MAX_DEPTH } from "../../values/type.js";
+import { interpretObject } from "../protocol/struct.js";
+
+/** Version 4 differs only in listing the features that a stack uses. */
+const NEWEST_VERSION = 4;
+
+const properties = z.optional(z.nullable(z.unknown()));
+const names = z.optional(z.nullable(z.array(z.string())));
+
+const resourceJson = z.object({
+  urn: z.string(),
+  type: z.string(),
+  id: z.optional(z.string()),
+  provider: z.optional(z.string()),
+  custom: z.optional(z.boolean()),
+  external: z.optional(z.boolean()),
+  delete: z.optional(z.boolean()),
+  protect: z.optional(z.boolean()),
+  inputs: properties,
+  outputs: properties,
+  // Only newer versions of Pulumi store these two.
+  ignoreChanges: names,
+  replaceOnChanges: names,
+  propertyDependencies: z.optional(z.nullable(z.record(z.string(), names))),
+});
+
+const exportJson = z.object({
+  version: z.number(),
+  deployment: z.object({ resources: z.optional(z.nullable(z.array(resourceJson))) }),
+});
+
+/** A resource as `pulumi stack export` writes it. */
+export type Exported = z.infer<typeof resourceJson>;
+
+export const EXPORT_COMMAND = "pulumi stack export --show-secrets --file state.json";
+
+export async function readExport(path: string): Promise<Exported[]> {
+  const refusal = (cause: string): UserError =>
+    new UserError(`${path} is not a stack export: ${cause}.\n  Write one with \`${EXPORT_COMMAND}\`.`);
+  const text = await readLargeText(path, refusal).catch((error: unknown) => {
+    throw codeOf(error) === undefined ? error : new UserError(`cannot read ${path}: ${messageOf(error)}`);
+  });
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch {
+    // The parser's own message would quote the file.
+    throw refusal(text.trim() === "" ? "it is empty" : "it is not JSON, or is cut short");
+  }
+  const version = z.object({ version: z.number(), deployment: z.object({}) }).safeParse(json).data?.version ?? 0;
+  if (version > NEWEST_VERSION) {
+    throw new UserError(
+      `${path} has version ${version}; this Spandrel reads up to ${NEWEST_VERSION}. Update Spandrel.`,
+    );
+  }
+  const { data, error } = exportJson.safeParse(json);
+  if (!data) throw refusal(`its \`${error.issues[0]?.path.join(".") || "deployment"}\` is missing or malformed`);
+  return data.deployment.resources ?? [];
+}
+
+function parsePlaintext(text: PropertyValue): unknown {
+  try {
+    return JSON.parse(String(text));
+  } catch {
+    throw new UserError("a secret in its stored state is damaged");
+  }
+}
+
+function toValue(json: unknown, depth: number): PropertyValue {
+  if (depth > MAX_DEPTH) throw new UserError(`a stored property is nested more than ${MAX_DEPTH} deep`);
+  if (Array.isArray(json)) return json.map((item) => toValue(item, depth + 1));
+  if (typeof json !== "object" || json === null) return (json ?? null) as PropertyValue;
+  const fields = new Map(Object.entries(json).map(([key, item]) => [key, toValue(item, depth + 1)]));
+  const value = interpretObject(fields);
+  if (!isSecret(value)) return value;
+  const plaintext = fields.get("plaintext");
+  return secret(plaintext === undefined ? COMPUTED : toValue(parsePlaintext(plaintext), depth + 1));
+}
+
+/** Stored inputs or outputs, or undefined if they hold a secret that is encrypted. */
+export function storedProperties(json: unknown): PropertyMap | undefined {
+  const value = toValue(json, 0);
+  if (containsUnknown(value)) return undefined;
+  return value instanceof Map ? value : new Map();
+}

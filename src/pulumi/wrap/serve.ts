@@ -1,0 +1,86 @@
+import { UserError } from "../../errors/user-error.js";
+import { readPulumiFile } from "../../project/files/pulumi-file.js";
+import { findCopies } from "../../project/wrap/search.js";
+import { type Interceptor, type ProxyOptions, startProxy } from "../../rpc/proxy.js";
+import type { EngineLog } from "../protocol/engine-log.js";
+import { Redactor } from "../protocol/redactor.js";
+import { onDismissal } from "../protocol/serve.js";
+import { laterOutput } from "./program.js";
+import { resourceCalls, type Surroundings } from "./resources.js";
+import { idleWarnings, readRulebook, ruleChecker } from "./rulebook.js";
+import { startUpCalls } from "./start-up.js";
+import { SERVICE, unimplemented, WrappedPlugin } from "./wrapped-plugin.js";
+
+type Stop = () => Promise<void>;
+type Routes = Omit<ProxyOptions, "listen">;
+
+/** Most runs have nothing to say, and never load the log. */
+function teller(engineArgs: readonly string[]): Surroundings["tell"] {
+  let opening: Promise<EngineLog> | undefined;
+  return async (level, message, urn) => {
+    opening ??= import("../protocol/engine-log.js").then(
+      ({ EngineLog }) => new EngineLog(engineArgs.at(-1), new Redactor()),
+    );
+    const log = await opening;
+    log[level](message, urn);
+    await log.flush();
+  };
+}
+
+/** Ends the plugin and then this process, when told to or when the engine has died. */
+function tieLives(stops: readonly Stop[]): void {
+  let isEnding = false;
+  const end = (): void => {
+    if (!isEnding) void Promise.allSettled(stops.map((stop) => stop())).then(() => process.exit(0));
+    isEnding = true;
+  };
+  onDismissal(end);
+}
+
+async function routesFor(
+  projectDir: string,
+  subject: string,
+  engineArgs: readonly string[],
+  stops: Stop[],
+): Promise<Routes> {
+  const [name = "", pinned] = subject.split("@");
+  const pulumi = readPulumiFile(projectDir);
+  if (!pulumi) throw new UserError(`there is no Pulumi.yaml in ${projectDir}.`);
+  const rules = await readRulebook(projectDir, pulumi, name);
+  const tell = teller(engineArgs);
+  // The start need not wait for these.
+  for (const message of idleWarnings(projectDir, pulumi, rules)) void tell("warn", message, "");
+  const wrapped = new WrappedPlugin(findCopies(projectDir, pulumi, name), engineArgs);
+  stops.push(() => wrapped.stop());
+  wrapped.onEnd = (status) => process.exit(status);
+  // With no choice to make, the plugin starts now and answers every call itself.
+  if (pinned !== undefined || wrapped.copies.list.length === 1) await wrapped.serve(pinned);
+  const calls = {
+    ...startUpCalls(wrapped, pinned),
+    ...resourceCalls({ wrapped, rules, checkRules: ruleChecker(wrapped, rules), tell }),
+  };
+  return {
+    upstream: (path) => wrapped.sessionFor(path),
+    interceptors: new Map(Object.entries(calls).map(([method, call]) => [SERVICE + method, call])),
+  };
+}
+
+/** The engine shows the error of a call, while it may hide what a plugin prints before it dies. */
+function refusing(error: unknown): Routes {
+  const interceptors = new Map<string, Interceptor>([
+    [`${SERVICE}Handshake`, () => Promise.reject(unimplemented())],
+    [`${SERVICE}Cancel`, async () => Buffer.alloc(0)],
+  ]);
+  return { interceptors, upstream: (path) => Promise.reject(path.startsWith(SERVICE) ? error : unimplemented()) };
+}
+
+/** Stands in for the plugin that `subject` names, until the engine ends it. */
+export async function serveWrapper(projectDir: string, subject: string, engineArgs: readonly string[]): Promise<void> {
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const stops: Stop[] = [];
+  tieLives(stops);
+  const routes = await routesFor(projectDir, subject, engineArgs, stops).catch(refusing);
+  const { port } = await startProxy({ listen: { host: "127.0.0.1", port: 0 }, ...routes });
+  process.stdout.write(`${port}\n`);
+  laterOutput.pipe(process.stdout, { end: false });
+}

@@ -1,0 +1,101 @@
+// The calls before any resource. The engine does not say at launch which version it wants: only the settings do.
+import { UserError } from "../../errors/user-error.js";
+import {
+  CheckRequestSchema,
+  ConfigureRequestSchema,
+  DiffRequestSchema,
+  PluginInfoSchema,
+  type Struct,
+} from "../../gen/pulumi_pb.js";
+import { ConfiguredSchema, ParameterizeSchema } from "../../gen/wrap_pb.js";
+import { propertyAt, reveal } from "../../projection/property-value.js";
+import { compareVersions } from "../../registry/versions.js";
+import { decode, encode } from "../../rpc/codec.js";
+import { StatusError } from "../../rpc/http2-call.js";
+import type { Interceptor } from "../../rpc/proxy.js";
+import { fromStruct } from "../protocol/struct.js";
+import { unimplemented, type WrappedPlugin } from "./wrapped-plugin.js";
+
+function versionIn(settings: Struct | undefined): string | undefined {
+  const only = settings && { ...settings, fields: settings.fields.filter(({ key }) => key === "version") };
+  const version = reveal(propertyAt(fromStruct(only), "version"));
+  if (version === null || typeof version === "string") return version ?? undefined;
+  throw new UserError("the provider's `version` is not known, so there is no telling which plugin to run.");
+}
+
+function versionHidden({ copies: { name, list } }: WrappedPlugin): UserError {
+  const found = list.length > 0 ? ` Installed: ${list.map(({ version }) => version ?? "another").join(", ")}.` : "";
+  return new UserError(
+    `${name} is a parameterized plugin, and Pulumi does not tell a wrapper which version of it the stack uses.${found}\n` +
+      `  Run \`spandrel wrap ${name} VERSION\`. The version is in the generated SDK, and in \`pulumi stack export\` under \`__internal\`.`,
+  );
+}
+
+/** What the engine is to believe of the plugin. It must be asked for previews, or a refusal would not show in one. */
+function configured(wrapped: WrappedPlugin, response: Buffer): Uint8Array {
+  const answer = decode(ConfiguredSchema, response);
+  const { capabilities } = wrapped;
+  wrapped.previews ||= answer.supportsPreview;
+  if (capabilities && wrapped.wasGreetedLate) {
+    const { acceptSecrets, acceptResources, acceptOutputs, supportsAutonaming } = capabilities;
+    Object.assign(answer, { acceptSecrets, acceptResources, acceptOutputs, supportsAutonaming });
+  } else if (wrapped.previews) return response;
+  return encode(ConfiguredSchema, { ...answer, supportsPreview: true });
+}
+
+/** `pinned` is the version of the entry that the engine chose, if that has one. */
+export function startUpCalls(wrapped: WrappedPlugin, pinned: string | undefined): Record<string, Interceptor> {
+  let isParameterized = false;
+  let isSettled = false;
+  async function settle(settings: Struct | undefined): Promise<void> {
+    // The settings of a parameterized plugin carry the version of the package that it made.
+    if (isParameterized) return;
+    const version = versionIn(settings);
+    // A plugin may leave the version out of the settings that it has checked.
+    if (version !== undefined || !isSettled) await wrapped.serve(version);
+    isSettled = true;
+  }
+  return {
+    async Handshake(request, forward) {
+      if (wrapped.copy) return wrapped.shakeHands(request, forward);
+      wrapped.holdHandshake(request);
+      throw unimplemented();
+    },
+    async GetPluginInfo(request, forward) {
+      if (wrapped.copy) return forward(request);
+      // The engine only warns if this is older than what it asked for.
+      return encode(PluginInfoSchema, { version: newest(wrapped) });
+    },
+    async Parameterize(request, forward) {
+      const isForStack = decode(ParameterizeSchema, request).value !== undefined;
+      const [first] = wrapped.copies.list;
+      if (isForStack && pinned === undefined && (!first || first.version !== undefined)) throw versionHidden(wrapped);
+      isParameterized = true;
+      return forward(request);
+    },
+    async CheckConfig(request, forward) {
+      await settle(decode(CheckRequestSchema, request).news);
+      return forward(request);
+    },
+    async DiffConfig(request, forward) {
+      await settle(decode(DiffRequestSchema, request).news);
+      return forward(request);
+    },
+    async Configure(request, forward) {
+      await settle(decode(ConfigureRequestSchema, request).args);
+      return configured(wrapped, await forward(request));
+    },
+    Cancel: async (request, forward) => (wrapped.copy ? forward(request).catch(ignoreFailedStart) : Buffer.alloc(0)),
+  };
+}
+
+function newest({ copies }: WrappedPlugin): string {
+  const versions = copies.list.flatMap(({ version }) => version ?? []);
+  return versions.toSorted(compareVersions).at(-1) ?? "";
+}
+
+/** A failure to start has been reported already. */
+function ignoreFailedStart(error: unknown): Buffer {
+  if (error instanceof StatusError) throw error;
+  return Buffer.alloc(0);
+}

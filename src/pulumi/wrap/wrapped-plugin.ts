@@ -1,0 +1,111 @@
+import { UserError } from "../../errors/user-error.js";
+import { type Capabilities, CapabilitiesSchema, HandshakeSchema } from "../../gen/wrap_pb.js";
+import { type Copies, type Copy, chooseCopy, programIn } from "../../project/wrap/search.js";
+import { decode, encode } from "../../rpc/codec.js";
+import type { ClientSession } from "../../rpc/http2-call.js";
+import { callHeaders, dial, exchange, STATUS, StatusError, statusError } from "../../rpc/http2-call.js";
+import { type Program, readPort, runExecutable } from "./program.js";
+
+export const SERVICE = "/pulumirpc.ResourceProvider/";
+
+export const unimplemented = (): StatusError => statusError(STATUS.unimplemented, "not implemented");
+
+export const isUnimplemented = (error: unknown): boolean =>
+  error instanceof StatusError && error.code === STATUS.unimplemented;
+
+/** The published plugin behind the wrapper. It starts once it is known which copy is meant. */
+export class WrappedPlugin {
+  #copy: Copy | undefined;
+  #session: Promise<ClientSession> | undefined;
+  #program: Program | undefined;
+  #heldHandshake: Buffer | undefined;
+  /** Its answer to a handshake, if it has given one. */
+  capabilities: Capabilities | undefined;
+  /** Whether it has said that it takes `Create` and `Update` as previews. Any other would carry them out. */
+  previews = false;
+  /** Called when it ends after a good start. */
+  onEnd: (status: number) => void = () => {};
+
+  constructor(
+    readonly copies: Copies,
+    private readonly engineArgs: readonly string[],
+  ) {}
+
+  get copy(): Copy | undefined {
+    return this.#copy;
+  }
+
+  /** Starts the copy that serves a version, or makes sure that it is the one running. */
+  async serve(version: string | undefined): Promise<ClientSession> {
+    const copy = chooseCopy(this.copies, version);
+    this.#copy ??= copy;
+    if (copy !== this.#copy) {
+      const wanted = version ?? `no version, which means ${copy.version ?? copy.folder}`;
+      throw new UserError(
+        `${this.copies.name} ${this.#copy.version} was started, but this provider asks for ${wanted}. ` +
+          `Wrap ${this.copies.name} without a version, or give the provider one.`,
+      );
+    }
+    this.#session ??= this.#start(copy);
+    return this.#session;
+  }
+
+  /** The engine configures a provider before any call that changes something, so this default only ever reads. */
+  async sessionFor(path: string): Promise<ClientSession> {
+    if (!this.#session && !path.startsWith(SERVICE)) throw unimplemented();
+    return this.#session ?? this.serve(undefined);
+  }
+
+  /** A call of the wrapper's own. */
+  async call(method: string, request: Uint8Array): Promise<Buffer> {
+    const path = SERVICE + method;
+    return (await exchange(await this.sessionFor(path), callHeaders(path), request)).message;
+  }
+
+  /** Keeps the engine's handshake until there is a plugin to give it to. */
+  holdHandshake(request: Buffer): void {
+    this.#heldHandshake = request;
+  }
+
+  /** The engine names the wrapper's folder as the plugin's, and the plugin may look for its files there. */
+  async shakeHands(request: Buffer, send: (request: Buffer) => Promise<Buffer>): Promise<Buffer> {
+    const handshake = decode(HandshakeSchema, request);
+    for (const key of ["rootDirectory", "programDirectory"] as const) handshake[key] &&= this.#copy?.folder;
+    const response = await send(encode(HandshakeSchema, handshake));
+    this.capabilities = decode(CapabilitiesSchema, response);
+    this.previews = true;
+    return response;
+  }
+
+  /** Whether the engine still has to learn `capabilities`. */
+  get wasGreetedLate(): boolean {
+    return this.#heldHandshake !== undefined;
+  }
+
+  async stop(): Promise<void> {
+    this.onEnd = () => {};
+    const session = await Promise.race([this.#session, undefined]).catch(() => undefined);
+    // A server that shuts down gracefully waits for its connections.
+    session?.close();
+    await this.#program?.stop();
+  }
+
+  async #start({ folder }: Copy): Promise<ClientSession> {
+    const { name } = this.copies;
+    const path = programIn(folder, `pulumi-resource-${name}`);
+    const program = path
+      ? runExecutable(path, this.engineArgs)
+      : await (await import("./language-host.js")).runFromSource(folder, name, this.engineArgs);
+    this.#program = program;
+    const session = dial({ host: "127.0.0.1", port: await readPort(program, `the plugin ${path ?? folder}`) });
+    void program.ended.then((status) => this.onEnd(status));
+    if (this.#heldHandshake) {
+      const send = async (request: Buffer): Promise<Buffer> =>
+        (await exchange(session, callHeaders(`${SERVICE}Handshake`), request)).message;
+      await this.shakeHands(this.#heldHandshake, send).catch((error: unknown) => {
+        if (!isUnimplemented(error)) throw error;
+      });
+    }
+    return session;
+  }
+}

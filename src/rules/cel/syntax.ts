@@ -1,0 +1,74 @@
+import type { ASTNode } from "@marcbachmann/cel-js";
+import { ANY, type Pattern } from "../../values/path.js";
+
+const LOOPS = new Set(["all", "exists", "exists_one", "map", "filter"]);
+
+function childrenOf(node: ASTNode): ASTNode[] {
+  if (node.op === "value" || node.op === "id") return [];
+  return [node.args as unknown].flat(2).filter((part): part is ASTNode => typeof part === "object");
+}
+
+export const nodesOf = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).flatMap(nodesOf)];
+
+/** The variable that a loop or `cel.bind` introduces. */
+function boundBy(node: ASTNode): string | undefined {
+  if (node.op !== "rcall" || !(LOOPS.has(node.args[0]) || node.args[0] === "bind")) return undefined;
+  const [variable] = node.args[2];
+  return variable?.op === "id" ? variable.args : undefined;
+}
+
+export function loopDepth(node: ASTNode): number {
+  const outside = node.op === "rcall" && boundBy(node) !== undefined ? node.args[1] : undefined;
+  return Math.max(0, ...childrenOf(node).map((child) => loopDepth(child) + (outside && child !== outside ? 1 : 0)));
+}
+
+type Scope = ReadonlyMap<string, Pattern | undefined>;
+
+/** The path that an expression such as `new.a[0].b` names. */
+function pathOf(node: ASTNode, scope: Scope): Pattern | undefined {
+  if (node.op === "id") return scope.get(node.args);
+  if (node.op !== "." && node.op !== ".?" && node.op !== "[]" && node.op !== "[?]") return undefined;
+  const [parent, key] = node.args;
+  const above = pathOf(parent, scope);
+  const literal = typeof key === "string" ? key : key.op === "value" ? key.args : undefined;
+  return (
+    above && [...above, typeof literal === "string" ? literal : typeof literal === "bigint" ? Number(literal) : ANY]
+  );
+}
+
+const STATES: Scope = new Map([
+  ["old", []],
+  ["new", []],
+]);
+
+/** Every path below `old` and `new` that an expression names. */
+export function readsOf(node: ASTNode, scope: Scope = STATES): Pattern[] {
+  const own = pathOf(node, scope);
+  const variable = boundBy(node);
+  if (node.op !== "rcall" || variable === undefined)
+    return [...(own?.length ? [own] : []), ...childrenOf(node).flatMap((child) => readsOf(child, scope))];
+  const [name, receiver, [, ...rest]] = node.args;
+  const source = (name === "bind" ? rest.shift() : receiver) ?? receiver;
+  const path = pathOf(source, scope);
+  const inner = new Map(scope).set(variable, path && (name === "bind" ? path : [...path, ANY]));
+  return [...readsOf(source, scope), ...rest.flatMap((child) => readsOf(child, inner))];
+}
+
+/** A state holds every attribute, with null for those not set, so `has` must also ask whether the value is null. */
+export function withNullAwareHas(text: string, root: ASTNode): string {
+  const calls = nodesOf(root).filter((node) => node.op === "call" && node.args[0] === "has");
+  return calls
+    .sort((a, b) => b.start - a.start)
+    .reduce((result, { start, end }) => {
+      const call = text.slice(start, end);
+      return `${result.slice(0, start)}(${call} && ${call.slice("has".length)} != null)${result.slice(end)}`;
+    }, text);
+}
+
+/** The regular expressions that are spelt out in an expression. */
+export function literalPatterns(root: ASTNode): string[] {
+  return nodesOf(root).flatMap((node) => {
+    const pattern = node.op === "rcall" && node.args[0] === "matches" ? node.args[2][0] : undefined;
+    return pattern?.op === "value" && typeof pattern.args === "string" ? [pattern.args] : [];
+  });
+}
