@@ -41,7 +41,6 @@ export const PULUMI_BUILDS = {
   current: { module: ".", packages: ["tool"] },
   hosts: { module: "hosts", packages: ["tool"] },
   generator: { module: ".", packages: ["./pulumi-language-go"] },
-  early: { module: "early", packages: ["tool"] },
 };
 
 const EVERYTHING = {
