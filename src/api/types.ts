@@ -37,7 +37,7 @@ export interface Rule {
   /** The rule's `if`. */
   readonly condition: string | undefined;
   /** The rule's `then`. */
-  readonly action: "replace" | "keep" | "forget" | "deny";
+  readonly action: "replace" | "keep" | "forget" | "deny" | "forbid" | "warn" | "allow";
   readonly order: "delete-first" | "create-first" | undefined;
   readonly because: string | undefined;
 }

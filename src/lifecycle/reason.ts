@@ -1,7 +1,7 @@
 import type { Path } from "../values/path.js";
 import type { Diagnostic } from "./diagnostics.js";
 
-export const ACTIONS = ["replace", "keep", "forget", "deny"] as const;
+export const ACTIONS = ["replace", "keep", "forget", "deny", "forbid", "warn", "allow"] as const;
 export type Action = (typeof ACTIONS)[number];
 
 export const ORDERS = ["delete-first", "create-first"] as const;
@@ -17,17 +17,37 @@ export interface CitedRule {
   readonly order: Order | undefined;
 }
 
-/** One reason why a plan is as it is. It holds paths and never values, so it is safe to show. */
-export type Reason =
-  | { readonly kind: "forced"; readonly paths: readonly Path[] }
-  | { readonly kind: Action; readonly rule: CitedRule; readonly paths: readonly Path[] }
+/** What one rule says of some changed paths, or with no paths of the object itself. */
+export type RuleReason = {
+  readonly rule: CitedRule;
+  readonly paths: readonly Path[];
+  /** The inherited rule that would have decided otherwise. */
+  readonly overrules?: CitedRule | undefined;
+} & (
   | {
-      readonly kind: "undecided";
-      readonly rule: CitedRule;
-      readonly paths: readonly Path[];
-      readonly waitingFor: readonly Path[];
+      readonly kind: Action;
+      /** The paths count as changed only because their new values are not known yet. */
+      readonly isOnlyUnknown?: boolean;
     }
-  | { readonly kind: "failed"; readonly rule: CitedRule; readonly paths: readonly Path[]; readonly reason: string };
+  | {
+      /** `unknown` is the same where the run cannot wait for the value, and so is denied. */
+      readonly kind: "undecided" | "unknown";
+      /** Empty for a value that will never be given. */
+      readonly waitingFor: readonly Path[];
+      /** `rule`, and each later rule that may come to decide if it does not. */
+      readonly candidates: readonly CitedRule[];
+    }
+  /** The rule would have stopped the run. `by` is an `allow` rule, and undefined for `--allow`. */
+  | { readonly kind: "lifted"; readonly by: CitedRule | undefined }
+  /** A `keep` or `forget` spares the object, and it would be deleted all the same. */
+  | { readonly kind: "unhonoured" }
+  /** A move takes the object out of the rule's reach. */
+  | { readonly kind: "move" }
+  | { readonly kind: "failed"; readonly reason: string }
+);
+
+/** One reason why a plan is as it is. It holds paths and never values, so it is safe to show. */
+export type Reason = RuleReason | { readonly kind: "forced"; readonly paths: readonly Path[] };
 
 /** An error by which a rule, and not the provider, stops a plan. No replacement may get round it. */
 export interface RuledDiagnostic extends Diagnostic {

@@ -1,159 +1,98 @@
+// One plan under rules. The steps are numbered as under "Planning under rules" in docs/architecture.md.
 import { forcedPaths } from "../lifecycle/forced.js";
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
-import type { Reason } from "../lifecycle/reason.js";
-import { blame } from "../policy/blame.js";
-import { distinct, mayBe, narrowed, ofKind, pathsOf, type Ruled, type Verdict } from "../policy/match.js";
-import { formatPath, type Path } from "../values/path.js";
-import type { Value } from "../values/value.js";
-import type { Survey } from "./find-changes.js";
-import { type Hearing, isRefusal, planWithout, type Remainder, withAttributes } from "./probes.js";
+import type { Reason, RuleReason } from "../lifecycle/reason.js";
+import { mayBe, narrowed, ofKind, pathsOf } from "../policy/reasons.js";
+import { evidentReplacement, findChanges, type RealChange } from "./find-changes.js";
+import { isRefusal, type Probes, planWithout, type Remainder, withAttributes } from "./probes.js";
 import { realChanges } from "./real-changes.js";
-import type { Decision } from "./response.js";
-
-const guardsIn = (verdicts: readonly Verdict[]): Verdict[] => verdicts.filter((each) => mayBe(each, "forget", "deny"));
+import type { RuledPlan } from "./response.js";
 
 /** Until it is known, a change that may be kept is planned as kept: that leaves the object's outputs as they are. */
-const isKeptForNow = (verdict: Verdict): boolean => mayBe(verdict, "keep");
+const isKeptForNow = (reason: Reason): boolean => mayBe(reason, "keep");
 
-const withState = (response: PlanResponse, state: Value): PlanResponse => ({
-  ...response,
-  planned: { ...response.planned, state },
-});
-
-/** The remainder's plan, with the unknown values that the provider was not shown. */
-function restored({ block }: Hearing, { target }: Survey, { response, hidden }: Remainder): PlanResponse {
-  return withState(response, withAttributes(block, response.planned.state, hidden, target));
+/** Step 5. The provider's plan without the kept changes, which says whether the others force a replacement. */
+async function planRemainder(probes: Probes, own: PlanResponse, found: RealChange): Promise<Remainder> {
+  const matches = probes.match(found);
+  // With the refused changes out of the way too, the provider can say whether a guarded one replaces.
+  const isGuarded = matches.some((each) => mayBe(each, "forget", "deny", "warn"));
+  const refused = isRefusal(own) && isGuarded ? ofKind(matches, "replace") : [];
+  const aside = pathsOf([...matches.filter(isKeptForNow), ...refused]);
+  if (aside.length > 0 && ofKind(matches, "failed").length === 0) return planWithout(probes, found.target, aside);
+  return { response: own, base: probes.prior, hidden: new Set(), omits: () => false };
 }
 
-export async function byCreating(
-  hearing: Hearing,
+/** Step 7. A replacement, a `forget` and a wait for either all stand on the plan of a create. */
+async function byCreating(
+  probes: Probes,
   kind: "replace" | "forget" | "wait",
   reasons: readonly Reason[],
-): Promise<Decision> {
-  const response = await hearing.planCreation();
+): Promise<RuledPlan> {
+  const response = await probes.planCreation();
   return isRefusal(response) ? { kind: "provider", response, reasons: [] } : { kind, response, reasons };
 }
 
+/** The remainder's plan, with the unknown values that the provider was not shown. */
+function restored({ block }: Probes, { target }: RealChange, { response, hidden }: Remainder): PlanResponse {
+  const state = withAttributes(block, response.planned.state, hidden, target);
+  return hidden.size === 0 ? response : { ...response, planned: { ...response.planned, state } };
+}
+
 /** Nothing replaces the object, or not yet. */
-function inPlace(hearing: Hearing, found: Survey, rest: Remainder): Decision {
-  const { block, request } = hearing;
+function inPlace(probes: Probes, found: RealChange, rest: Remainder, decided: readonly Reason[]): RuledPlan {
   const { base, response, hidden } = rest;
-  const kept = narrowed(ofKind(found.verdicts, "keep"), rest.omits);
-  const reasons: Reason[] = [...kept, ...ofKind(found.verdicts, "undecided")];
-  const unseen = pathsOf(found.verdicts.filter((each) => !isKeptForNow(each))).filter(([name]) => hidden.has(name));
-  if (kept[0] && unseen.length > 0)
-    reasons.push({
-      kind: "undecided",
-      rule: kept[0].rule,
-      paths: unseen,
-      waitingFor: unseen.map((path) => path.slice(0, 1)),
-    });
-  if (reasons.length === 0) return { kind: "provider", response, reasons };
-  if (hidden.size > 0 || reasons.length > kept.length)
-    return { kind: "wait", response: restored(hearing, found, rest), reasons };
+  const kept = narrowed(ofKind(decided, "keep"), rest.omits);
+  const waits: RuleReason[] = ofKind(decided, "undecided");
+  const keptForNow = new Set(pathsOf(decided.filter(isKeptForNow)));
+  const unseen = found.changed.filter((path) => !keptForNow.has(path) && hidden.has(path[0]));
+  if (kept[0] && unseen.length > 0) {
+    const { rule } = kept[0];
+    const waitingFor = unseen.map((path) => path.slice(0, 1));
+    waits.push({ kind: "undecided", rule, paths: unseen, waitingFor, candidates: [rule] });
+  }
+  const reasons = [...kept, ...waits, ...ofKind(decided, "allow", "lifted")];
+  if (kept.length + waits.length === 0) return { kind: "provider", response, reasons };
+  if (hidden.size > 0 || waits.length > 0) return { kind: "wait", response: restored(probes, found, rest), reasons };
 
-  const left = realChanges(base, normalizeState(block, response.planned.state), response).map(({ path }) => path);
+  const left = realChanges(base, normalizeState(probes.block, response.planned.state), response).map(
+    ({ path }) => path,
+  );
   const isAllKept =
-    hearing.judge(left).every(({ kind }) => kind === "keep") && pathsOf(found.verdicts).every(rest.omits);
+    pathsOf(ofKind(probes.match({ changed: left }), "keep")).length === left.length && found.changed.every(rest.omits);
   if (left.length > 0 && !isAllKept) return { kind: "rebase", response, base, reasons };
-  return { kind: "record", response: { ...response, planned: { ...request.prior, state: base } }, reasons };
+  return { kind: "record", response: { ...response, planned: { ...probes.request.prior, state: base } }, reasons };
 }
 
-/** Who has a part in a replacement. */
-interface Parts {
-  /** The paths for which the provider replaces. */
-  readonly forcing: readonly Path[];
-  /** The verdicts on every change that forces the replacement, or may. */
-  readonly implicated: readonly Verdict[];
-  /** Whether a `keep` failed: the provider replaces for a kept path, or with nothing but kept changes to go on. */
-  readonly despiteKeep: boolean;
-}
-
-function partsIn(hearing: Hearing, found: Survey, rest: Remainder, forced: readonly Path[]): Parts {
-  const kept = new Set(pathsOf(ofKind(found.verdicts, "keep")));
-  const edited = found.edited.filter((path) => !rest.omits(path) && !kept.has(path));
-  const { causes, unexplained } = blame(forced, edited);
-  const onUnexplained = hearing.judge(unexplained);
-  const blamed = new Set(causes);
-  const inDoubt = unexplained.length > 0 || isRefusal(rest.response);
-  return {
-    forcing: [...causes, ...unexplained],
-    implicated: [
-      ...narrowed(found.verdicts, (path) => inDoubt || blamed.has(path) || rest.omits(path)),
-      ...onUnexplained,
-    ],
-    despiteKeep: kept.size > 0 && (edited.length === 0 || (causes.length === 0 && onUnexplained.some(isKeptForNow))),
-  };
-}
-
-/** One verdict for each rule. */
-function merged(verdicts: readonly Ruled[]): Ruled[] {
-  return [...new Map(verdicts.map((verdict) => [verdict.rule, verdict])).values()].map((verdict) => ({
-    ...verdict,
-    paths: distinct(pathsOf(verdicts.filter(({ rule }) => rule === verdict.rule))),
-  }));
-}
-
-/** Something replaces the object. Of the rules that have a part in that, the one that destroys least prevails. */
-async function replaced(hearing: Hearing, found: Survey, rest: Remainder, forced: readonly Path[]): Promise<Decision> {
-  const { forcing, implicated, despiteKeep } = partsIn(hearing, found, rest, forced);
-  const stops = merged(ofKind(implicated, "failed", "deny"));
-  if (stops.length > 0) return { kind: "stop", reasons: stops };
-
-  const byRule = ofKind(found.verdicts, "replace");
-  const undecided = ofKind(found.verdicts, "undecided");
-  const onlyDoubt = byRule.length === 0 && found.edited.every(rest.omits) && undecided.some(isKeptForNow);
-  const waits = merged(onlyDoubt ? undecided : ofKind(guardsIn(implicated), "undecided"));
-  const forgets = merged(ofKind(implicated, "forget"));
-  if (waits.length > 0) {
-    // What is planned now must still hold later, and only the plan of a create leaves room for a new object.
-    if (isRefusal(rest.response) || implicated.some((verdict) => mayBe(verdict, "forget")))
-      return byCreating(hearing, "wait", waits);
-    return { kind: "wait", response: restored(hearing, found, rest), reasons: waits };
-  }
-  if (forgets.length > 0) return byCreating(hearing, "forget", forgets);
-  if (byRule.length > 0)
-    return byCreating(hearing, "replace", [
-      ...byRule,
-      ...(forcing.length > 0 ? [{ kind: "forced", paths: forcing } as const] : []),
-    ]);
-  if (despiteKeep) {
-    const names = distinct(forcing.map((path) => path.slice(0, 1))).map((path) => `\`${formatPath(path)}\``);
-    const reason =
-      `with the new value recorded, the provider would still replace the resource, for ${names.join(", ")}. ` +
-      "Add that to the rule's `change` if it follows from the kept value, or use `forget`.";
-    const reasons = ofKind(found.verdicts, "keep").map(
-      ({ rule, paths }) => ({ kind: "failed", rule, paths, reason }) as const,
-    );
-    return { kind: "stop", reasons };
-  }
-  if (rest.response === found.own) return { kind: "provider", response: found.own, reasons: [] };
-  return { kind: "provider", response: restored(hearing, found, rest), reasons: [] };
-}
-
-export async function decide(hearing: Hearing, found: Survey): Promise<Decision> {
-  const { own, verdicts, target } = found;
-  const failed = ofKind(verdicts, "failed");
-  if (failed.length > 0) return { kind: "stop", reasons: failed };
-
-  const byRule = ofKind(verdicts, "replace");
-  // With the refused changes out of the way, the provider can say whether a guarded one replaces too.
-  const refused = isRefusal(own) && guardsIn(verdicts).length > 0 ? byRule : [];
-  const aside = pathsOf([...verdicts.filter(isKeptForNow), ...refused]);
-  const rest: Remainder =
-    aside.length > 0
-      ? await planWithout(hearing, target, aside)
-      : { response: own, base: hearing.prior, hidden: new Set(), omits: () => false };
+export async function planByRules(probes: Probes): Promise<RuledPlan> {
+  const evident = await evidentReplacement(probes); // 1
+  if (evident.length > 0) return byCreating(probes, "replace", evident);
+  const own = await probes.planAsRequested(); // 2
+  const found = await findChanges(probes, own); // 3 and 4
+  const rest = await planRemainder(probes, own, found); // 5
 
   const { response, base } = rest;
-  if (isRefusal(response)) {
-    if (byRule.length > 0) return replaced(hearing, found, rest, []);
-    const hopes = ofKind(verdicts, "undecided").filter((verdict) => mayBe(verdict, "replace", "keep"));
-    return hopes.length > 0 ? byCreating(hearing, "wait", hopes) : { kind: "provider", response, reasons: [] };
+  const isRefused = isRefusal(response);
+  const decision = probes.decide({
+    ...found,
+    action: isRefused ? "refused" : "change",
+    forcing: isRefused ? [] : forcedPaths(probes.block, base, response.planned.state, response.requiresReplace),
+    unplanned: found.changed.filter(rest.omits),
+  }); // 6
+
+  const { reasons } = decision;
+  if (decision.kind === "deny") return { kind: "stop", reasons };
+  if (decision.kind === "update")
+    return isRefused ? { kind: "provider", response, reasons: [] } : inPlace(probes, found, rest, reasons);
+  if (decision.kind === "undecided") {
+    // What is planned now must still hold at the apply, and only the plan of a create leaves room for a new object.
+    const mayCreate = isRefused || reasons.some((each) => mayBe(each, "forget"));
+    const waits = ofKind(reasons, "undecided");
+    return mayCreate
+      ? byCreating(probes, "wait", waits)
+      : { kind: "wait", response: restored(probes, found, rest), reasons: waits };
   }
-  const forced = forcedPaths(hearing.block, base, response.planned.state, response.requiresReplace);
-  return forced.length > 0 || byRule.length > 0
-    ? replaced(hearing, found, rest, forced)
-    : inPlace(hearing, found, rest);
+  if (decision.kind === "forget" && decision.by === "change") return byCreating(probes, "forget", reasons);
+  if (ofKind(reasons, "replace").length > 0) return byCreating(probes, "replace", reasons);
+  return { kind: "provider", response: restored(probes, found, rest), reasons };
 }

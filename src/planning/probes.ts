@@ -8,22 +8,30 @@ import {
   type PlanResponse,
   resourceSchema,
 } from "../lifecycle/provider.js";
-import { judge, type Verdict } from "../policy/match.js";
-import type { Rule } from "../rules/rule.js";
+import type { RuleReason } from "../lifecycle/reason.js";
+import type { Address } from "../policy/address.js";
+import { decide } from "../policy/decide.js";
+import { matchRules } from "../policy/match.js";
+import type { Decision, Policy, ResourceChange } from "../policy/model.js";
 import type { Block } from "../schema/model.js";
 import { buildObject, mapFields } from "../schema/walk.js";
 import type { Path } from "../values/path.js";
 import { childAt, isWhollyKnown, type Value, valueAt } from "../values/value.js";
 import { rebase } from "./rebase.js";
 
-/** One request to change an object, and the questions that can be put to the provider and the rules about it. */
-export interface Hearing {
+/** What the plans have shown of a change so far. */
+export type Findings = Pick<ResourceChange, "changed" | "computed" | "followsKept" | "unplanned">;
+
+/** One plan request, with the ways to ask the provider and the policy about it. It lasts for that request. */
+export interface Probes {
   readonly request: PlanRequest;
   readonly block: Block;
   readonly prior: Value;
   /** The proposed state without write-only values, which have no prior to differ from. */
   readonly wanted: Value;
-  judge(paths: readonly Path[]): Verdict[];
+  match(findings: Findings): RuleReason[];
+  decide(findings: Findings & Pick<ResourceChange, "action" | "forcing">): Decision;
+  planAsRequested(): Promise<PlanResponse>;
   /** The provider's plan for creating the configuration. It is asked once. */
   planCreation(): Promise<PlanResponse>;
   planFrom(prior: Value, config: Value): Promise<PlanResponse>;
@@ -32,18 +40,26 @@ export interface Hearing {
 export const isRefusal = (response: PlanResponse): boolean =>
   errorsIn(response).length > 0 || response.planned.state === null;
 
-export function openHearing(provider: Planner, rules: readonly Rule[], request: PlanRequest): Hearing {
+export function probesFor(
+  provider: Planner,
+  policy: Policy,
+  address: Address | undefined,
+  request: PlanRequest,
+): Probes {
   const { type, config } = request;
   const { block } = resourceSchema(provider.schema, type);
   const prior = request.prior.state;
   const wanted = normalizeState(block, request.proposed);
+  const change = { type, address, old: prior, new: wanted, stage: "plan", action: "change", forcing: [] } as const;
   let creation: Promise<PlanResponse> | undefined;
   return {
     request,
     block,
     prior,
     wanted,
-    judge: (paths) => judge(rules, { type, old: prior, new: wanted, paths }),
+    match: (findings) => matchRules(policy, { ...change, ...findings }),
+    decide: (findings) => decide(policy, { ...change, ...findings }),
+    planAsRequested: () => provider.plan(request),
     planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: config, config })),
     planFrom: (state, config) =>
       provider.plan({
@@ -73,21 +89,21 @@ export function withAttributes(block: Block, state: Value, names: ReadonlySet<un
 }
 
 /** The configuration that the stored state could have come from. */
-const priorAsConfig = ({ block, prior }: Hearing): Value =>
+const priorAsConfig = ({ block, prior }: Probes): Value =>
   mapFields(block, prior, (field, value) => (field.computed && !field.optional ? null : value));
 
 /** Plans as if the configuration still had its old values at these paths. */
-export function planReverted(hearing: Hearing, paths: readonly Path[]): Promise<PlanResponse> {
-  const { block, prior, request } = hearing;
-  return hearing.planFrom(prior, rebase(block.type, request.config, priorAsConfig(hearing), paths).state);
+export function planReverted(probes: Probes, paths: readonly Path[]): Promise<PlanResponse> {
+  const { block, prior, request } = probes;
+  return probes.planFrom(prior, rebase(block.type, request.config, priorAsConfig(probes), paths).state);
 }
 
 /** Plans as if the changes at these paths, on the way to `target`, had been made already. */
-export async function planWithout(hearing: Hearing, target: Value, paths: readonly Path[]): Promise<Remainder> {
-  const { block, prior, request } = hearing;
+export async function planWithout(probes: Probes, target: Value, paths: readonly Path[]): Promise<Remainder> {
+  const { block, prior, request } = probes;
   const hidden = new Set(paths.filter((path) => !isWhollyKnown(valueAt(target, path))).map(([name]) => name));
   const known = paths.filter(([name]) => !hidden.has(name));
   const { state: base, has } = rebase(block.type, prior, target, known);
-  const response = await hearing.planFrom(base, withAttributes(block, request.config, hidden, priorAsConfig(hearing)));
+  const response = await probes.planFrom(base, withAttributes(block, request.config, hidden, priorAsConfig(probes)));
   return { response, base, hidden, omits: (path) => hidden.has(path[0]) || has(path) };
 }

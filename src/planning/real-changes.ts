@@ -1,8 +1,7 @@
 import type { PlanResponse } from "../lifecycle/provider.js";
-import { changesBetween } from "../policy/match.js";
 import type { Block } from "../schema/model.js";
 import { fieldsAlong } from "../schema/walk.js";
-import type { Change } from "../values/changes.js";
+import { type Change, changesBetween } from "../values/changes.js";
 import { orderLike, pairMembers } from "../values/pairing.js";
 import type { Step } from "../values/path.js";
 import { mapChildren } from "../values/transform.js";
@@ -24,7 +23,7 @@ export function settled(planned: Value, proposed: Value, prior: Value): Value {
   return fill(orderLike(planned, proposed), proposed, prior);
 }
 
-/** Terraform's older SDK cannot tell null from empty, false or 0. */
+/** SDKv2 (normalizeNullValues in helper/schema/grpc_provider.go) cannot tell null from empty, false or 0. */
 export function realChanges(prior: Value, target: Value, { legacy }: Pick<PlanResponse, "legacy">): Change[] {
   const changes = changesBetween(prior, target);
   return legacy ? changes.filter(({ before, after }) => !(isZero(before) && isZero(after))) : changes;
@@ -32,7 +31,7 @@ export function realChanges(prior: Value, target: Value, { legacy }: Pick<PlanRe
 
 const lettersOf = (text: string): string => (text.toLowerCase().match(/[\p{L}\p{N}]/gu) ?? []).sort().join("");
 
-/** Whether a provider on the newer framework, which stores what is configured, is sure to see this change too. */
+/** Whether a provider on terraform-plugin-framework, which stores what is configured, is sure to see this change too. */
 export function isEvident(block: Block, { path, before, after }: Change): boolean {
   if (after === null) return !fieldsAlong(block, path).some(({ computed }) => computed);
   const [old, now] = [unwrap(before), unwrap(after)];

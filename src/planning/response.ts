@@ -2,16 +2,15 @@ import type { PlanRequest, PlanResponse } from "../lifecycle/provider.js";
 import { resourceSchema } from "../lifecycle/provider.js";
 import type { Reason } from "../lifecycle/reason.js";
 import { stopFor } from "../policy/explain.js";
-import { distinct } from "../policy/match.js";
 import type { Block, ProviderSchema } from "../schema/model.js";
 import { fieldsAlong } from "../schema/walk.js";
 import { toMsgpack } from "../values/msgpack.js";
-import type { Path } from "../values/path.js";
+import { distinct, type Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import { type Marker, marked } from "./marker.js";
 
 /** What the rules and the provider come to, before it is put in the terms that Terraform allows a provider. */
-export type Decision =
+export type RuledPlan =
   | { readonly kind: "provider"; readonly response: PlanResponse; readonly reasons: readonly Reason[] }
   | { readonly kind: "stop"; readonly reasons: readonly Reason[] }
   /** `response` plans a create. */
@@ -33,19 +32,19 @@ function showable(block: Block, path: Path): Path {
 export function withoutSecretKeys(block: Block, reason: Reason): Reason {
   const cut = (paths: readonly Path[]): Path[] => distinct(paths.map((path) => showable(block, path)));
   const paths = cut(reason.paths);
-  return reason.kind === "undecided" ? { ...reason, paths, waitingFor: cut(reason.waitingFor) } : { ...reason, paths };
+  return "waitingFor" in reason ? { ...reason, paths, waitingFor: cut(reason.waitingFor) } : { ...reason, paths };
 }
 
 export function stopped({ prior }: PlanRequest, reasons: readonly Reason[]): PlanResponse {
   return { diagnostics: reasons.map(stopFor), planned: prior, requiresReplace: [], legacy: false };
 }
 
-export function answer(schema: ProviderSchema, request: PlanRequest, decision: Decision): PlanResponse {
+export function responseFor(schema: ProviderSchema, request: PlanRequest, plan: RuledPlan): PlanResponse {
   const { block } = resourceSchema(schema, request.type);
-  const reasons = decision.reasons.map((reason) => withoutSecretKeys(block, reason));
-  if (decision.kind === "stop") return stopped(request, reasons);
-  const { response } = decision;
-  if (decision.kind === "provider") return reasons.length > 0 ? { ...response, reasons } : response;
+  const reasons = plan.reasons.map((reason) => withoutSecretKeys(block, reason));
+  if (plan.kind === "stop") return stopped(request, reasons);
+  const { response } = plan;
+  if (plan.kind === "provider") return reasons.length > 0 ? { ...response, reasons } : response;
 
   // To its host this is still the old object, whose identity may neither change nor be unknown.
   const planned = { ...response.planned, identity: request.prior.identity };
@@ -55,10 +54,11 @@ export function answer(schema: ProviderSchema, request: PlanRequest, decision: D
     requiresReplace: [],
     reasons,
   });
-  switch (decision.kind) {
+  switch (plan.kind) {
     case "replace": {
+      const causes = reasons.filter(({ kind }) => kind === "replace" || kind === "forced");
       // The protocol cannot point into a set or a dynamic value; the reasons have the full paths.
-      const requiresReplace = distinct(reasons.flatMap(({ paths }) => paths.map((path) => path.slice(0, 1))));
+      const requiresReplace = distinct(causes.flatMap(({ paths }) => paths.map((path) => path.slice(0, 1))));
       return { ...response, planned, requiresReplace, reasons };
     }
     case "forget": {
@@ -67,7 +67,7 @@ export function answer(schema: ProviderSchema, request: PlanRequest, decision: D
       return update({ kind: "forget", payload: type ? toMsgpack(identity, type) : new Uint8Array() });
     }
     case "rebase": {
-      const payload = toMsgpack(decision.base, block.type);
+      const payload = toMsgpack(plan.base, block.type);
       return {
         ...response,
         planned: marked(response.planned, { kind: "rebase", payload }),
@@ -76,6 +76,6 @@ export function answer(schema: ProviderSchema, request: PlanRequest, decision: D
       };
     }
     default:
-      return update({ kind: decision.kind });
+      return update({ kind: plan.kind });
   }
 }

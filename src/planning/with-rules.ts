@@ -9,25 +9,16 @@ import {
   resourceSchema,
 } from "../lifecycle/provider.js";
 import type { Reason } from "../lifecycle/reason.js";
+import type { Address } from "../policy/address.js";
+import type { Policy } from "../policy/model.js";
 import { pathFaults } from "../rules/lint/fit.js";
 import { isAboutOneProvider, type Rule, rulesFor } from "../rules/rule.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { fromMsgpack } from "../values/msgpack.js";
-import { evidentReplacement, survey } from "./find-changes.js";
 import { unmarked } from "./marker.js";
-import { byCreating, decide } from "./plan-by-rules.js";
-import { openHearing } from "./probes.js";
-import { answer, stopped } from "./response.js";
-
-async function planByRules(provider: Planner, rules: readonly Rule[], request: PlanRequest): Promise<PlanResponse> {
-  const hearing = openHearing(provider, rules, request);
-  const evident = await evidentReplacement(hearing);
-  const decision =
-    evident.length > 0
-      ? await byCreating(hearing, "replace", evident)
-      : await decide(hearing, await survey(hearing, await provider.plan(request)));
-  return answer(provider.schema, request, decision);
-}
+import { planByRules } from "./plan-by-rules.js";
+import { probesFor } from "./probes.js";
+import { responseFor, stopped } from "./response.js";
 
 const HALF_MADE = {
   ...errorAt(
@@ -69,29 +60,32 @@ async function applyByRules(provider: Planner, request: ApplyRequest): Promise<A
  * The same provider, with the rules in force. It remembers nothing between a plan and its apply. A rule stops a
  * plan with a `RuledDiagnostic`; whatever else the rules did is in the plan's `reasons`.
  */
-export function withRules<P extends Planner>(provider: P, rules: readonly Rule[]): P {
+export function withRules<P extends Planner>(provider: P, policy: Policy, address?: Address): P {
+  const { rules } = policy;
   if (rules.length === 0) return provider;
-  const byType = new Map<string, { rules: Rule[]; faults: Reason[] }>();
-
   const plan = async (request: PlanRequest): Promise<PlanResponse> => {
-    let own = byType.get(request.type);
-    if (!own) {
-      own = { rules: rulesFor(rules, request.type), faults: misfits(rules, provider.schema, request.type) };
-      byType.set(request.type, own);
-    }
-    if (own.faults.length > 0) return stopped(request, own.faults);
-    if (own.rules.length === 0 || request.prior.state === null || request.proposed === null)
+    const errors = ruleErrors(rules, provider.schema, request.type);
+    if (errors.length > 0) return stopped(request, errors);
+    if (request.prior.state === null || request.proposed === null || rulesFor(rules, request.type).length === 0)
       return provider.plan(request);
-    return planByRules(provider, own.rules, request);
+    return responseFor(provider.schema, request, await planByRules(probesFor(provider, policy, address, request)));
   };
   return { ...provider, plan, apply: (request: ApplyRequest) => applyByRules(provider, request) };
 }
 
+/** By type. An entry goes with its list of rules, which a process holds against one provider. */
+const knownErrors = new WeakMap<readonly Rule[], Map<string, Reason[]>>();
+
 /** The rules for a type that name what it lacks. A misspelt path would otherwise guard nothing. */
-export function misfits(rules: readonly Rule[], schema: ProviderSchema, type: string): Reason[] {
-  return rulesFor(rules, type)
-    .filter(isAboutOneProvider)
-    .flatMap((rule) =>
-      pathFaults(rule, [schema]).map(({ text }): Reason => ({ kind: "failed", rule, paths: [], reason: text })),
-    );
+export function ruleErrors(rules: readonly Rule[], schema: ProviderSchema, type: string): Reason[] {
+  const known = knownErrors.get(rules) ?? new Map<string, Reason[]>();
+  const errors =
+    known.get(type) ??
+    rulesFor(rules, type)
+      .filter(isAboutOneProvider)
+      .flatMap((rule) =>
+        pathFaults(rule, [schema]).map(({ text }): Reason => ({ kind: "failed", rule, paths: [], reason: text })),
+      );
+  knownErrors.set(rules, known.set(type, errors));
+  return errors;
 }

@@ -1,5 +1,4 @@
-import { overlap, type Path } from "../values/path.js";
-import { distinct } from "./match.js";
+import { distinct, overlap, type Path } from "../values/path.js";
 
 /** Which changes make a provider replace. It may name a path above or below the one that changed, or neither. */
 export interface Blame {
@@ -11,7 +10,7 @@ export interface Blame {
 
 export function blame(forced: readonly Path[], changed: readonly Path[]): Blame {
   const isChanged = (path: Path): boolean => changed.some((other) => overlap(path, other));
-  // Terraform's older SDK adds `id` to every replacement.
+  // SDKv2 (PlanResourceChange in helper/schema/grpc_provider.go) adds `id` to every replacement.
   const telling = forced.filter((path) => path.length !== 1 || path[0] !== "id" || isChanged(path));
   return {
     causes: changed.filter((path) => forced.some((other) => overlap(path, other))),

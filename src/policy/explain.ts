@@ -1,10 +1,14 @@
-import type { CitedRule, Reason, RuledDiagnostic } from "../lifecycle/reason.js";
+import type { CitedRule, Reason, RuledDiagnostic, RuleReason } from "../lifecycle/reason.js";
 import { formatPath, type Path } from "../values/path.js";
 
 /** Writes a path in the names that the reader uses. */
 export type PathFormat = (path: Path) => string;
 
+/** Gives the old and new value at a path as text. Undefined for a path at which either may be secret. */
+export type ValueFormat = (path: Path) => readonly [old: string, now: string] | undefined;
+
 const MOST_PATHS_SHOWN = 50;
+const MOST_VALUES_SHOWN = 5;
 
 export function listed(paths: readonly Path[], format: PathFormat): string {
   const names = [...new Set(paths.map((path) => `\`${format(path)}\``))];
@@ -21,39 +25,103 @@ const HEADLINES: Readonly<Record<Reason["kind"], string>> = {
   keep: "Kept by a rule",
   forget: "Forgotten by a rule",
   deny: "Replacement denied by a rule",
+  forbid: "Change forbidden by a rule",
+  warn: "Warned of by a rule",
+  allow: "Allowed by a rule",
+  lifted: "Allowed",
   undecided: "Undecided",
+  unknown: "Denied for want of a value",
+  unhonoured: "Replacement refused",
+  move: "Move denied by a rule",
   failed: "A rule cannot be applied",
 };
 
-export const headline = (reason: Reason): string => HEADLINES[reason.kind];
+export function headline({ kind, paths }: Reason): string {
+  if (paths.length === 0 && kind === "deny") return "Delete denied by a rule";
+  return paths.length === 0 && kind === "unhonoured" ? "Delete refused" : HEADLINES[kind];
+}
 
-/** What was decided about which paths, by whom and why: the sentences that follow `headline`. */
-export function detail(reason: Reason, format: PathFormat): string {
-  const change = `the change to ${listed(reason.paths, format)}`;
-  if (reason.kind === "forced") return `${change} forces a replacement.`;
+const NEVER_GIVEN = "a value that is not given here: a secret that the plan hides, the workspace or the address";
+
+function ofDoubt(reason: RuleReason & { kind: "undecided" | "unknown" }, subject: string, format: PathFormat): string {
+  const whether = `whether ${cite(reason.rule)} (${reason.rule.action}) applies to ${subject}`;
+  if (reason.waitingFor.length === 0) return `${whether} depends on ${NEVER_GIVEN}.`;
+  const until = `${whether} is undecided until the value of ${listed(reason.waitingFor, format)} is known`;
+  if (reason.kind === "unknown")
+    return `${until}, and this run cannot wait for that. Apply what the value comes from first.`;
+  const mayDeny = reason.candidates.some(({ action }) => action === "deny" || action === "forbid");
+  const late =
+    " A denial would then come during the apply, after other resources have changed and dependents may have been " +
+    "destroyed. To refuse at plan time, add `unknown: deny` to the rule.";
+  return `${until}. The resource may yet be replaced.${mayDeny ? late : ""}`;
+}
+
+function ofRule(reason: RuleReason, format: PathFormat): string {
   const rule = cite(reason.rule);
-  const because = reason.rule.because === undefined ? "" : ` Because: ${reason.rule.because}`;
+  const isObject = reason.paths.length === 0;
+  const subject = isObject ? "the delete" : `the change to ${listed(reason.paths, format)}`;
   switch (reason.kind) {
     case "replace":
-      return `${rule} replaces the resource for ${change}.${because}`;
+      return `${rule} replaces the resource for ${subject}.`;
     case "keep":
-      return `${rule} keeps the object: ${change} is recorded, and nothing is sent for it.${because}`;
+      return `${rule} keeps the object: ${subject} is recorded, and nothing is sent for it.`;
     case "forget":
-      return `${rule} forgets the old object: ${change} creates a new one, and the old one is not deleted.${because}`;
+      if (isObject) return `${rule} forgets the object: it leaves the state, and no delete is sent.`;
+      return `${rule} forgets the old object: ${subject} creates a new one, and the old one is not deleted.`;
     case "deny":
-      return `${change} would replace the resource, which ${rule} denies.${because}`;
+      return `${isObject ? "the object would be deleted" : `${subject} would replace the resource`}, which ${rule} denies.`;
+    case "forbid":
+      return `${rule} forbids ${subject}, in place or not.`;
+    case "warn":
+      return `${isObject ? "the object is deleted" : `${subject} replaces the resource`}. With \`deny\`, ${rule} would stop this run.`;
+    case "allow":
+      return `${rule} leaves ${subject} to the provider.`;
+    case "lifted":
+      return `${reason.by ? cite(reason.by) : "`--allow` or SPANDREL_ALLOW"} lifts ${rule} (${reason.rule.action}) for ${isObject ? "this object" : subject}.`;
     case "undecided":
-      return (
-        `whether ${rule} (${reason.rule.action}) applies to ${change} is undecided until the value of ` +
-        `${listed(reason.waitingFor, format)} is known. The resource may yet be replaced.${because}`
-      );
+    case "unknown":
+      return ofDoubt(reason, subject, format);
+    case "unhonoured":
+      if (isObject) return `${rule} forgets the object, but Spandrel will not be there to leave the delete out.`;
+      return `${rule} (${reason.rule.action}) does not let ${subject} delete the object, and this run would.`;
+    case "move":
+      return `the new address is out of the reach of ${rule} (${reason.rule.action}). Add it to the rule first.`;
     case "failed":
-      return `${rule} ${reason.paths.length > 0 ? `cannot decide ${change}` : "is faulty"}: ${reason.reason}`;
+      return `${rule} ${isObject ? "is faulty" : `cannot decide ${subject}`}: ${reason.reason}`;
   }
 }
 
+function ofValues(reason: RuleReason, format: PathFormat, values: ValueFormat | undefined): string {
+  if (reason.kind !== "deny" && reason.kind !== "forbid") return "";
+  const shown = reason.paths.slice(0, MOST_VALUES_SHOWN).flatMap((path) => {
+    const pair = values?.(path);
+    return pair ? [` \`${format(path)}\` goes from ${pair[0]} to ${pair[1]}.`] : [];
+  });
+  const unknown = " The new value is not known yet, and may turn out the same: apply what it comes from first.";
+  return shown.join("") + (reason.isOnlyUnknown ? unknown : "");
+}
+
+/** What was decided about which paths, by whom and why: the sentences that follow `headline`. */
+export function detail(reason: Reason, format: PathFormat, values?: ValueFormat): string {
+  if (reason.kind === "forced") return `the change to ${listed(reason.paths, format)} forces a replacement.`;
+  const { because } = reason.kind === "lifted" && reason.by ? reason.by : reason.rule;
+  const { overrules } = reason;
+  return [
+    ofRule(reason, format),
+    ofValues(reason, format, values),
+    overrules ? ` That overrules the inherited rule at ${overrules.file}:${overrules.line} (${overrules.action}).` : "",
+    because === undefined || reason.kind === "failed" ? "" : ` Because: ${because}`,
+  ].join("");
+}
+
 /** A reason in one line. */
-export const explain = (reason: Reason, format: PathFormat): string => `${headline(reason)}: ${detail(reason, format)}`;
+export const explain = (reason: Reason, format: PathFormat, values?: ValueFormat): string =>
+  `${headline(reason)}: ${detail(reason, format, values)}`;
+
+/** Whether `--allow` would get a run past this reason, so that a refusal should print how. */
+export const isLiftable = (reason: Reason): boolean =>
+  reason.kind === "move" ||
+  (reason.kind !== "forced" && reason.kind !== "lifted" && ["deny", "forbid"].includes(reason.rule.action));
 
 /** A reason as the error that stops a plan, in Terraform's names. */
 export const stopFor = (reason: Reason): RuledDiagnostic => ({

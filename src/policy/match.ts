@@ -1,124 +1,99 @@
-import type { Action } from "../lifecycle/reason.js";
+// What the rules with `change` say of each changed path, before anyone knows which of them force a replacement.
+import type { RuleReason } from "../lifecycle/reason.js";
 import { covers, touches } from "../rules/cover.js";
-import { type Outcome, type Rule, rulesFor } from "../rules/rule.js";
-import { type Change, changedLeaves } from "../values/changes.js";
-import { formatPath, type Path } from "../values/path.js";
-import { childAt, isUnknown, UNKNOWN, unwrap, type Value, valueAt } from "../values/value.js";
+import type { Outcome, Rule } from "../rules/rule.js";
+import { distinct, type Path } from "../values/path.js";
+import { isUnknown, isWhollyKnown, unwrap, valueAt } from "../values/value.js";
+import type { Policy, ResourceChange } from "./model.js";
+import { merged, narrowed } from "./reasons.js";
+import { Scope } from "./scope.js";
 
-/** One resource's way from its stored state to a proposed one. It needs no schema. */
-export interface Case {
-  readonly type: string;
-  readonly old: Value;
-  readonly new: Value;
-  /** As `changesBetween` gives them. */
-  readonly paths: readonly Path[];
+const FALSE: Outcome = { kind: "false" };
+
+function matchOf(scope: Scope, rule: Rule, changed: Path): Outcome {
+  const view = scope.viewFor(rule);
+  const path = view.path?.(changed) ?? changed;
+  if (rule.changes.some(({ value }) => covers(value, path))) return scope.holds(rule);
+  // An unknown value may turn out to hold a change at the path that the rule names inside it.
+  if (!rule.changes.some(({ value }) => touches(value, path)) || !isUnknown(unwrap(valueAt(view.new, path))))
+    return FALSE;
+  const outcome = scope.holds(rule);
+  if (outcome.kind === "false") return outcome;
+  const isMasked = scope.change.masked?.some((masked) => covers(masked, changed));
+  return isMasked || outcome.kind === "unavailable"
+    ? { kind: "unavailable" }
+    : { kind: "undecided", waitingFor: [path] };
 }
 
-/** What the rules make of some changed paths, before any provider is asked. */
-export type Verdict =
-  | { readonly kind: "provider-decides"; readonly paths: readonly Path[] }
-  | { readonly kind: Action; readonly rule: Rule; readonly paths: readonly Path[] }
-  | {
-      readonly kind: "undecided";
-      readonly rule: Rule;
-      readonly paths: readonly Path[];
-      readonly waitingFor: readonly Path[];
-      /** `rule`, and each later rule that may come to decide if it does not. */
-      readonly candidates: readonly Rule[];
-    }
-  | { readonly kind: "failed"; readonly rule: Rule; readonly paths: readonly Path[]; readonly reason: string };
-
-/** The path of the unknown value that `path` is at or inside, if there is one. */
-function unknownAbove(value: Value, path: Path): Path | undefined {
-  let here = value;
-  for (const [depth, step] of path.entries()) {
-    here = childAt(here, step);
-    if (isUnknown(unwrap(here))) return path.slice(0, depth + 1);
-  }
-  return undefined;
+/** The inherited rule that would have decided this path otherwise. */
+function overruled(scope: Scope, rule: Rule, path: Path): Rule | undefined {
+  const next = scope.rules.find(
+    (other) => other.depth > rule.depth && other.action !== "warn" && matchOf(scope, other, path).kind === "true",
+  );
+  return next?.action === rule.action ? undefined : next;
 }
 
-/** The leaves that differ. An unknown is one change, whatever was there, since it may also bring what was not. */
-export function changesBetween(old: Value, proposed: Value): Change[] {
-  const found = changedLeaves(old, proposed).map((change): Change => {
-    const path = isUnknown(unwrap(change.after)) ? unknownAbove(proposed, change.path) : undefined;
-    return path && path.length < change.path.length ? { path, before: valueAt(old, path), after: UNKNOWN } : change;
-  });
-  return [...new Map(found.map((change) => [JSON.stringify(change.path), change])).values()];
-}
+const shapesPlan = ({ action }: Rule): boolean => action === "replace" || action === "keep" || action === "forget";
 
-type Evaluate = (rule: Rule) => Outcome;
+const NO_ADDRESS =
+  "providers are not told addresses, so its `address` cannot exempt a resource from a later `replace`, `keep` or " +
+  "`forget`. Tell the resource by its values, in `if`.";
 
-function matchOf(rule: Rule, path: Path, proposed: Value, evaluate: Evaluate): Outcome {
-  if (rule.changes.some(({ value }) => covers(value, path))) return evaluate(rule);
-  if (!rule.changes.some(({ value }) => touches(value, path)) || !isUnknown(unwrap(valueAt(proposed, path))))
-    return { kind: "false" };
-  return evaluate(rule).kind === "false" ? { kind: "false" } : { kind: "undecided", waitingFor: [path] };
-}
-
-function judgePath(rules: readonly Rule[], path: Path, proposed: Value, evaluate: Evaluate): Verdict {
+/** The first rule that matches decides. A `warn` and a lifted rule are noted, and the search goes on. */
+function matchPath(scope: Scope, path: Path): RuleReason[] {
   const paths = [path];
+  const noted: RuleReason[] = [];
   const candidates: Rule[] = [];
   const waitingFor: Path[] = [];
-  for (const rule of rules) {
-    const outcome = matchOf(rule, path, proposed, evaluate);
+  let cannotWait: Rule | undefined;
+  let exemption: Rule | undefined;
+  for (const rule of scope.rules) {
+    const outcome = matchOf(scope, rule, path);
     if (outcome.kind === "false") continue;
-    if (outcome.kind !== "undecided" && candidates.length === 0)
-      return outcome.kind === "failed" ? { ...outcome, rule, paths } : { kind: rule.action, rule, paths };
+    if (scope.policy.defersDenials && rule.addresses.length > 0) {
+      if (rule.action === "allow") exemption ??= rule;
+      continue;
+    }
+    if (exemption && shapesPlan(rule)) return [{ kind: "failed", rule: exemption, paths, reason: NO_ADDRESS }];
+    if (outcome.kind === "unavailable" && rule.action === "allow") continue;
+    // Lifting a denial must not bring on a replacement that the denial stood in front of.
+    if (rule.action === "replace" && noted.some((each) => each.kind === "lifted" && each.rule.action !== "warn")) break;
+
+    const lifted = scope.lift(rule, paths);
+    if (lifted?.kind === "failed") return [lifted];
+    if (lifted || (rule.action === "warn" && outcome.kind !== "failed")) {
+      noted.push(lifted ?? { kind: "warn", rule, paths });
+      continue;
+    }
+    if (candidates.length === 0 && outcome.kind === "failed") return [{ ...outcome, rule, paths }];
+    if (candidates.length === 0 && outcome.kind === "true") {
+      const isOnlyUnknown = !isWhollyKnown(valueAt(scope.change.new, path)) && !scope.change.masked?.length;
+      return [...noted, { kind: rule.action, rule, paths, overrules: overruled(scope, rule, path), isOnlyUnknown }];
+    }
     candidates.push(rule);
     if (outcome.kind === "undecided") waitingFor.push(...outcome.waitingFor);
+    const isNeverKnown = outcome.kind === "unavailable" && rule.action !== "replace" && rule.action !== "keep";
+    if (isNeverKnown || rule.unknown === "deny") cannotWait ??= rule;
     if (outcome.kind === "true") break;
   }
-  const [rule] = candidates;
-  return rule
-    ? { kind: "undecided", rule, paths, waitingFor: distinct(waitingFor), candidates }
-    : { kind: "provider-decides", paths };
+  const [first] = candidates;
+  if (!first || (!cannotWait && candidates.every(({ action }) => action === "allow"))) return noted;
+  const doubt = { paths, waitingFor: distinct(waitingFor), candidates };
+  return [...noted, { ...doubt, kind: cannotWait ? "unknown" : "undecided", rule: cannotWait ?? first }];
 }
 
-export const distinct = (paths: readonly Path[]): Path[] => [
-  ...new Map(paths.map((path) => [formatPath(path), path])).values(),
-];
+export const matchPaths = (scope: Scope, paths: readonly Path[]): RuleReason[] =>
+  merged(paths.flatMap((path) => matchPath(scope, path)));
 
-/** For each changed path the first rule that matches decides. Paths with the same fate share a verdict. */
-export function judge(allRules: readonly Rule[], change: Case): Verdict[] {
-  const rules = rulesFor(allRules, change.type);
-  const outcomes = new Map<Rule, Outcome>();
-  const evaluate: Evaluate = (rule) => {
-    const outcome = outcomes.get(rule) ?? rule.condition?.evaluate(change.old, change.new) ?? { kind: "true" };
-    outcomes.set(rule, outcome);
-    return outcome;
-  };
-
-  const groups = new Map<string, { verdict: Verdict; paths: Path[] }>();
-  for (const path of change.paths) {
-    const verdict = judgePath(rules, path, change.new, evaluate);
-    const deciders = "candidates" in verdict ? verdict.candidates : "rule" in verdict ? [verdict.rule] : [];
-    const waits = "waitingFor" in verdict ? verdict.waitingFor : [];
-    const key = JSON.stringify([verdict.kind, deciders.map((rule) => rules.indexOf(rule)), waits]);
-    const group = groups.get(key) ?? { verdict, paths: [] };
-    group.paths.push(path);
-    groups.set(key, group);
-  }
-  return [...groups.values()].map(({ verdict, paths }) => ({ ...verdict, paths }));
+/** The matches of a whole change. What follows from a kept value is kept with it, or it would be sent. */
+export function matchChange(scope: Scope): RuleReason[] {
+  const { changed, followsKept = [] } = scope.change;
+  const follows = new Set(followsKept);
+  const matches = narrowed(matchPaths(scope, changed), (path) => !follows.has(path));
+  const keep = matches.find(({ kind }) => kind === "keep");
+  return matches.map((each) => (each === keep ? { ...each, paths: [...each.paths, ...followsKept] } : each));
 }
 
-/** Whether the verdict is one of these actions, or may yet become one. */
-export function mayBe(verdict: Verdict, ...actions: Action[]): boolean {
-  if (verdict.kind === "undecided") return verdict.candidates.some(({ action }) => actions.includes(action));
-  return actions.some((action) => action === verdict.kind);
-}
-
-/** The verdicts on those of their paths that pass a test. */
-export function narrowed<V extends Verdict>(verdicts: readonly V[], test: (path: Path) => boolean): V[] {
-  return verdicts
-    .map((verdict) => ({ ...verdict, paths: verdict.paths.filter(test) }))
-    .filter(({ paths }) => paths.length > 0);
-}
-
-export const pathsOf = (verdicts: readonly Verdict[]): Path[] => verdicts.flatMap(({ paths }) => paths);
-
-/** A verdict that is also a `Reason`. */
-export type Ruled = Exclude<Verdict, { kind: "provider-decides" }>;
-
-export const ofKind = (verdicts: readonly Verdict[], ...kinds: Ruled["kind"][]): Ruled[] =>
-  verdicts.filter((verdict): verdict is Ruled => kinds.some((kind) => kind === verdict.kind));
+/** For a planner, which must know what is kept before it can ask the provider about the rest. It decides nothing. */
+export const matchRules = (policy: Policy, change: ResourceChange): RuleReason[] =>
+  matchChange(new Scope(policy, change));

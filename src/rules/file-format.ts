@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { ACTIONS, ORDERS } from "../lifecycle/reason.js";
+import { ORDERS } from "../lifecycle/reason.js";
 
 const text = z.string().check(z.minLength(1));
 const oneOrMore = z.union([text, z.array(text).check(z.minLength(1))]);
@@ -9,7 +9,7 @@ export const RULE = z.strictObject({
   change: oneOrMore,
   if: z.optional(z.union([text, z.boolean()])),
   // biome-ignore lint/suspicious/noThenProperty: the file's key, and never a function
-  then: z.enum(ACTIONS),
+  then: z.enum(["replace", "keep", "forget", "deny"]),
   order: z.optional(z.enum(ORDERS)),
   because: z.optional(z.string()),
 });

@@ -63,6 +63,9 @@ async function readRule(source: Source, entry: RuleEntry, index: number): Promis
     action: entry.then,
     order: entry.order,
     because: entry.because?.trim().replaceAll(/\s+/g, " ") || undefined,
+    addresses: [],
+    unknown: "wait",
+    depth: 0,
     included: source.chain.length > 1,
     resources: eachOf(source, ["rules", index, "resource"], entry.resource),
     changes: eachOf(source, ["rules", index, "change"], entry.change).map(({ value, line }) => ({

@@ -1,6 +1,8 @@
 /** Whether a type name matches a pattern in which `*` stands for any run of characters. */
-export function matchesGlob(glob: string, name: string): boolean {
-  const [head = "", ...parts] = glob.split("*");
+export const matchesGlob = (glob: string, name: string): boolean => matchesParts(glob.split("*"), name);
+
+/** The same, for a pattern that has been split at its wildcards. */
+export function matchesParts([head = "", ...parts]: readonly string[], name: string): boolean {
   const tail = parts.pop();
   if (tail === undefined) return name === head;
   if (!name.startsWith(head)) return false;

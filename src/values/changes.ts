@@ -1,7 +1,7 @@
 import { equal } from "./equality.js";
 import { pairMembers } from "./pairing.js";
 import type { Path, Step } from "./path.js";
-import { childAt, childrenOf, isSet, isUnknown, itemsOf, unwrap, type Value } from "./value.js";
+import { childAt, childrenOf, isSet, isUnknown, itemsOf, UNKNOWN, unwrap, type Value, valueAt } from "./value.js";
 
 /** One leaf that differs. A value that is absent on one side is null there. */
 export interface Change {
@@ -56,4 +56,23 @@ export function changedLeaves(before: Value, after: Value, path: Path = [], foun
   }
   if (found.length === count) found.push({ path, before, after });
   return found;
+}
+
+/** The path of the unknown value that `path` is at or inside, if there is one. */
+function unknownAbove(value: Value, path: Path): Path | undefined {
+  let here = value;
+  for (const [depth, step] of path.entries()) {
+    here = childAt(here, step);
+    if (isUnknown(unwrap(here))) return path.slice(0, depth + 1);
+  }
+  return undefined;
+}
+
+/** The leaves that differ. An unknown is one change, whatever was there, since it may also bring what was not. */
+export function changesBetween(old: Value, proposed: Value): Change[] {
+  const found = changedLeaves(old, proposed).map((change): Change => {
+    const path = isUnknown(unwrap(change.after)) ? unknownAbove(proposed, change.path) : undefined;
+    return path && path.length < change.path.length ? { path, before: valueAt(old, path), after: UNKNOWN } : change;
+  });
+  return [...new Map(found.map((change) => [JSON.stringify(change.path), change])).values()];
 }

@@ -53,3 +53,7 @@ export function startsWith(path: Path, prefix: Pattern): boolean {
 
 /** Whether one path is the other, or lies below it. */
 export const overlap = (a: Path, b: Path): boolean => startsWith(a, b) || startsWith(b, a);
+
+export const distinct = (paths: readonly Path[]): Path[] => [
+  ...new Map(paths.map((path) => [formatPath(path), path])).values(),
+];

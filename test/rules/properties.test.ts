@@ -77,6 +77,8 @@ const toRule = ({ action, path, when }, line) => ({
   line,
   action,
   resources: [{ value: "made_*", line }],
+  addresses: [],
+  depth: 0,
   changes: [{ value: parsePattern(path), line }],
   condition: CONDITIONS[when].condition,
 });
@@ -109,7 +111,7 @@ function world({ fields }, mode) {
 /** What comes of the change: none, recorded, update, replace, forget, denied or stopped. */
 async function outcome(story, mode) {
   const { provider, applied, prior, config } = world(story, mode);
-  const ruled = withRules(provider, story.rules.map(toRule));
+  const ruled = withRules(provider, { rules: story.rules.map(toRule) });
   const plan = await planChange(ruled, prior, { type: "made_thing", config, ignore: [] }, () => {}).catch((error) => {
     if (!error.diagnostics?.[0].reason) throw error;
     return { action: error.diagnostics[0].reason.kind === "deny" ? "denied" : "stopped" };
@@ -147,7 +149,7 @@ test("without a rule that matches, the plan is the provider's own", async () => 
     const request = { type: "made_thing", prior, config, proposed: proposedState(block, prior.state, config) };
     const own = await provider.plan(request);
     for (const rules of [[], story.rules.map((rule, line) => ({ ...toRule(rule, line), condition: never }))])
-      expect(await withRules(provider, rules).plan(request)).toEqual(own);
+      expect(await withRules(provider, { rules }).plan(request)).toEqual(own);
   });
   await fc.assert(property, { ...RUNS, numRuns: 300 });
 });

@@ -55,13 +55,13 @@ export async function fixtureUnderRules(name) {
       const loaded = await rulesFrom(rulesYaml(type, ...rules));
       plans.length = 0;
       const made = await planChange(
-        withRules(provider, loaded),
+        withRules(provider, { rules: loaded }),
         prior,
         { type, config: configOf(edits), ignore: [] },
         warn,
       );
       // A decorator of its own, as in another process.
-      const context = contextOf(withRules(provider, loaded));
+      const context = contextOf(withRules(provider, { rules: loaded }));
       return {
         ...made,
         summary: [made.action, ...inShort(made.step.reasons)].join("; "),

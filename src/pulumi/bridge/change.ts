@@ -5,8 +5,8 @@ import { planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import { withRules } from "../../planning/with-rules.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { holdsSecretText, type Secrecy } from "../../projection/secrecy.js";
-import { waysToReplace } from "./diff-reasons.js";
-import { fateOfDeleted } from "./guard.js";
+import { waysToReplace } from "./diff-details.js";
+import { guardDelete } from "./guard.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
 import { configOf, ignoredPatterns, priorOf, type Resource } from "./resource.js";
 import { isOwnSuccessor } from "./same-object.js";
@@ -42,7 +42,7 @@ export interface UpdateOrder extends CreateOrder {
 const contextOf = (resource: Resource, timeout: number): ApplyContext => ({
   ...resource,
   provider: resource.unruled,
-  decorate: (provider) => withRules(provider, resource.rules),
+  decorate: (provider) => withRules(provider, resource.policy, resource.urn),
   timeoutSeconds: timeout > 0 ? timeout : undefined,
 });
 
@@ -84,9 +84,9 @@ export async function update(resource: Resource, order: UpdateOrder): Promise<Pr
   };
   // Planning again also raises a refusal that `Diff` held back.
   const plan = await planChange(provider, prior, wanted, warn).catch((error: unknown) => {
-    const grounds = session.history.answerFor(urn)?.grounds;
-    if (!(error instanceof DiagnosticsError && grounds?.refusal)) throw error;
-    throw new UserError(`${resource.programNames.error(error).message}\n${waysToReplace(type, grounds)}`);
+    const details = session.history.answerFor(urn)?.details;
+    if (!(error instanceof DiagnosticsError && details?.refusal)) throw error;
+    throw new UserError(`${resource.programNames.error(error).message}\n${waysToReplace(type, details)}`);
   });
   if (plan.action === "replace" || record.tainted) {
     throw new UserError(
@@ -113,8 +113,8 @@ export interface DeleteOrder {
 }
 
 export async function remove(resource: Resource, { outputs, oldInputs, timeout }: DeleteOrder): Promise<void> {
-  if ((await fateOfDeleted(resource, outputs, oldInputs)) === "forget") return;
   const { prior } = await priorOf(resource, outputs);
+  if ((await guardDelete(resource, prior.state, outputs, oldInputs)) === "forget") return;
   if (await isOwnSuccessor(resource, prior, outputs)) {
     const advice = "To have it made anew, set `deleteBeforeReplace: true`, and no `import`.";
     resource.session.log.warn(

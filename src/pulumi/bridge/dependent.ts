@@ -1,12 +1,15 @@
 import { UserError } from "../../errors/user-error.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange } from "../../lifecycle/plan.js";
-import { misfits } from "../../planning/with-rules.js";
+import { ruleErrors } from "../../planning/with-rules.js";
+import { decide } from "../../policy/decide.js";
 import { cite, stopFor } from "../../policy/explain.js";
-import { foresee } from "../../policy/foresee.js";
+import { ofKind } from "../../policy/reasons.js";
 import { IGNORED_KEY } from "../../projection/ignored.js";
 import { type PropertyMap, reveal } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
+import { isConfigurable } from "../../schema/model.js";
+import { buildObject } from "../../schema/walk.js";
 import { changedLeaves } from "../../values/changes.js";
 import { type Path, type Step, startsWith } from "../../values/path.js";
 import { mapChildren } from "../../values/transform.js";
@@ -51,9 +54,9 @@ function surelyForces({ session }: Resource, name: Step, old: Value, forced: rea
  * the program may be about to change, so no condition may go by them.
  */
 export async function describeDependent(resource: Resource, request: DiffRequest): Promise<Finding> {
-  const { programNames, rules, session, shape, type, unruled, urn } = resource;
-  const { inputs, oldInputs, outputs } = question;
-  const faults = misfits(rules, unruled.schema, type);
+  const { policy, programNames, rules, session, shape, type, unruled, urn } = resource;
+  const { inputs, oldInputs, outputs } = request;
+  const faults = ruleErrors(rules, unruled.schema, type);
   if (faults.length > 0) throw new DiagnosticsError(faults.map(stopFor));
 
   const { prior } = await priorOf(resource, outputs);
@@ -70,15 +73,32 @@ export async function describeDependent(resource: Resource, request: DiffRequest
   if (possibly.length === 0) return { action: "update", leaves: [] };
 
   // A `deny` stops the run even for a value that may stay the same: the service may delete this with its parent.
-  const { stops, doubts } = foresee(rules, { type, block: shape.block, old: prior.state, forced: possibly });
-  if (stops.length > 0) {
+  const changed = [...shape.block.fields.values()].filter(isConfigurable).map(({ name }) => [name]);
+  const { kind, reasons } = decide(policy, {
+    type,
+    address: urn,
+    old: prior.state,
+    new: buildObject(shape.block, () => UNKNOWN),
+    action: "dependent",
+    stage: "plan",
+    changed,
+    forcing: possibly,
+  });
+  if (kind === "deny") {
     const advice = `${CAUSE}. With \`deleteBeforeReplace: false\` on that one, this one is judged by the new value.`;
-    throw new UserError([...stops.map((reason) => programNames.explain(reason)), advice].join("\n"));
+    throw new UserError([...reasons.map((reason) => programNames.explain(reason)), advice].join("\n"));
   }
-  for (const rule of doubts) {
-    session.log.info(`Undecided: ${cite(rule)} (${rule.action}) may apply. ${CAUSE}, but is not deleted with it.`, urn);
+  if (kind === "undecided") {
+    const rulesInDoubt = ofKind(reasons, "undecided", "unknown", "keep", "forget", "deny", "forbid", "failed")
+      .flatMap((reason) => ("candidates" in reason ? reason.candidates : [reason.rule]))
+      .filter(({ action }) => action !== "replace");
+    for (const rule of rulesInDoubt)
+      session.log.info(
+        `Undecided: ${cite(rule)} (${rule.action}) may apply. ${CAUSE}, but is not deleted with it.`,
+        urn,
+      );
+    return { action: "update", leaves: [] };
   }
-  if (doubts.length > 0) return { action: "update", leaves: [] };
 
   const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
   if (forced.length === 0) {

@@ -6,7 +6,7 @@ import { normalizeState } from "../../lifecycle/normalize.js";
 import { planChange, planCreate } from "../../lifecycle/plan.js";
 import { proposedState } from "../../lifecycle/proposed.js";
 import { isRuled } from "../../lifecycle/reason.js";
-import { judge, type Verdict } from "../../policy/match.js";
+import { decide, orderOf } from "../../policy/decide.js";
 import { COMPUTED, type PropertyMap, reveal, sameProperties } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
 import type { Change } from "../../values/changes.js";
@@ -16,7 +16,7 @@ import type { Pattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Difference } from "../protocol/difference.js";
 import { describeDependent } from "./dependent.js";
-import { causesOf, type DiffReasons, orderIn, reasonsFor } from "./diff-reasons.js";
+import { causesOf, type DiffDetails, reasonsFor } from "./diff-details.js";
 import { hasGeneratedName } from "./generated-name.js";
 import type { Refresh } from "./history.js";
 import { type Sides, toLeaves } from "./leaves.js";
@@ -31,7 +31,7 @@ export interface DiffRequest {
 }
 
 export interface Finding extends Omit<Difference, "deleteFirst"> {
-  readonly grounds?: DiffReasons;
+  readonly details?: DiffDetails;
 }
 
 /** What a rule stops is never held back: no replacement may get round it. */
@@ -61,7 +61,7 @@ export async function describeChange(
   { inputs, oldInputs, outputs, ignoreChanges: ignoredPaths }: DiffRequest,
   ignore: readonly Pattern[],
 ): Promise<Finding> {
-  const { programNames, pkg, provider, rules, session, shape, type, urn, warn } = resource;
+  const { programNames, pkg, policy, provider, session, shape, type, urn, warn } = resource;
   const { block } = shape;
   const { record, prior } = await priorOf(resource, outputs);
   const config = configOf(resource, inputs, ignoredPaths);
@@ -72,12 +72,13 @@ export async function describeChange(
   };
   const sides: Sides = { inputs: [inputs, oldInputs], configs: [config, before.config] };
   const create = () => planCreate(provider, type, config, warn);
-  const groundsFor = (changes: readonly Change[]): DiffReasons => {
+  const detailsFor = (changes: readonly Change[]): DiffDetails => {
     const paths = changes.map(({ path }) => path);
     const proposed = (): Value =>
       normalizeState(block, proposedState(block, prior.state, ignoreChanges(block, prior.state, config, ignore)));
-    const verdicts = (): Verdict[] => judge(rules, { type, old: prior.state, new: proposed(), paths });
-    return { reasons: [], edits: paths, programNames, verdicts };
+    const change = { type, address: urn, old: prior.state, action: "requested", changed: paths, forcing: [] } as const;
+    const ifRequested: DiffDetails["ifRequested"] = (stage) => decide(policy, { ...change, new: proposed(), stage });
+    return { reasons: [], edits: paths, programNames, ifRequested };
   };
 
   if (record.tainted) {
@@ -102,18 +103,18 @@ export async function describeChange(
     const edits = unplannedEdits(block, { ...before, config: old ?? null }, now ?? null, creation, record.drifted);
     // The engine replaces if `replaceOnChanges` names one of these. If not, its `Update` meets the refusal.
     if (edits.length === 0) throw attempt.refusal;
-    const grounds = { ...groundsFor(edits), refusal: attempt.refusal };
-    return { action: "update", leaves: toLeaves(shape, sides, edits), grounds };
+    const details = { ...detailsFor(edits), refusal: attempt.refusal };
+    return { action: "update", leaves: toLeaves(shape, sides, edits), details };
   }
 
   const plan = attempt.update;
   if (plan.action !== "none") {
     const edits = plannedEdits(block, before, plan.step);
-    const grounds = groundsFor(edits);
+    const details = detailsFor(edits);
     return {
       action: plan.action,
       leaves: toLeaves(shape, sides, edits, causesOf(plan)),
-      grounds: { ...grounds, reasons: reasonsFor(plan, grounds.edits) },
+      details: { ...details, reasons: reasonsFor(plan, details.edits) },
     };
   }
   const outdated = whyOutdated(resource, prior.state, inputs, outputs);
@@ -129,9 +130,9 @@ export async function describeChange(
 async function describeOwnTurn(resource: Resource, request: DiffRequest, ignore: readonly Pattern[]): Promise<Finding> {
   const { programNames, session, urn } = resource;
   const finding = await describeChange(resource, request, ignore);
-  const { action, grounds } = finding;
-  if (action !== "none") session.history.noteAnswer(urn, { outputs: request.outputs, action, grounds });
-  for (const reason of grounds?.reasons ?? []) session.log.info(programNames.explain(reason), urn);
+  const { action, details } = finding;
+  if (action !== "none") session.history.noteAnswer(urn, { outputs: request.outputs, action, details });
+  for (const reason of details?.reasons ?? []) session.log.info(programNames.explain(reason), urn);
   return finding;
 }
 
@@ -147,8 +148,8 @@ function describe(resource: Resource, request: DiffRequest): Finding | Promise<F
 }
 
 export async function diff(resource: Resource, request: DiffRequest): Promise<Difference> {
-  const { grounds, ...finding } = await describe(resource, request);
-  const order = orderIn(grounds?.reasons ?? []);
+  const { details, ...finding } = await describe(resource, request);
+  const order = orderOf(details?.reasons ?? []);
   // Providers are written for Terraform's order. Only a new name lets two objects stand side by side.
   return { ...finding, deleteFirst: order ? order === "delete-first" : !hasGeneratedName(request.inputs) };
 }

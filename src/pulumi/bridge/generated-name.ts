@@ -1,7 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { isArray, type PropertyMap, reveal } from "../../projection/property-value.js";
 import { generatesName } from "../../projection/resource-shape.js";
-import { parseUrn, type Resource } from "./resource.js";
+import { parseUrn } from "../protocol/urn.js";
+import type { Resource } from "./resource.js";
 
 /** The input that lists the inputs which Spandrel filled in. Pulumi's own bridge uses the same key. */
 const DEFAULTS_KEY = "__defaults";

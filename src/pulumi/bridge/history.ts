@@ -1,6 +1,6 @@
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import type { Value } from "../../values/value.js";
-import type { DiffReasons } from "./diff-reasons.js";
+import type { DiffDetails } from "./diff-details.js";
 import { ReplacedValues } from "./replaced-values.js";
 
 /**
@@ -66,7 +66,7 @@ export class History {
 export interface Answer {
   readonly outputs: PropertyMap;
   readonly action: "update" | "replace";
-  readonly grounds?: DiffReasons | undefined;
+  readonly details?: DiffDetails | undefined;
 }
 
 /** The object that this run has given a resource. */

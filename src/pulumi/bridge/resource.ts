@@ -1,8 +1,10 @@
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Warn } from "../../lifecycle/diagnostics.js";
-import type { Instance } from "../../lifecycle/provider.js";
+import type { Instance, Provider } from "../../lifecycle/provider.js";
 import { load } from "../../lifecycle/stored.js";
+import { withRules } from "../../planning/with-rules.js";
+import { allowedIn, type Policy } from "../../policy/model.js";
 import { toFieldPatterns } from "../../projection/paths.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
@@ -10,6 +12,7 @@ import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
 import { type Pattern, parsePattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
+import { parseUrn } from "../protocol/urn.js";
 import { readRecord, type StateRecord } from "../state/record.js";
 import { ProgramNames } from "./program-names.js";
 import type { Bridge, Session } from "./session.js";
@@ -17,6 +20,10 @@ import { isIgnoredClash } from "./two-names.js";
 
 /** One resource, for the length of one call. */
 export interface Resource extends Bridge {
+  /** With the rules in force for this resource. */
+  readonly provider: Provider;
+  readonly unruled: Provider;
+  readonly policy: Policy;
   readonly session: Session;
   readonly urn: string;
   /** The Terraform type. */
@@ -24,12 +31,6 @@ export interface Resource extends Bridge {
   readonly shape: ObjectShape;
   readonly programNames: ProgramNames;
   readonly warn: Warn;
-}
-
-/** The parts of `urn:pulumi:stack::project::parent$token::name`. */
-export function parseUrn(urn: string): { token: string; name: string } {
-  const [, , types = "", ...name] = urn.split("::");
-  return { token: types.slice(types.lastIndexOf("$") + 1), name: name.join("::") };
 }
 
 /** Runs a call about one resource, and puts its failure into the names that `inputs` (newest first) use. */
@@ -41,7 +42,7 @@ export async function withResource<T>(
   run: (resource: Resource) => Promise<T>,
 ): Promise<T> {
   const { pkg } = bridge;
-  const { token } = parseUrn(urn);
+  const { stack, token } = parseUrn(urn);
   const member = pkg.resources.get(token);
   if (!member)
     throw new UserError(
@@ -49,8 +50,20 @@ export async function withResource<T>(
     );
   const programNames = new ProgramNames(member.shape, inputs);
   const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
+  const policy = { rules: bridge.rules, workspace: stack, allowed: allowedIn(process.env) };
+  const providers = { provider: withRules(bridge.provider, policy, urn), unruled: bridge.provider };
   try {
-    return await run({ ...bridge, session, urn, type: member.type, shape: member.shape, programNames, warn });
+    return await run({
+      ...bridge,
+      ...providers,
+      policy,
+      session,
+      urn,
+      type: member.type,
+      shape: member.shape,
+      programNames,
+      warn,
+    });
   } catch (error) {
     throw programNames.error(error);
   }

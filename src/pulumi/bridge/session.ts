@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
-import { withRules } from "../../planning/with-rules.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
 import { CONFIG_FILE } from "../../project/files/layout.js";
@@ -21,9 +20,7 @@ export type Installed = Awaited<ReturnType<typeof loadInstalled>>;
 /** A provider that has started, with its Pulumi face. */
 export interface Bridge {
   readonly pkg: Package;
-  /** With the rules in force. */
   readonly provider: Provider;
-  readonly unruled: Provider;
   readonly rules: readonly Rule[];
   readonly deadlines: Deadlines;
 }
@@ -70,8 +67,7 @@ export class Session {
     for (const { message } of slips) this.log.warn(message);
     return {
       pkg: projectPackage({ ...installed, schema: provider.schema }),
-      provider: withRules(provider, rules),
-      unruled: provider,
+      provider,
       rules,
       deadlines: new Deadlines(provider),
     };

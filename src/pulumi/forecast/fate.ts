@@ -29,7 +29,7 @@ function describe({ shape, programNames }: Resource, leaves: readonly Leaf[]): s
 export function fateOf(resource: Resource, { action, leaves }: Difference, { replaceOnChanges }: Exported): Fate {
   if (action === "none") return { kind: "same", reason: "" };
   const { programNames, session, urn } = resource;
-  const { reasons = [], refusal } = session.history.answerFor(urn)?.grounds ?? {};
+  const { reasons = [], refusal, ifRequested } = session.history.answerFor(urn)?.details ?? {};
   const ruled = reasons.filter(({ kind }) => kind !== "forced");
   const byRules = ruled.map((reason) => programNames.explain(reason)).join(" ");
   if (action === "replace" || ruled.some(({ kind }) => kind === "forget")) {
@@ -42,6 +42,9 @@ export function fateOf(resource: Resource, { action, leaves }: Difference, { rep
   }
   const patterns = (replaceOnChanges ?? []).map(parsePattern);
   const named = leaves.filter(({ path }) => patterns.some((pattern) => startsWith(path, pattern)));
+  const requested = named.length > 0 ? ifRequested?.("plan") : undefined;
+  if (requested?.kind === "deny")
+    return { kind: "fail", reason: requested.reasons.map((reason) => programNames.explain(reason)).join(" ") };
   if (named.length > 0)
     return { kind: "replace", reason: `${describe(resource, named)}, and replaceOnChanges names it` };
   if (refusal) return { kind: "fail", reason: programNames.error(refusal).message };

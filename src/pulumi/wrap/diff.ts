@@ -7,15 +7,17 @@ import {
   DiffRequestSchema,
   DiffResponseSchema,
 } from "../../gen/pulumi_pb.js";
+import type { Reason } from "../../lifecycle/reason.js";
+import { decide } from "../../policy/decide.js";
 import { explain } from "../../policy/explain.js";
-import { judge, ofKind, type Ruled } from "../../policy/match.js";
+import { mayBe, ofKind, pathsOf } from "../../policy/reasons.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
 import type { Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
-import { decideChange, decideDependent } from "./decide.js";
 import { type Edit, editIn, outsideSecrets } from "./edit.js";
 import { type Answer, answerIn, replacing, updateOf } from "./plugin-diff.js";
+import { dependentChange, diffedChange, policyFor, requestedChange, undiffedChange } from "./resource-change.js";
 
 /** Why the engine asks. After a refresh or an import it only wants to compare. */
 export type Purpose = "change" | "dependent" | "comparison";
@@ -36,12 +38,8 @@ export interface Outcome {
   readonly notes?: readonly { readonly level: "info" | "warn"; readonly message: string }[];
 }
 
-const explained = (reasons: readonly Ruled[], { properties }: Edit): string =>
+const explained = (reasons: readonly Reason[], { properties }: Edit): string =>
   reasons.map((reason) => explain(reason, (path) => formatPath(outsideSecrets(path, properties)))).join("\n");
-
-function stopFor(reasons: readonly Ruled[], edit: Edit): void {
-  if (reasons.length > 0) throw new UserError(explained(reasons, edit));
-}
 
 function untouched(reply: Buffer | StatusError): Outcome {
   if (reply instanceof StatusError) throw reply;
@@ -57,23 +55,38 @@ export function answerDiff(rules: readonly Rule[], purpose: Purpose, edit: Edit,
   if (purpose === "comparison" || response.changes === Changes.NONE) return untouched(reply);
   const answer: Answer = refusal ? { kind: "refused" } : answerIn(response);
 
+  const policy = policyFor(rules, edit.urn);
   if (purpose === "dependent") {
-    const { stops, postpones } = decideDependent(rules, edit, answer);
-    stopFor(stops, edit);
-    return postpones ? { response: encode(DiffResponseSchema, updateOf([])) } : untouched(reply);
+    if (answer.kind === "refused") return untouched(reply);
+    const { kind, reasons } = decide(policy, dependentChange(rules, edit, answer));
+    // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.
+    if (kind === "deny" || (kind === "undecided" && answer.forced.length > 0))
+      throw new UserError(explained(reasons, edit));
+    // With no change named, `replaceOnChanges` cannot delete it before its own turn.
+    return kind === "undecided" ? { response: encode(DiffResponseSchema, updateOf([])) } : untouched(reply);
   }
 
   if (refusal && edit.leaves.length === 0) throw refusal;
-  const { stops, guards, replaces, order, notes } = decideChange(rules, edit, answer);
-  stopFor(stops, edit);
-  const told = notes.map(
-    (note) => ({ level: note.kind === "undecided" ? "warn" : "info", message: explained([note], edit) }) as const,
-  );
-  if (!refusal && replaces.length === 0 && guards.length === 0) return { ...untouched(reply), notes: told };
+  const decision = decide(policy, diffedChange(edit, answer));
+  const { kind, reasons } = decision;
+  if (kind === "deny") throw new UserError(explained(reasons, edit));
+  // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
+  const hopes = refusal && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
+  const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
+  const requested = kind === "update" ? decide(policy, requestedChange(edit, answer)) : undefined;
+  const denial = requested?.kind === "deny" ? explained(requested.reasons, edit) : "";
+  const notes = reasons
+    .filter((reason) => reason.kind !== "forced")
+    .map(
+      (reason) =>
+        ({ level: reason.kind === "undecided" ? "warn" : "info", message: explained([reason], edit) }) as const,
+    );
+  if (!refusal && replaces.length === 0 && !denial) return { ...untouched(reply), notes };
+  const order = "order" in decision ? decision.order : undefined;
   return {
     response: encode(DiffResponseSchema, replaces.length > 0 ? replacing(response, replaces, order) : response),
-    pending: { refusal, changed: response.diffs, denial: explained(guards, edit) },
-    notes: told,
+    pending: { refusal, changed: response.diffs, denial },
+    notes,
   };
 }
 
@@ -82,9 +95,13 @@ export function guardDelete(rules: readonly Rule[], request: Buffer, checked: Bu
   const { id, urn, properties: olds, oldInputs } = decode(DeleteRequestSchema, request);
   const news = decode(CheckResponseSchema, checked).inputs;
   const edit = editIn(create(DiffRequestSchema, { id, urn, olds, oldInputs, news }));
-  const stops = ofKind(judge(rules, edit), "failed", "deny");
-  if (stops.length > 0)
+  const { kind, reasons } = decide(policyFor(rules, urn), {
+    ...undiffedChange(edit),
+    action: "requested",
+    stage: "delete",
+  });
+  if (kind === "deny")
     throw new UserError(
-      `${explained(stops, edit)}\nThe old object was not deleted, and is still in the stack's state.`,
+      `${explained(reasons, edit)}\nThe old object was not deleted, and is still in the stack's state.`,
     );
 }

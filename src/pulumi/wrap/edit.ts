@@ -1,7 +1,7 @@
 // What the program changed in one resource, as far as its inputs tell.
 import { UserError } from "../../errors/user-error.js";
 import type { DiffRequest } from "../../gen/pulumi_pb.js";
-import { type Case, changesBetween } from "../../policy/match.js";
+import type { View } from "../../policy/model.js";
 import {
   COMPUTED,
   isArray,
@@ -12,14 +12,18 @@ import {
   propertyAt,
   reveal,
 } from "../../projection/property-value.js";
-import { type Change, changedLeaves } from "../../values/changes.js";
+import { type Change, changedLeaves, changesBetween } from "../../values/changes.js";
 import { numberOf } from "../../values/number.js";
 import { formatPath, type Path, type Pattern, parsePattern, startsWith } from "../../values/path.js";
 import { childrenOf, listOf, objectOf, UNKNOWN, type Value } from "../../values/value.js";
 import type { Leaf } from "../protocol/difference.js";
 import { fromStruct } from "../protocol/struct.js";
+import { parseUrn } from "../protocol/urn.js";
 
-export interface Edit extends Case {
+export interface Edit extends View {
+  readonly urn: string;
+  /** The changed inputs. */
+  readonly paths: readonly Path[];
   /** The changed inputs, for the engine to match `replaceOnChanges` against. */
   readonly leaves: readonly Leaf[];
   /** Where the inputs differ from the stored outputs. Many of these mean nothing. */
@@ -29,10 +33,8 @@ export interface Edit extends Case {
   readonly hasUnknownInput: boolean;
 }
 
-/** The type in `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME`. */
-export const tokenOf = (urn: string): string => urn.split("::")[2]?.split("$").at(-1) ?? "";
-
-export const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
+export const tokenOf = (urn: string): string => parseUrn(urn).token;
+export const nameOf = (urn: string): string => parseUrn(urn).name;
 
 function toValue(property: PropertyValue): Value {
   if (typeof property === "number") return Number.isFinite(property) ? numberOf(property) : String(property);
@@ -104,6 +106,7 @@ export function editIn(request: DiffRequest): Edit {
       .filter(counts)
       .map(({ path }) => path);
   return {
+    urn: request.urn,
     type: tokenOf(request.urn),
     old: objectOf(stored),
     new: objectOf([...stored, ...before.map(([name]) => [name, null] as const), ...after]),

@@ -3,7 +3,7 @@ import { UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/tfplugin_pb.js";
 import { NO_INSTANCE } from "../../lifecycle/provider.js";
 import { unmarked } from "../../planning/marker.js";
-import { misfits, withRules } from "../../planning/with-rules.js";
+import { ruleErrors, withRules } from "../../planning/with-rules.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { decode } from "../../rpc/codec.js";
 import type { Interceptor } from "../../rpc/proxy.js";
@@ -38,7 +38,7 @@ export async function ruleInterceptors(target: Target): Promise<Record<"plan" | 
   // A faulty rule stops every plan of its types, changed or not.
   const soundness = new Map<string, boolean>();
   const isSound = (type: string): boolean => {
-    if (!soundness.has(type)) soundness.set(type, misfits(rules, schema, type).length === 0);
+    if (!soundness.has(type)) soundness.set(type, ruleErrors(rules, schema, type).length === 0);
     return soundness.get(type) === true;
   };
 
@@ -68,7 +68,7 @@ export async function ruleInterceptors(target: Target): Promise<Record<"plan" | 
   const apply: Interceptor = async (bytes, forward) => {
     if (!isMarked(decode(pb.ApplyRequestSchema, bytes).plannedPrivate)) return forward(bytes);
     const relay = applyRelay(schema, bytes, forward);
-    return relay.reply(await withRules(relay.provider, rules).apply(relay.request));
+    return relay.reply(await withRules(relay.provider, { rules }).apply(relay.request));
   };
   return { plan, apply };
 }

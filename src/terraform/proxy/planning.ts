@@ -38,7 +38,7 @@ export async function planWithRules(
   if (found && rulesFor(rules, request.type).some(({ action }) => action !== "replace"))
     return refusal(request, IMPOSED);
 
-  const response = await withRules(provider, rules).plan(found ? { ...request, prior: found.planned } : request);
+  const response = await withRules(provider, { rules }).plan(found ? { ...request, prior: found.planned } : request);
   const { reasons = [] } = response;
   if (response.diagnostics.some(isRuled)) {
     const diagnostics = response.diagnostics.map((each) => ({ ...each, detail: sentence(each.detail) }));

@@ -1,25 +1,25 @@
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { entersSet } from "../../lifecycle/edits.js";
 import type { ChangePlan } from "../../lifecycle/plan.js";
-import type { Order, Reason } from "../../lifecycle/reason.js";
-import type { Verdict } from "../../policy/match.js";
+import type { Reason } from "../../lifecycle/reason.js";
+import type { Decision, ResourceChange } from "../../policy/model.js";
 import { formatPath, overlap, type Path } from "../../values/path.js";
 import { ruleThatReplaces } from "./advice.js";
 import type { ProgramNames } from "./program-names.js";
 
 /** Why `Diff` answers as it does. */
-export interface DiffReasons {
+export interface DiffDetails {
   readonly reasons: readonly Reason[];
   /** The changed paths that the engine is told of, in Terraform's names. */
   readonly edits: readonly Path[];
   /** The provider's refusal to update, which is being held back. */
   readonly refusal?: Error;
   readonly programNames: ProgramNames;
-  /** What the rules say of the edits. */
-  verdicts(): Verdict[];
+  /** What the policy says if the engine goes on to replace the resource by itself. */
+  ifRequested(stage: ResourceChange["stage"]): Decision;
 }
 
-/** The older SDK adds `id` to whatever forces a replacement. */
+/** SDKv2 (PlanResourceChange in helper/schema/grpc_provider.go) adds `id` to whatever forces a replacement. */
 function withoutId(forced: readonly Path[]): readonly Path[] {
   const named = forced.filter((path) => path.join() !== "id");
   return named.length > 0 ? named : forced;
@@ -28,29 +28,27 @@ function withoutId(forced: readonly Path[]): readonly Path[] {
 /** The paths for which a plan replaces, as far as the first set: positions in one differ between its two sides. */
 export function causesOf(plan: ChangePlan): readonly Path[] {
   if (plan.action !== "replace") return [];
-  const { reasons, prior, planned } = plan.step;
-  if (!reasons) return withoutId(plan.forced);
+  const { reasons = [], prior, planned } = plan.step;
+  if (!reasons.some(({ kind }) => kind === "replace")) return withoutId(plan.forced);
   return reasons
+    .filter(({ kind }) => kind === "replace" || kind === "forced")
     .flatMap(({ paths }) => paths)
     .map((path) => path.filter((_, index) => !entersSet(path.slice(0, index + 1), prior, planned.state)));
 }
 
 /** What the rules did, or else for which of the edits the provider replaces. It often names only their parent. */
 export function reasonsFor(plan: ChangePlan, edits: readonly Path[]): readonly Reason[] {
-  if (plan.step.reasons || plan.action !== "replace") return plan.step.reasons ?? [];
+  const { reasons = [] } = plan.step;
+  if (plan.action !== "replace" || reasons.some(({ kind }) => kind === "replace")) return reasons;
   const paths = causesOf(plan).flatMap((cause) => {
     const behind = edits.filter((path) => overlap(cause, path));
     return behind.length > 0 ? behind : [cause];
   });
-  return [{ kind: "forced", paths }];
+  return [{ kind: "forced", paths }, ...reasons];
 }
 
-/** The order that the first rule to name one asks for. */
-export const orderIn = (reasons: readonly Reason[]): Order | undefined =>
-  reasons.flatMap((reason) => (reason.kind === "replace" ? (reason.rule.order ?? []) : []))[0];
-
 /** The edits that a refusal points at or mentions, or else all of them. */
-function refusedEdits({ edits, refusal }: DiffReasons): readonly Path[] {
+function refusedEdits({ edits, refusal }: DiffDetails): readonly Path[] {
   const diagnostics = refusal instanceof DiagnosticsError ? refusal.diagnostics : [];
   const words = new Set(refusal?.message.match(/\w+/g));
   const pointedAt = edits.filter((edit) => diagnostics.some(({ path }) => path.length > 0 && overlap(path, edit)));
@@ -59,9 +57,9 @@ function refusedEdits({ edits, refusal }: DiffReasons): readonly Path[] {
 }
 
 /** The two ways to have a refused update replace the resource instead. */
-export function waysToReplace(type: string, grounds: DiffReasons): string {
-  const { programNames } = grounds;
-  const paths = refusedEdits(grounds).map((path) => programNames.showable(path));
+export function waysToReplace(type: string, details: DiffDetails): string {
+  const { programNames } = details;
+  const paths = refusedEdits(details).map((path) => programNames.showable(path));
   const options = paths.map((path) => {
     const steps = programNames.steps(path);
     const position = steps.findIndex((step) => typeof step === "number");

@@ -1,0 +1,183 @@
+// The one place that decides whether an object may be deleted. Hosts only translate to it and from it.
+import type { Order, Reason, RuleReason } from "../lifecycle/reason.js";
+import { distinct, formatPath, type Path } from "../values/path.js";
+import { blame } from "./blame.js";
+import { matchChange, matchPaths } from "./match.js";
+import type { Decision, Policy, ResourceChange } from "./model.js";
+import { matchMove, matchObject } from "./object.js";
+import { mayBe, merged, narrowed, ofKind, pathsOf } from "./reasons.js";
+import { Scope } from "./scope.js";
+
+const deny = (reasons: readonly RuleReason[]): Decision => ({ kind: "deny", reasons: merged(reasons) });
+
+const unhonoured = (reasons: readonly RuleReason[]): RuleReason[] =>
+  reasons.map(({ rule, paths }) => ({ kind: "unhonoured", rule, paths }));
+
+const cannotWait = (reasons: readonly RuleReason[]): RuleReason[] =>
+  reasons.map((reason) => (reason.kind === "undecided" ? { ...reason, kind: "unknown" } : reason));
+
+/** What the check of the whole plan can say as well as a provider, and `--allow` can lift. */
+const isDenial = ({ kind, rule }: RuleReason): boolean =>
+  kind !== "failed" && kind !== "undecided" && ["deny", "forbid", "warn"].includes(rule.action);
+
+/** Where rules disagree, the old object stays until the new one is there. */
+export function orderOf(reasons: readonly Reason[]): Order | undefined {
+  const orders = ofKind(reasons, "replace").map(({ rule }) => rule.order);
+  return orders.includes("create-first") ? "create-first" : orders.find(Boolean);
+}
+
+/** What stops a change even in place. A `deny`, `forget` or `allow` in doubt matters only to a replacement. */
+function stopsInPlace({ change }: Scope, matches: readonly RuleReason[]): RuleReason[] {
+  const doubts = ofKind(matches, "unknown").filter((each) => mayBe(each, "forbid", "replace", "keep"));
+  const hasNoApply = change.stage === "check" && !change.isBehindSpandrel;
+  const unenforced = hasNoApply ? ofKind(matches, "undecided").filter((each) => mayBe(each, "forbid")) : [];
+  return [...ofKind(matches, "failed", "forbid"), ...doubts, ...cannotWait(unenforced)];
+}
+
+/** What is worth saying whether or not the object is replaced. */
+const notesInPlace = (matches: readonly RuleReason[]): RuleReason[] =>
+  matches.filter(({ kind, rule, overrules }) =>
+    kind === "lifted" ? rule.action === "forbid" : kind === "allow" && overrules && overrules.action !== "deny",
+  );
+
+/** Who has a part in a replacement. */
+interface Parts {
+  /** The paths for which the provider replaces. */
+  readonly forcing: readonly Path[];
+  /** The matches of every change that forces the replacement, or may. */
+  readonly implicated: readonly RuleReason[];
+  /** Nothing but kept changes can account for it. */
+  readonly isAllKept: boolean;
+  /** The provider was shown no edit at all. */
+  readonly isUnplanned: boolean;
+}
+
+function partsIn(scope: Scope, matches: readonly RuleReason[], isAnyCause: boolean): Parts {
+  const { changed, computed = [], unplanned = [], forcing } = scope.change;
+  const kept = new Set(pathsOf(ofKind(matches, "keep")));
+  const [isComputed, isUnplanned] = [new Set(computed), new Set(unplanned)];
+  const planned = changed.filter((path) => !isComputed.has(path) && !isUnplanned.has(path));
+  const edited = planned.filter((path) => !kept.has(path));
+  const { causes, unexplained } = blame(forcing, edited);
+  const onUnexplained = matchPaths(scope, unexplained);
+  const blamed = new Set(causes);
+  const inDoubt = isAnyCause || unexplained.length > 0;
+  const isKeptPathForced = causes.length === 0 && onUnexplained.some((each) => mayBe(each, "keep"));
+  return {
+    forcing: [...causes, ...unexplained],
+    implicated: [
+      ...narrowed(matches, (path) => inDoubt || blamed.has(path) || isUnplanned.has(path)),
+      ...onUnexplained,
+    ],
+    isAllKept: kept.size > 0 && (edited.length === 0 || isKeptPathForced),
+    isUnplanned: planned.length === 0,
+  };
+}
+
+function keepFailed(keeps: readonly RuleReason[], forcing: readonly Path[]): RuleReason[] {
+  const names = distinct(forcing.map((path) => path.slice(0, 1))).map((path) => `\`${formatPath(path)}\``);
+  const reason =
+    `with the new value recorded, the provider would still replace the resource, for ${names.join(", ")}. ` +
+    "Add that to the rule's `change` if it follows from the kept value, or use `forget`.";
+  return keeps.map(({ rule, paths }) => ({ kind: "failed", rule, paths, reason }));
+}
+
+/** Something replaces the object. Of the rules that have a part in that, the one that destroys least prevails. */
+function decideReplacement(scope: Scope, matches: readonly RuleReason[]): Decision {
+  const { action, stage } = scope.change;
+  const replaces = ofKind(matches, "replace");
+  // The engine does not say for which change it replaces, and a refusal does not say which change it is about.
+  const isRequested = action === "requested" && scope.change.forcing.length === 0;
+  const { forcing, implicated, isAllKept, isUnplanned } = partsIn(scope, matches, isRequested || action === "refused");
+  const notes = merged([...notesInPlace(matches), ...ofKind(implicated, "warn", "lifted", "allow")]);
+  const forced: Reason[] = replaces.length > 0 && forcing.length > 0 ? [{ kind: "forced", paths: forcing }] : [];
+  const deleted: Decision = { kind: "delete", order: orderOf(replaces), reasons: [...replaces, ...forced, ...notes] };
+
+  // 1. A denial.
+  const stops = ofKind(implicated, "failed", "deny", "unknown");
+  if (scope.policy.defersDenials && stops.length > 0 && stops.every(isDenial)) return deleted;
+  if (stops.length > 0) return deny(stops);
+
+  // 2. A doubt that may yet spare the object.
+  const undecided = ofKind(matches, "undecided");
+  const isOnlyDoubt = replaces.length === 0 && isUnplanned && undecided.some((each) => mayBe(each, "keep"));
+  const maySpare = (each: RuleReason): boolean =>
+    mayBe(each, "forget", "deny") || (mayBe(each, "keep") && (isRequested || stage !== "plan"));
+  const waits = isOnlyDoubt
+    ? undecided
+    : [...ofKind(implicated, "undecided").filter(maySpare), ...undecided.filter((each) => mayBe(each, "forbid"))];
+  const forgets = merged(ofKind(implicated, "forget"));
+  if (waits.length > 0 && stage !== "plan") return deny(cannotWait(waits));
+  if (waits.length > 0) return { kind: "undecided", reasons: [...merged(waits), ...forgets] };
+
+  // 3. A `forget`, which needs a host that can turn the replacement into a create, or leave the delete out.
+  const canForget = stage === "delete" || (stage === "plan" && !isRequested);
+  if (forgets.length > 0)
+    return canForget ? { kind: "forget", by: "change", reasons: [...forgets, ...notes] } : deny(unhonoured(forgets));
+
+  // 4. A `keep`, which spares the object only if nothing else replaces it.
+  const keeps = ofKind(matches, "keep");
+  if (replaces.length > 0 || keeps.length === 0 || !(isRequested || isAllKept)) return deleted;
+  return deny(stage === "plan" && !isRequested ? keepFailed(keeps, forcing) : unhonoured(keeps));
+}
+
+/** No rule hastens the delete of a dependent, and any that may spare it leaves it for its own turn. */
+function decideDependent(scope: Scope, matches: readonly RuleReason[]): Decision {
+  const { forcing } = scope.change;
+  const implicated = matchPaths(scope, forcing);
+  const stops = ofKind(implicated, "failed", "deny", "forbid");
+  if (stops.length > 0) return deny(stops);
+  const doubts = [
+    ...implicated.filter((each) => mayBe(each, "keep")),
+    ...[...implicated, ...matches].filter((each) => each.kind === "failed" || mayBe(each, "forget", "deny", "forbid")),
+  ];
+  if (doubts.length > 0) return { kind: "undecided", reasons: merged(doubts) };
+  return { kind: forcing.length > 0 ? "delete" : "update", reasons: [] };
+}
+
+/** The rules with `change`. */
+function decideChange(scope: Scope): Decision {
+  const { action, stage, forcing } = scope.change;
+  if (action === "delete") return { kind: "delete", reasons: [] };
+  const matches = matchChange(scope);
+  if (action === "dependent") return decideDependent(scope, matches);
+
+  const stops = stopsInPlace(scope, matches).filter((each) => !(scope.policy.defersDenials && isDenial(each)));
+  if (stops.length > 0) return deny(stops);
+  const isReplacedByRule = stage === "plan" && ofKind(matches, "replace").length > 0;
+  if (action === "requested" || forcing.length > 0 || isReplacedByRule) return decideReplacement(scope, matches);
+
+  const undecided = ofKind(matches, "undecided");
+  const hopes = action === "refused" ? undecided.filter((each) => mayBe(each, "replace", "keep")) : [];
+  if (hopes.length > 0) return { kind: "undecided", reasons: hopes };
+  return { kind: "update", reasons: [...ofKind(matches, "keep"), ...undecided, ...notesInPlace(matches)] };
+}
+
+/** The object rules, on a delete that the rules with `change` have left. */
+function decideDelete(scope: Scope, deleted: Decision & { kind: "delete" }): Decision {
+  const matches = matchObject(scope);
+  const stops = ofKind(matches, "failed", "deny", "unknown");
+  if (stops.length > 0) return deny(stops);
+  const reasons = [...deleted.reasons, ...matches];
+  const forgets = ofKind(matches, "forget");
+  if (forgets.length === 0) return { ...deleted, reasons };
+  const { stage, isBehindSpandrel } = scope.change;
+  if (stage === "check" && !isBehindSpandrel) return deny(unhonoured(forgets));
+  return { kind: "forget", by: "object", order: deleted.order, reasons };
+}
+
+/** What becomes of one stored object under the rules, and why. */
+export function decide(policy: Policy, change: ResourceChange): Decision {
+  const scope = new Scope(policy, change);
+  const byChange = decideChange(scope);
+  if (policy.defersDenials) {
+    const isLeftToCheck = (reason: Reason): boolean => reason.kind !== "forced" && isDenial(reason);
+    return byChange.kind === "deny"
+      ? byChange
+      : { ...byChange, reasons: byChange.reasons.filter((each) => !isLeftToCheck(each)) };
+  }
+  const decision = byChange.kind === "delete" ? decideDelete(scope, byChange) : byChange;
+  if (decision.kind === "deny") return decision;
+  const move = matchMove(scope);
+  return ofKind(move, "move").length > 0 ? deny(move) : { ...decision, reasons: [...decision.reasons, ...move] };
+}

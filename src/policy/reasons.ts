@@ -1,0 +1,44 @@
+// Small operations on lists of reasons.
+import type { Action, CitedRule, Reason, RuleReason } from "../lifecycle/reason.js";
+import { distinct, type Path } from "../values/path.js";
+
+export const ofKind = (reasons: readonly Reason[], ...kinds: RuleReason["kind"][]): RuleReason[] =>
+  reasons.filter((reason): reason is RuleReason => kinds.some((kind) => kind === reason.kind));
+
+export const pathsOf = (reasons: readonly Reason[]): Path[] => reasons.flatMap(({ paths }) => paths);
+
+/** Whether a reason is one of these actions, or may yet become one. */
+export function mayBe(reason: Reason, ...actions: Action[]): boolean {
+  if ("candidates" in reason) return reason.candidates.some(({ action }) => actions.includes(action));
+  return actions.some((action) => action === reason.kind);
+}
+
+/** The reasons on those of their paths that pass a test. */
+export const narrowed = (reasons: readonly RuleReason[], test: (path: Path) => boolean): RuleReason[] =>
+  reasons.map((reason) => ({ ...reason, paths: reason.paths.filter(test) })).filter(({ paths }) => paths.length > 0);
+
+/** One reason for all paths of which the same is said. */
+export function merged(reasons: readonly RuleReason[]): RuleReason[] {
+  const numbers = new Map<CitedRule, number>();
+  const numberOf = (rule: CitedRule): number | undefined =>
+    numbers.set(rule, numbers.get(rule) ?? numbers.size).get(rule);
+  const groups = new Map<string, { first: RuleReason; paths: Path[]; isOnlyUnknown: boolean }>();
+  for (const reason of reasons) {
+    const doubt = "candidates" in reason ? [reason.candidates.map(numberOf), reason.waitingFor] : [];
+    const key = JSON.stringify([
+      reason.kind,
+      numberOf(reason.rule),
+      reason.overrules && numberOf(reason.overrules),
+      doubt,
+    ]);
+    const group = groups.get(key) ?? { first: reason, paths: [], isOnlyUnknown: true };
+    for (const path of reason.paths) group.paths.push(path);
+    group.isOnlyUnknown &&= "isOnlyUnknown" in reason && reason.isOnlyUnknown === true;
+    groups.set(key, group);
+  }
+  return [...groups.values()].map(({ first, paths, isOnlyUnknown }) => ({
+    ...first,
+    paths: distinct(paths),
+    ...("isOnlyUnknown" in first && { isOnlyUnknown }),
+  }));
+}
