@@ -11,11 +11,22 @@ export type Outcome =
   /** `reason` quotes the condition, and never a value. */
   | { readonly kind: "failed"; readonly reason: string };
 
+/** A path below `old` or `new` that a condition compares with a literal, by `==`, `<` and their like, or by `in`. */
+export interface Comparison {
+  readonly path: Pattern;
+  readonly literal: "number" | "string" | "bool";
+  /** The comparison as it is written. */
+  readonly text: string;
+}
+
 export interface Condition {
   readonly text: string;
   readonly line: number;
   /** The paths below `old` and `new` that it names. A wildcard stands for an element that it computes or loops over. */
   readonly reads: readonly Pattern[];
+  /** It names `new`, which a rule without `change` does not have. */
+  readonly readsNew: boolean;
+  readonly comparisons: readonly Comparison[];
   evaluate(old: Value, proposed: Value, workspace?: string): Outcome;
 }
 

@@ -74,3 +74,27 @@ test.each([
 ])("a condition is refused when it is read (%#)", (text, message) => {
   expect(() => compileCondition(text, 1)).toThrow(message);
 });
+
+test.each([
+  ['workspace.startsWith("dev")', "dev-1", "true"],
+  ['workspace.startsWith("dev")', undefined, "unavailable"],
+  ['workspace == "dev" || old.size == 2', undefined, "true"],
+  ['workspace == "dev" && old.size == 3', undefined, "false"],
+  ['old.secret == "x"', "dev", "unavailable"],
+  ["has(old.secret)", "dev", "unavailable"],
+  ['old.secret == "x" || old.size == 2', "dev", "true"],
+  ['new.later == "x" && old.secret == "x"', "dev", "unavailable"],
+])("%s in the workspace %s is %s", (text, workspace, kind) => {
+  expect(compileCondition(text, 1).evaluate(literal({ size: 2, secret: "?" }), now, workspace)).toEqual({ kind });
+});
+
+test("a condition tells what it reads and compares", () => {
+  const { readsNew, comparisons } = compileCondition('old.a == "2" && old.b.all(x, 1 < x.c) && old.d in [true]', 1);
+  expect(readsNew).toBe(false);
+  expect(comparisons.map(({ path, literal, text }) => [formatPath(path), literal, text])).toEqual([
+    ["a", "string", 'old.a == "2"'],
+    ["b.*.c", "number", "1 < x.c"],
+    ["d", "bool", "old.d in [true]"],
+  ]);
+  expect(compileCondition("old == new", 1).readsNew).toBe(true);
+});

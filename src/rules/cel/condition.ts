@@ -5,7 +5,7 @@ import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Condition, Outcome } from "../rule.js";
 import { conditionEnvironment } from "./environment.js";
-import { literalPatterns, loopDepth, readsOf, withNullAwareHas } from "./syntax.js";
+import { comparisonsOf, literalPatterns, loopDepth, nodesOf, readsOf, withNullAwareHas } from "./syntax.js";
 import { toCel, Unreadable } from "./values.js";
 
 export const LONGEST_CONDITION = 4096;
@@ -47,15 +47,31 @@ function reasonFor(error: unknown, source: string): string {
   return timedOut ? `it ran for more than ${MOST_SECONDS} seconds` : "a function in it was given a value out of range";
 }
 
-function evaluate(program: ParseResult, old: Value, proposed: Value): Outcome {
+function evaluate(program: ParseResult, old: Value, proposed: Value, workspace: string | undefined): Outcome {
   const waitingFor: Path[] = [];
-  const wait = (path: Path): void => void waitingFor.push(path);
+  let isUnavailable = false;
+  const variables = {
+    get old(): unknown {
+      return toCel(old, [], () => {
+        isUnavailable = true;
+      });
+    },
+    get new(): unknown {
+      return toCel(proposed, [], (path) => void waitingFor.push(path));
+    },
+    get workspace(): string {
+      if (workspace !== undefined) return workspace;
+      isUnavailable = true;
+      throw new Unreadable("the workspace is not known");
+    },
+  };
   try {
-    const result = withinTimeLimit(() => program({ old: toCel(old, [], wait), new: toCel(proposed, [], wait) }));
+    const result = withinTimeLimit(() => program(variables));
     if (typeof result === "boolean") return { kind: result ? "true" : "false" };
     return { kind: "failed", reason: "its result is neither true nor false" };
   } catch (error) {
     // Whatever else went wrong, the unknown value may yet settle the matter, as in `unknown && error`.
+    if (isUnavailable) return { kind: "unavailable" };
     if (waitingFor.length > 0) return { kind: "undecided", waitingFor };
     return { kind: "failed", reason: reasonFor(error, program.ast.input) };
   }
@@ -85,5 +101,12 @@ export function compileCondition(text: string, line: number): Condition {
     }
   }
   const program = environment.parse(withNullAwareHas(text, ast));
-  return { text, line, reads: readsOf(ast), evaluate: (old, proposed) => evaluate(program, old, proposed) };
+  return {
+    text,
+    line,
+    reads: readsOf(ast),
+    readsNew: nodesOf(ast).some((node) => node.op === "id" && node.args === "new"),
+    comparisons: comparisonsOf(ast),
+    evaluate: (old, proposed, workspace) => evaluate(program, old, proposed, workspace),
+  };
 }

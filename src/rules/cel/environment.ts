@@ -23,6 +23,7 @@ export function conditionEnvironment(): Environment {
   const environment = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true })
     .registerVariable("old", "dyn")
     .registerVariable("new", "dyn")
+    .registerVariable("workspace", "string")
     .registerFunction("string.charAt(int): string", charAt)
     .registerFunction("string.reverse(): string", (text: string) => [...text].reverse().join(""))
     .registerFunction("string.replace(string, string, int): string", replaceSome)

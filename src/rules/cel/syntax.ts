@@ -1,5 +1,6 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { ANY, type Pattern } from "../../values/path.js";
+import type { Comparison } from "../rule.js";
 
 const LOOPS = new Set(["all", "exists", "exists_one", "map", "filter"]);
 
@@ -41,17 +42,44 @@ const STATES: Scope = new Map([
   ["new", []],
 ]);
 
-/** Every path below `old` and `new` that an expression names. */
-export function readsOf(node: ASTNode, scope: Scope = STATES): Pattern[] {
-  const own = pathOf(node, scope);
+/** Every node, with the paths that its variables stand for. */
+function scopedNodes(node: ASTNode, scope: Scope = STATES): [ASTNode, Scope][] {
   const variable = boundBy(node);
   if (node.op !== "rcall" || variable === undefined)
-    return [...(own?.length ? [own] : []), ...childrenOf(node).flatMap((child) => readsOf(child, scope))];
+    return [[node, scope], ...childrenOf(node).flatMap((child) => scopedNodes(child, scope))];
   const [name, receiver, [, ...rest]] = node.args;
   const source = (name === "bind" ? rest.shift() : receiver) ?? receiver;
   const path = pathOf(source, scope);
   const inner = new Map(scope).set(variable, path && (name === "bind" ? path : [...path, ANY]));
-  return [...readsOf(source, scope), ...rest.flatMap((child) => readsOf(child, inner))];
+  return [...scopedNodes(source, scope), ...rest.flatMap((child) => scopedNodes(child, inner))];
+}
+
+/** Every path below `old` and `new` that an expression names. */
+export const readsOf = (root: ASTNode): Pattern[] =>
+  scopedNodes(root)
+    .map(([node, scope]) => pathOf(node, scope) ?? [])
+    .filter((path) => path.length > 0);
+
+const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">=", "in"]);
+const LITERALS: Readonly<Record<string, Comparison["literal"]>> = {
+  bigint: "number",
+  number: "number",
+  string: "string",
+  boolean: "bool",
+};
+
+export function comparisonsOf(root: ASTNode): Comparison[] {
+  return scopedNodes(root).flatMap(([node, scope]) => {
+    const [left, right] = childrenOf(node);
+    if (!COMPARISONS.has(node.op) || !left || !right) return [];
+    const compared = (side: ASTNode, other: ASTNode): Comparison[] => {
+      const path = pathOf(side, scope);
+      const literal = other.op === "value" ? LITERALS[typeof other.args] : undefined;
+      return path && literal ? [{ path, literal, text: node.input.slice(node.start, node.end) }] : [];
+    };
+    if (node.op !== "in") return [...compared(left, right), ...compared(right, left)];
+    return right.op === "list" ? right.args.flatMap((item) => compared(left, item)) : [];
+  });
 }
 
 /** A state holds every attribute, with null for those not set, so `has` must also ask whether the value is null. */
