@@ -41,6 +41,9 @@ function declare(from, to) {
 execFileSync(process.execPath, ["node_modules/@bufbuild/buf/bin/buf", "generate"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
 
+const packNames = readdirSync("packs").filter((name) => name.endsWith(".yaml"));
+const packs = Object.fromEntries(packNames.map((name) => [name, readFileSync(`packs/${name}`, "utf8")]));
+
 // A bundle starts several times faster than the module tree, and Pulumi starts a plugin for every provider.
 const { metafile } = await build({
   // The code finds its neighbours by its own path, so every output lies directly in dist/.
@@ -56,6 +59,7 @@ const { metafile } = await build({
   target: "node20",
   alias: { openpgp: "./openpgp.mjs" },
   external: ["./openpgp.mjs"],
+  define: { BUNDLED_PACKS: JSON.stringify(packs) },
   metafile: true,
   logLevel: "warning",
   banner: { js: COMMONJS_GLOBALS },

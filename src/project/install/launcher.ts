@@ -1,5 +1,5 @@
 import { isAbsolute, posix, relative, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import { type Entry, selfCommand } from "../../distribution/self-command.js";
 import type { Change } from "../files/changes.js";
 import { LOCAL_FOLDER } from "../files/layout.js";
 
@@ -17,8 +17,8 @@ export interface Launcher {
   readonly remedy: string;
 }
 
-/** A file in dist/. Every chunk of the bundle lies directly in that folder. */
-export const bundled = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
+/** A launcher's `script`. */
+export const bundled = (file: `${Entry}.js`): string => selfCommand(file.slice(0, -".js".length) as Entry)[1];
 
 export const launcherPaths = (folder: string, name: string): [string, string] => [
   `${folder}/pulumi-resource-${name}`,
