@@ -1,0 +1,47 @@
+// What the check finds. It holds the plan's values, so only its renderers may turn it into output.
+import type { Reason } from "../lifecycle/reason.js";
+import type { Address } from "../policy/address.js";
+import type { MaxDeletes } from "../rules/rule-set.js";
+import type { Cause, Plan, PlannedResource } from "./plan.js";
+
+export type Outcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
+
+/** A create in the same plan that looks like the deleted object. */
+export interface Rename {
+  readonly to: Address;
+  /** The rule that would deny the move, until its `address` covers the new one. */
+  readonly outOf: Reason | undefined;
+}
+
+export interface Delete {
+  readonly resource: PlannedResource;
+  readonly cause: Cause;
+  readonly outcome: Outcome;
+  /** The one that accounts for the outcome comes first. */
+  readonly reasons: readonly Reason[];
+  readonly rename?: Rename | undefined;
+}
+
+/** What the rules did to a resource that the plan does not delete. */
+export interface InPlace {
+  readonly resource: PlannedResource;
+  readonly outcome: "kept" | "forgotten" | "warned" | "allowed";
+  readonly reasons: readonly Reason[];
+}
+
+export type Denial =
+  | {
+      readonly kind: "delete" | "change" | "move";
+      readonly resource: PlannedResource;
+      readonly reasons: readonly Reason[];
+    }
+  | { readonly kind: "max-deletes"; readonly limit: MaxDeletes; readonly counted: readonly PlannedResource[] };
+
+export interface Report {
+  readonly engine: Plan["engine"];
+  readonly deletes: readonly Delete[];
+  readonly changes: readonly InPlace[];
+  /** The run may go on only if there is none. */
+  readonly denials: readonly Denial[];
+  readonly warnings: readonly string[];
+}
