@@ -1,0 +1,74 @@
+// What the bridge and `wrap` both tell the user of a run under rules.
+import { coversAddress, exactPattern } from "../../policy/address.js";
+import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import type { RuleSet } from "../../rules/rule-set.js";
+import { isGated } from "../gate/variable.js";
+import { parseUrn } from "./urn.js";
+
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+const shellWord = (text: string): string => (/^\w[\w./:@-]*$/.test(text) ? text : quoted(text));
+
+/**
+ * How the engine came to a delete. A plugin is not told the command line.
+ * - `up`: the program is running.
+ * - `replace`: `--replace` names the resource, and its successor has not been created.
+ * - `destroy`: no program has shown itself. It may also be one that has dropped its last resource.
+ */
+export type Occasion = "up" | "replace" | "destroy";
+
+/** The last lines of a refusal that `SPANDREL_ALLOW` can lift. */
+export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessEnv = process.env): string {
+  const allowed = allowedIn(env);
+  // `--target` and `--replace` take a star for a wildcard, and have no way to write one.
+  const command = { up: "up", replace: `up --replace ${quoted(urn)}`, destroy: `destroy --target ${quoted(urn)}` }[
+    urn.includes("*") ? "up" : occasion
+  ];
+  const variable = `${ALLOW_VARIABLE}=${quoted([...allowed, exactPattern(urn)].join("\n"))}`;
+  const pulumi = isGated(env) ? "spandrel exec -- pulumi" : "pulumi";
+  return [
+    ...(allowed.length > 0 ? [`No pattern in ${ALLOW_VARIABLE} covers this resource.`] : []),
+    "To allow it for this one resource, run:",
+    `  ${variable} ${pulumi} ${command} --stack ${shellWord(parseUrn(urn).stack)}`,
+  ].join("\n");
+}
+
+/** Where a `forget` leaves an object. `id` is undefined if the object has none that may be shown. */
+export function howToImport(urn: string, id: string | undefined): string {
+  if (id === undefined) return "The forgotten object stays in the service. It has no ID that can be shown.";
+  const { token, name } = parseUrn(urn);
+  return [
+    `The forgotten object stays in the service, with the ID ${JSON.stringify(id)}. To manage it again, run this with a`,
+    "name that is free, and with the provider's import ID if that is another:",
+    `  pulumi import ${[token, `${name}-forgotten`, id].map(shellWord).join(" ")}`,
+  ].join("\n");
+}
+
+/** Whether a pattern can cover no resource of the stack that `urn` is in. */
+function isForeign(pattern: string, urn: string): boolean {
+  const stackPrefix = `${urn.split("::", 2).join("::")}::`;
+  const [fixed = ""] = pattern.split("*");
+  if (!pattern.startsWith("urn:") || coversAddress(pattern, urn)) return false;
+  return !fixed.startsWith(stackPrefix) && !(pattern.includes("*") && stackPrefix.startsWith(fixed));
+}
+
+/**
+ * What a run without the gate cannot do. `urn` is that of any resource in the stack. A plugin sees only its own
+ * resources and is not told when the run ends, so it knows a pattern to be idle only by the pattern itself.
+ */
+export function warningsForRun(ruleSet: RuleSet, urn: string, env: NodeJS.ProcessEnv = process.env): string[] {
+  if (isGated(env)) return [];
+  const { maxDeletes, rules } = ruleSet;
+  const canRefuse = rules.some(({ action }) => action !== "replace" && action !== "keep" && action !== "allow");
+  const idle = allowedIn(env).flatMap((pattern) => {
+    const start = `${ALLOW_VARIABLE}: \`${pattern}\` allows nothing`;
+    if (isForeign(pattern, urn)) return `${start}: it is no URN of this stack.`;
+    return canRefuse ? [] : `${start}: no rule here denies anything.`;
+  });
+  if (!maxDeletes) return idle;
+  return [
+    `${maxDeletes.file}:${maxDeletes.line}: \`max-deletes\` is not enforced, since a plain \`pulumi\` run cannot count ` +
+      "its deletes. Run it as `spandrel exec -- pulumi ...`.",
+    ...idle,
+  ];
+}
