@@ -67,6 +67,7 @@ export function projectWith({ versions = ["1.0.0"], files = {}, env = {} } = {})
 
   return {
     dir,
+    env: settings,
     launch,
     spandrel: (args, extra = {}) => spandrel(dir, args.split(" "), { ...settings, ...extra }),
     read: (path) => readFileSync(join(dir, path), "utf8"),

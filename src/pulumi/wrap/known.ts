@@ -3,30 +3,12 @@
 import { readPulumiFile } from "../../project/files/pulumi-file.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { type Copies, chooseCopy, findCopies } from "../../project/wrap/search.js";
-import { startProxy } from "../../rpc/proxy.js";
 import type { Known } from "../../rules/lint/check.js";
 import type { Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
+import { inspectPlugin } from "../published/inspect.js";
 import { fetchSchema, type PackageSchema, propertyFaults } from "./package-schema.js";
 import { actionFaults, isAbout, mayMatch, packagesServed } from "./token-rules.js";
-import { unimplemented, WrappedPlugin } from "./wrapped-plugin.js";
-
-async function schemaOf(copies: Copies, version: string | undefined): Promise<PackageSchema | undefined> {
-  // A plugin will not start without an engine's address.
-  const engine = await startProxy({
-    listen: { host: "127.0.0.1", port: 0 },
-    upstream: () => Promise.reject(unimplemented()),
-    interceptors: new Map([["/pulumirpc.Engine/Log", async () => Buffer.alloc(0)]]),
-  });
-  const wrapped = new WrappedPlugin(copies, [`127.0.0.1:${engine.port}`]);
-  try {
-    await wrapped.serve(version);
-    return await fetchSchema(wrapped);
-  } finally {
-    await wrapped.stop();
-    engine.close();
-  }
-}
 
 /** Only a stack knows its version. So this is the first installed one that the rules fit, or else the newest. */
 async function bestSchema(copies: Copies, rules: readonly Rule[]): Promise<PackageSchema | undefined> {
@@ -34,7 +16,7 @@ async function bestSchema(copies: Copies, rules: readonly Rule[]): Promise<Packa
   const own = rules.flatMap(({ resources }) => resources).filter(({ value }) => value.startsWith(`${copies.name}:`));
   let newest: PackageSchema | undefined;
   for (const copy of copies.list) {
-    const schema = await schemaOf({ ...copies, list: [copy] }, copy.version);
+    const schema = await inspectPlugin({ ...copies, list: [copy] }, copy.version, fetchSchema);
     if (!schema) return newest;
     const tokens = Object.keys(schema.resources);
     const hasTypes = own.every(({ value }) => tokens.some((token) => matchesGlob(value, token)));

@@ -7,7 +7,7 @@ import type { Fault } from "../../rules/lint/fit.js";
 import type { Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
 import { ANY, formatPath, type Pattern } from "../../values/path.js";
-import type { WrappedPlugin } from "./wrapped-plugin.js";
+import type { PublishedPlugin } from "../published/plugin.js";
 
 type Members = Readonly<Record<string, TypeSpec | null>>;
 
@@ -27,7 +27,7 @@ export interface PackageSchema {
 }
 
 /** Undefined for a plugin that gives none, or one without resources. */
-export async function fetchSchema(wrapped: WrappedPlugin): Promise<PackageSchema | undefined> {
+export async function fetchSchema(wrapped: PublishedPlugin): Promise<PackageSchema | undefined> {
   try {
     const { schema } = decode(GetSchemaResponseSchema, await wrapped.call("GetSchema", Buffer.alloc(0)));
     const parsed: Partial<PackageSchema> | null = JSON.parse(schema);

@@ -11,12 +11,12 @@ import { type Rule, rulesFor } from "../../rules/rule.js";
 import { History } from "../bridge/history.js";
 import { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
+import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
 import { answerDiff, guardDelete, type Pending, type Purpose, readEdit } from "./diff.js";
 import { type Edit, nameOf, tokenOf } from "./edit.js";
-import { SERVICE, type WrappedPlugin } from "./wrapped-plugin.js";
 
 export interface Surroundings {
-  readonly wrapped: WrappedPlugin;
+  readonly wrapped: PublishedPlugin;
   readonly rules: readonly Rule[];
   /** Rejects if a rule on this type's package cannot be honoured. */
   checkRules(token: string): Promise<void>;

@@ -14,9 +14,9 @@ import { type Rule, rulesFor } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
 import { formatPath } from "../../values/path.js";
 import type { TextFile } from "../../yaml/text.js";
+import type { PublishedPlugin } from "../published/plugin.js";
 import { fetchSchema, propertyFaults } from "./package-schema.js";
 import { actionFaults, isAbout, mayMatch, packagesServed, strayFaults } from "./token-rules.js";
-import type { WrappedPlugin } from "./wrapped-plugin.js";
 
 function refuseFaults(rules: readonly Rule[], faultsOf: (rule: Rule) => Fault[]): void {
   const findings = rules.flatMap((rule) => faultsOf(rule).map(({ line, text }) => findingAt(rule.file, line, text)));
@@ -48,7 +48,7 @@ export function idleWarnings(dir: string, pulumi: TextFile, rules: readonly Rule
 }
 
 /** A file that says that these rules fit this installed plugin. A schema can take seconds to fetch. */
-function verdictFile({ copy, copies }: WrappedPlugin, pkg: string, rules: readonly Rule[]): string | undefined {
+function verdictFile({ copy, copies }: PublishedPlugin, pkg: string, rules: readonly Rule[]): string | undefined {
   if (copy?.version === undefined || pkg !== copies.name) return undefined;
   const names = rules.map(({ resources, changes, condition }) => [
     resources.map(({ value }) => value),
@@ -59,7 +59,7 @@ function verdictFile({ copy, copies }: WrappedPlugin, pkg: string, rules: readon
   return join(cacheDir(), "wrapped-rules-1", createHash("sha256").update(key).digest("hex"));
 }
 
-async function checkNames(wrapped: WrappedPlugin, pkg: string, all: readonly Rule[]): Promise<void> {
+async function checkNames(wrapped: PublishedPlugin, pkg: string, all: readonly Rule[]): Promise<void> {
   // A rule on every type may name what only another provider has.
   const rules = all.filter(({ resources }) => resources.every(({ value }) => value.startsWith(`${pkg}:`)));
   const verdict = rules.length > 0 ? verdictFile(wrapped, pkg, rules) : undefined;
@@ -89,7 +89,7 @@ async function checkNames(wrapped: WrappedPlugin, pkg: string, all: readonly Rul
 }
 
 /** Checks the rules against the schema of a token's package, once. An old version that only deletes is never asked. */
-export function ruleChecker(wrapped: WrappedPlugin, rules: readonly Rule[]): (token: string) => Promise<void> {
+export function ruleChecker(wrapped: PublishedPlugin, rules: readonly Rule[]): (token: string) => Promise<void> {
   const checks = new Map<string, Promise<void>>();
   return async (token) => {
     refuseFaults(rulesFor(rules, token), actionFaults);

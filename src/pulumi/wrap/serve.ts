@@ -5,11 +5,11 @@ import { type Interceptor, type ProxyOptions, startProxy } from "../../rpc/proxy
 import type { EngineLog } from "../protocol/engine-log.js";
 import { Redactor } from "../protocol/redactor.js";
 import { onDismissal } from "../protocol/serve.js";
-import { laterOutput } from "./program.js";
+import { PublishedPlugin, SERVICE, unimplemented } from "../published/plugin.js";
+import { laterOutput } from "../published/program.js";
 import { resourceCalls, type Surroundings } from "./resources.js";
 import { idleWarnings, readRulebook, ruleChecker } from "./rulebook.js";
 import { startUpCalls } from "./start-up.js";
-import { SERVICE, unimplemented, WrappedPlugin } from "./wrapped-plugin.js";
 
 type Stop = () => Promise<void>;
 type Routes = Omit<ProxyOptions, "listen">;
@@ -50,7 +50,7 @@ async function routesFor(
   const tell = teller(engineArgs);
   // The start need not wait for these.
   for (const message of idleWarnings(projectDir, pulumi, rules)) void tell("warn", message, "");
-  const wrapped = new WrappedPlugin(findCopies(projectDir, pulumi, name), engineArgs);
+  const wrapped = new PublishedPlugin(findCopies(projectDir, pulumi, name), engineArgs);
   stops.push(() => wrapped.stop());
   wrapped.onEnd = (status) => process.exit(status);
   // With no choice to make, the plugin starts now and answers every call itself.

@@ -14,7 +14,7 @@ import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { fromStruct } from "../protocol/struct.js";
-import { unimplemented, type WrappedPlugin } from "./wrapped-plugin.js";
+import { type PublishedPlugin, unimplemented } from "../published/plugin.js";
 
 function versionIn(settings: Struct | undefined): string | undefined {
   const only = settings && { ...settings, fields: settings.fields.filter(({ key }) => key === "version") };
@@ -23,7 +23,7 @@ function versionIn(settings: Struct | undefined): string | undefined {
   throw new UserError("the provider's `version` is not known, so there is no telling which plugin to run.");
 }
 
-function versionHidden({ copies: { name, list } }: WrappedPlugin): UserError {
+function versionHidden({ copies: { name, list } }: PublishedPlugin): UserError {
   const found = list.length > 0 ? ` Installed: ${list.map(({ version }) => version ?? "another").join(", ")}.` : "";
   return new UserError(
     `${name} is a parameterized plugin, and Pulumi does not tell a wrapper which version of it the stack uses.${found}\n` +
@@ -32,7 +32,7 @@ function versionHidden({ copies: { name, list } }: WrappedPlugin): UserError {
 }
 
 /** What the engine is to believe of the plugin. It must be asked for previews, or a refusal would not show in one. */
-function configured(wrapped: WrappedPlugin, response: Buffer): Uint8Array {
+function configured(wrapped: PublishedPlugin, response: Buffer): Uint8Array {
   const answer = decode(ConfiguredSchema, response);
   const { capabilities } = wrapped;
   wrapped.previews ||= answer.supportsPreview;
@@ -44,7 +44,7 @@ function configured(wrapped: WrappedPlugin, response: Buffer): Uint8Array {
 }
 
 /** `pinned` is the version of the entry that the engine chose, if that has one. */
-export function startUpCalls(wrapped: WrappedPlugin, pinned: string | undefined): Record<string, Interceptor> {
+export function startUpCalls(wrapped: PublishedPlugin, pinned: string | undefined): Record<string, Interceptor> {
   let isParameterized = false;
   let isSettled = false;
   async function settle(settings: Struct | undefined): Promise<void> {
@@ -89,7 +89,7 @@ export function startUpCalls(wrapped: WrappedPlugin, pinned: string | undefined)
   };
 }
 
-function newest({ copies }: WrappedPlugin): string {
+function newest({ copies }: PublishedPlugin): string {
   const versions = copies.list.flatMap(({ version }) => version ?? []);
   return versions.toSorted(compareVersions).at(-1) ?? "";
 }

@@ -13,8 +13,8 @@ export const unimplemented = (): StatusError => statusError(STATUS.unimplemented
 export const isUnimplemented = (error: unknown): boolean =>
   error instanceof StatusError && error.code === STATUS.unimplemented;
 
-/** The published plugin behind the wrapper. It starts once it is known which copy is meant. */
-export class WrappedPlugin {
+/** A published plugin, behind a wrapper or asked about itself. It starts once it is known which copy is meant. */
+export class PublishedPlugin {
   #copy: Copy | undefined;
   #session: Promise<ClientSession> | undefined;
   #program: Program | undefined;
