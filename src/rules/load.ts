@@ -1,84 +1,52 @@
+// One rule file with all that it includes. find.ts says which files hold in a folder.
 import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
-import { parsePattern } from "../values/path.js";
-import type { YamlPath } from "../yaml/document.js";
+import { CONFIG_FILE } from "../project/files/layout.js";
 import { readYaml, type Yaml } from "../yaml/read.js";
-import { INCLUDED_FILE, PROJECT_FILE, type RuleEntry, type RuleFile } from "./file-format.js";
-import { isShipped, locateInclude } from "./locate.js";
-import type { Condition, Named, Rule } from "./rule.js";
+import { INCLUDED_FILE, PROJECT_FILE, type RuleFile } from "./file-format.js";
+import { isFromPackage, isShipped, locateInclude } from "./locate.js";
+import { at, eachOf, located, type Origin, readRule } from "./read-rule.js";
+import { isObjectRule, type Named, type Rule } from "./rule.js";
+import type { MaxDeletes, RuleSet } from "./rule-set.js";
 
 export const MOST_FILES = 1000;
 export const MOST_RULES = 10_000;
 
-/** Something wrong with a rule or a file. `message` starts with the file and line. */
-export interface Finding {
-  readonly message: string;
+/** A rule set as it is being read. It reads on past a faulty rule, so that one run shows every error. */
+export interface Loading extends RuleSet {
+  readonly rules: Rule[];
+  maxDeletes: MaxDeletes | undefined;
+  readonly files: string[];
+  readonly warnings: string[];
+  readonly errors: string[];
+  /** The real path of each file that has been read, includes too. */
+  readonly read: Set<string>;
 }
 
-export const findingAt = (file: string, line: number, text: string): Finding => ({
-  message: `${file}:${line}: ${text}`,
+export const startLoading = (): Loading => ({
+  rules: [],
+  maxDeletes: undefined,
+  files: [],
+  warnings: [],
+  errors: [],
+  read: new Set(),
 });
 
-/** The rules that could be read, and what is wrong with the others. */
-export interface ReadRules {
-  readonly rules: Rule[];
-  readonly findings: Finding[];
+export function finishLoading({ rules, maxDeletes, files, warnings, errors }: Loading): RuleSet {
+  if (errors.length > 0) throw new UserError([...new Set(errors)].join("\n"));
+  return { rules, maxDeletes, files, warnings: [...new Set(warnings)] };
 }
 
-interface Source {
-  readonly yaml: Yaml<RuleFile>;
-  readonly name: string;
+interface Source extends Origin {
+  readonly data: RuleFile;
   /** The real paths of the files that led here, and last its own. */
   readonly chain: readonly string[];
 }
 
-function eachOf({ yaml }: Source, path: YamlPath, entry: string | string[]): Named<string>[] {
-  if (typeof entry === "string") return [{ value: entry, line: yaml.lineOf(path) }];
-  return entry.map((value, index) => ({ value, line: yaml.lineOf([...path, index]) }));
-}
-
-/** Runs `read`, and says where the fault is if it finds one. */
-function at<T>(source: Source, line: number, lead: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    throw new UserError(findingAt(source.name, line, lead + error.message).message);
-  }
-}
-
-async function readCondition(source: Source, text: string, line: number): Promise<Condition> {
-  const { compileCondition } = await import("./cel/condition.js");
-  return at(source, line, "the condition ", () => compileCondition(text.trim(), line));
-}
-
-async function readRule(source: Source, entry: RuleEntry, index: number): Promise<Rule> {
-  const lineOf = (...keys: string[]): number => source.yaml.lineOf(["rules", index, ...keys]);
-  if (entry.order !== undefined && entry.then !== "replace")
-    throw new UserError(findingAt(source.name, lineOf("order"), "`order` goes only with `then: replace`.").message);
-  return {
-    file: source.name,
-    line: lineOf(),
-    action: entry.then,
-    order: entry.order,
-    because: entry.because?.trim().replaceAll(/\s+/g, " ") || undefined,
-    addresses: [],
-    unknown: "wait",
-    depth: 0,
-    included: source.chain.length > 1,
-    resources: eachOf(source, ["rules", index, "resource"], entry.resource),
-    changes: eachOf(source, ["rules", index, "change"], entry.change).map(({ value, line }) => ({
-      value: at(source, line, "", () => parsePattern(value)),
-      line,
-    })),
-    condition: entry.if === undefined ? undefined : await readCondition(source, String(entry.if), lineOf("if")),
-  };
-}
-
 /** Undefined for a file that has been read already: its rules could decide nothing the second time. */
 function openInclude(source: Source, { value, line }: Named<string>, seen: Set<string>): Source | undefined {
-  const path = at(source, line, "", () => {
+  const path = at(source, line, () => {
     const found = locateInclude(value, dirname(source.chain.at(-1) ?? "."));
     if (source.chain.includes(found)) throw new UserError(`\`${value}\` includes itself. Remove this entry.`);
     if (seen.size >= MOST_FILES) throw new UserError(`more than ${MOST_FILES} rule files are included.`);
@@ -87,47 +55,84 @@ function openInclude(source: Source, { value, line }: Named<string>, seen: Set<s
   if (seen.has(path)) return undefined;
   seen.add(path);
   const yaml = readYaml(path, INCLUDED_FILE);
-  if (!yaml) throw new UserError(findingAt(source.name, line, `cannot include \`${value}\`: it is gone.`).message);
-  return { yaml, name: isShipped(value) ? value : yaml.file.name, chain: [...source.chain, path] };
+  if (!yaml) throw new UserError(located(source.file, line, `cannot include \`${value}\`: it is gone.`));
+  const { data, lineOf } = yaml;
+  const file = isShipped(value) ? value : yaml.file.name;
+  if (data.inherited && basename(path) !== CONFIG_FILE) {
+    const text = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
+    throw new UserError(located(file, lineOf(["inherited"]), text));
+  }
+  return { data, lineOf, file, depth: source.depth, included: true, chain: [...source.chain, path] };
 }
 
-async function noting(read: ReadRules, work: () => Promise<unknown>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    read.findings.push({ message: error.message });
-  }
+export const hasPolicy = ({ rules = [], include = [], ...data }: RuleFile): boolean =>
+  rules.length > 0 || include.length > 0 || data["max-deletes"] !== undefined;
+
+function readSettings({ data, file, lineOf }: Source, loading: Loading): void {
+  for (const key of ["inherited", "max-deletes"] as const)
+    if (key in data && data[key] === undefined)
+      loading.errors.push(located(file, lineOf([key]), `\`${key}\` has no value. Give it one, or remove the line.`));
+  const value = Number(data["max-deletes"]);
+  if (value < (loading.maxDeletes?.value ?? Number.POSITIVE_INFINITY))
+    loading.maxDeletes = { value, file, line: lineOf(["max-deletes"]) };
+  // A file that only lists providers is not a rule file.
+  if (!hasPolicy(data) && (!data.providers || "rules" in data) && !isFromPackage(file))
+    loading.warnings.push(`${file} is empty of rules, so it guards nothing.`);
 }
 
 /** A file's own rules come before those that it includes, so that it can overrule them. */
-async function collect(source: Source, read: ReadRules, seen: Set<string>): Promise<void> {
-  const { rules = [], include = [] } = source.yaml.data;
-  if (read.rules.length + rules.length > MOST_RULES)
-    throw new UserError(`${source.name}: there are more than ${MOST_RULES} rules in all.`);
+async function collect(source: Source, loading: Loading, seen: Set<string>): Promise<void> {
+  const noteError = (error: unknown): void => {
+    if (!(error instanceof UserError)) throw error;
+    loading.errors.push(error.message);
+  };
+  const { rules = [], include } = source.data;
+  if (loading.rules.length + rules.length > MOST_RULES)
+    throw new UserError(`${source.file}: there are more than ${MOST_RULES} rules in all.`);
+  loading.read.add(source.chain.at(-1) ?? "");
+  readSettings(source, loading);
   for (const [index, entry] of rules.entries())
-    await noting(read, async () => read.rules.push(await readRule(source, entry, index)));
+    await readRule(source, entry, index).then((rule) => loading.rules.push(rule), noteError);
   for (const entry of eachOf(source, ["include"], include)) {
-    await noting(read, async () => {
+    try {
       const included = openInclude(source, entry, seen);
-      if (included) await collect(included, read, seen);
-    });
+      if (included) await collect(included, loading, seen);
+    } catch (error) {
+      noteError(error);
+    }
   }
 }
 
-/** Reads on past a faulty rule, for `rules check`. A run uses `loadRules`. */
-export async function readRules(path: string): Promise<ReadRules> {
-  const read: ReadRules = { rules: [], findings: [] };
-  if (!existsSync(path) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink())
-    throw new UserError(`${path} is a link to a file that is not there.`);
+export function openRuleFile(path: string): Yaml<RuleFile> {
   const yaml = readYaml(path, PROJECT_FILE);
-  if (yaml) await collect({ yaml, name: yaml.file.name, chain: [realpathSync(path)] }, read, new Set());
-  return read;
+  if (yaml) return yaml;
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  throw new UserError(isLink ? `${path} is a link to a file that is not there.` : `there is no file \`${path}\`.`);
 }
 
-/** The rules of a `spandrel.yaml`, in the order in which they are tried; none if there is no such file. */
-export async function loadRules(path: string): Promise<readonly Rule[]> {
-  const { rules, findings } = await readRules(path);
-  if (findings.length > 0) throw new UserError(findings.map(({ message }) => message).join("\n"));
-  return rules;
+export async function addRuleFile(loading: Loading, path: string, yaml: Yaml<RuleFile>, depth: number): Promise<void> {
+  const { data, lineOf, file } = yaml;
+  loading.files.push(path);
+  const source = { data, lineOf, file: file.name, depth, included: false, chain: [realpathSync(path)] };
+  await collect(source, loading, new Set());
 }
+
+/** One file and its includes, as for `check --rules`. It inherits nothing. */
+export async function readRuleSet(path: string): Promise<RuleSet> {
+  const loading = startLoading();
+  await addRuleFile(loading, path, openRuleFile(path), 0);
+  return finishLoading(loading);
+}
+
+/** Whether some rule can be enforced only on a whole plan. */
+export const needsGate = ({ rules, maxDeletes }: RuleSet): boolean =>
+  maxDeletes !== undefined || rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
+
+/** The rules of one file and its includes; none if there is no such file. */
+export async function loadRules(path: string): Promise<readonly Rule[]> {
+  return existsSync(path) || lstatSync(path, { throwIfNoEntry: false }) ? (await readRuleSet(path)).rules : [];
+}
+
+export const findingAt = (file: string, line: number, text: string): { message: string } => ({
+  message: located(file, line, text),
+});

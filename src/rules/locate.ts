@@ -6,7 +6,7 @@ import { UserError } from "../errors/user-error.js";
 
 const SHIPPED = "spandrel/packs/";
 
-function foldersUpFrom(folder: string): string[] {
+export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 

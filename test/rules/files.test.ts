@@ -3,8 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { providerSchema } from "../../src/project/files/config.js";
-import { PROJECT_FILE, RULE } from "../../src/rules/file-format.js";
+import { PROJECT_FILE, PROVIDER, RULE } from "../../src/rules/file-format.js";
 import { loadRules } from "../../src/rules/load.js";
 import { formatPath } from "../../src/values/path.js";
 import { folderWith } from "../support/cli.js";
@@ -80,7 +79,7 @@ test("the JSON Schema has the keys that are read, and accepts and refuses the sa
   const keys = (object) => Object.keys(object).sort();
   expect(
     [schema, schema.definitions.rule, schema.definitions.provider].map(({ properties }) => keys(properties)),
-  ).toEqual([PROJECT_FILE, RULE, providerSchema].map(({ shape }) => keys(shape)));
+  ).toEqual([PROJECT_FILE, RULE, PROVIDER].map(({ shape }) => keys(shape)));
   const validate = new Ajv({ strictTypes: false }).compile(schema);
   const good = ["", PLAIN, "providers: { tls: { source: hashicorp/tls, version: 4.3, shapes: { a.b: both } } }"];
   const pack = readFileSync(join(ROOT, "packs/protect-data.yaml"), "utf8");

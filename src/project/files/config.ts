@@ -4,28 +4,16 @@ import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import { formatSource, parseSource } from "../../registry/source.js";
 import { checkConstraint, isVersion } from "../../registry/versions.js";
+import { PROJECT_FILE } from "../../rules/file-format.js";
 import type { YamlPath } from "../../yaml/document.js";
 import { checkYaml } from "../../yaml/read.js";
 import { emptyFile, readText, type TextFile } from "../../yaml/text.js";
 import { CONFIG_FILE } from "./layout.js";
 import { nameFault } from "./name.js";
 
-const text = z.string().check(z.minLength(1));
-
-export const providerSchema = z.strictObject({
-  source: text,
-  version: z.optional(text),
-  path: z.optional(text),
-  only: z.nullish(z.union([z.array(text), text])),
-  shapes: z.nullish(z.record(z.string(), z.enum(["single", "many", "both"]))),
-});
-
-const configSchema = z.strictObject({
-  providers: z.optional(z.record(z.string(), providerSchema)),
-  // src/rules reads these two.
-  rules: z.optional(z.unknown()),
-  include: z.optional(z.unknown()),
-});
+/** A fault in the rules is for src/rules to report, and stops no `install`. */
+const unread = z.optional(z.unknown());
+const configSchema = z.extend(PROJECT_FILE, { rules: unread, include: unread });
 
 /** One entry under `providers`. */
 export interface ProviderSpec {

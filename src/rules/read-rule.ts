@@ -1,0 +1,106 @@
+// One entry under `rules`, and all that can be wrong with it whatever the providers are.
+import { UserError } from "../errors/user-error.js";
+import { type Pattern, parsePattern } from "../values/path.js";
+import type { YamlPath } from "../yaml/document.js";
+import type { RuleEntry } from "./file-format.js";
+import type { Condition, Named, Rule } from "./rule.js";
+
+/** Where a rule is written. */
+export interface Origin extends Pick<Rule, "file" | "depth" | "included"> {
+  lineOf(path: YamlPath): number;
+}
+
+export const located = (file: string, line: number, text: string): string => `${file}:${line}: ${text}`;
+
+export function eachOf({ lineOf }: Origin, path: YamlPath, entry: string | string[] = []): Named<string>[] {
+  if (typeof entry === "string") return [{ value: entry, line: lineOf(path) }];
+  return entry.map((value, index) => ({ value, line: lineOf([...path, index]) }));
+}
+
+/** Runs `read`, and puts the file and line in front of its error. */
+export function at<T>({ file }: Origin, line: number, read: () => T, lead = ""): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(located(file, line, lead + error.message)) : error;
+  }
+}
+
+/** The key that does not go with the others, and why. */
+function conflictIn({ resource, address, change, then, order, unknown }: RuleEntry): [string, string] | undefined {
+  if (resource === undefined && address === undefined)
+    return ["resource", '`resource` is missing. A rule needs `resource`, `address` or both; `"*"` is every type.'];
+  if (order !== undefined && then !== "replace") return ["order", "`order` goes only with `then: replace`."];
+  if (change !== undefined) return undefined;
+  if (unknown !== undefined) return ["unknown", "`unknown` goes only with `change`: a delete waits for no value."];
+  if (then !== "replace" && then !== "keep" && then !== "forbid") return undefined;
+  const instead = { replace: "", keep: " To leave an object behind, use `forget`.", forbid: " To stop a delete, use `deny`." };
+  return ["then", `\`then: ${then}\` needs \`change\`: a path, or \`"*"\` for any.${instead[then]}`];
+}
+
+const asList = (key: string, items: readonly string[]): string =>
+  `\`${key}: [${items.map((item) => (/^[\w.]+$/.test(item) ? item : JSON.stringify(item))).join(", ")}]\``;
+
+/** Terraform's types have no dot. Pulumi's tokens may, after a colon: `kubernetes:storage.k8s.io/v1:StorageClass`. */
+function readType(type: string): string {
+  if (/^urn:|^(\*|\*?[\w-][\w*-]*_[\w*-]*|module|data)(\.|\[["\d])/.test(type))
+    throw new UserError(`\`${type}\` is an address, and \`resource\` takes a type. Write \`address: ${type}\`.`);
+  const parts = type.split(/[\s,;|]+/).filter((part) => /\w|\*/.test(part) && part !== "or" && part !== "and");
+  if (parts.length > 1)
+    throw new UserError(`\`${type}\` is read as one name, which no type has. Write ${asList("resource", parts)}.`);
+  const [stray] = /[^\w*:/.$@-]/u.exec(type) ?? [];
+  if (stray === undefined) return type;
+  const shown = /[!-~]/.test(stray) ? `\`${stray}\`` : `U+${stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+  throw new UserError(`\`${type}\` has the character ${shown}, which no resource type has. \`*\` is the only wildcard.`);
+}
+
+function readAddress(address: string): string {
+  const parts = address.split(/(?<!\["[^"]{0,256}),\s+/);
+  if (parts.length > 1) throw new UserError(`\`${address}\` is read as one address. Write ${asList("address", parts)}.`);
+  if (address !== address.trim()) throw new UserError(`the address \`${address}\` starts or ends with white space.`);
+  return address;
+}
+
+function readPath(path: string): Pattern {
+  if (/^[^."[]*[,\s]/.test(path) && /[,\s]+\S/.test(path))
+    throw new UserError(`\`${path}\` is read as one path. Write ${asList("change", path.trim().split(/[\s,]+/))}.`);
+  return parsePattern(path);
+}
+
+async function readCondition(origin: Origin, entry: RuleEntry, line: number): Promise<Condition | undefined> {
+  if (entry.if === undefined) return undefined;
+  const { compileCondition } = await import("./cel/condition.js");
+  const read = (): Condition => {
+    const condition = compileCondition(String(entry.if).trim(), line);
+    if (entry.change === undefined && /(?<![\w.])new\b/.test(condition.text.replaceAll(/"[^"]*"|'[^']*'/g, "")))
+      throw new UserError("reads `new`, but a rule without `change` is about a delete. Read `old`, or add `change`.");
+    return condition;
+  };
+  return at(origin, line, read, "the condition ");
+}
+
+export async function readRule(origin: Origin, entry: RuleEntry, index: number): Promise<Rule> {
+  const { file, depth, included } = origin;
+  const lineOf = (...keys: string[]): number => origin.lineOf(["rules", index, ...keys]);
+  const listed = <T>(key: "resource" | "address" | "change", read: (text: string) => T): Named<T>[] =>
+    eachOf(origin, ["rules", index, key], entry[key]).map(({ value, line }) => ({
+      value: at(origin, line, () => read(value)),
+      line,
+    }));
+  const conflict = conflictIn(entry);
+  if (conflict) throw new UserError(located(file, lineOf(conflict[0]), conflict[1]));
+  return {
+    file,
+    line: lineOf(),
+    depth,
+    included,
+    action: entry.then,
+    order: entry.order,
+    unknown: entry.unknown ?? "wait",
+    because: entry.because?.trim().replaceAll(/\s+/g, " ") || undefined,
+    resources: listed("resource", readType),
+    addresses: listed("address", readAddress),
+    changes: listed("change", readPath),
+    condition: await readCondition(origin, entry, lineOf("if")),
+  };
+}
