@@ -55,7 +55,9 @@ function foldersToSearch(dir: string): string[] {
 
 /** Whether a file that cannot be loaded has a key like `inherited`. */
 const mayBeInherited = (path: string): boolean =>
-  (readText(path)?.text.match(/\b[\w-]{6,12}(?=["']?\s*:)/g) ?? ["inherited"]).some((key) => nearMiss(key, ["inherited"]));
+  (readText(path)?.text.match(/\b[\w-]{6,12}(?=["']?\s*:)/g) ?? ["inherited"]).some((key) =>
+    nearMiss(key, ["inherited"]),
+  );
 
 /** A file above the folder's own is inherited, or else it is named. */
 async function addFromAbove(loading: Loading, path: string, depth: number): Promise<void> {

@@ -3,9 +3,9 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import { CONFIG_FILE } from "../project/files/layout.js";
-import { readYaml, type Yaml } from "../yaml/read.js";
+import { checkYaml, readYaml, type Yaml } from "../yaml/read.js";
 import { INCLUDED_FILE, PROJECT_FILE, type RuleFile } from "./file-format.js";
-import { isFromPackage, isShipped, locateInclude } from "./locate.js";
+import { isFromPackage, isShipped, locateInclude, shippedPack } from "./locate.js";
 import { at, eachOf, located, type Origin, readRule } from "./read-rule.js";
 import { isObjectRule, type Named, type Rule } from "./rule.js";
 import type { MaxDeletes, RuleSet } from "./rule-set.js";
@@ -47,17 +47,22 @@ interface Source extends Origin {
 /** Undefined for a file that has been read already: its rules could decide nothing the second time. */
 function openInclude(source: Source, { value, line }: Named<string>, seen: Set<string>): Source | undefined {
   const path = at(source, line, () => {
-    const found = locateInclude(value, dirname(source.chain.at(-1) ?? "."));
+    const found = isShipped(value) ? value : locateInclude(value, dirname(source.chain.at(-1) ?? "."));
     if (source.chain.includes(found)) throw new UserError(`\`${value}\` includes itself. Remove this entry.`);
     if (seen.size >= MOST_FILES) throw new UserError(`more than ${MOST_FILES} rule files are included.`);
     return found;
   });
   if (seen.has(path)) return undefined;
   seen.add(path);
-  const yaml = readYaml(path, INCLUDED_FILE);
+  const yaml = isShipped(value)
+    ? checkYaml(
+        at(source, line, () => shippedPack(value)),
+        INCLUDED_FILE,
+      )
+    : readYaml(path, INCLUDED_FILE);
   if (!yaml) throw new UserError(located(source.file, line, `cannot include \`${value}\`: it is gone.`));
   const { data, lineOf } = yaml;
-  const file = isShipped(value) ? value : yaml.file.name;
+  const file = yaml.file.name;
   if (data.inherited && basename(path) !== CONFIG_FILE) {
     const text = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
     throw new UserError(located(file, lineOf(["inherited"]), text));

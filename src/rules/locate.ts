@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { shippedPacks } from "../distribution/packs.js";
 import { didYouMean } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
+import type { TextFile } from "../yaml/text.js";
 
 const SHIPPED = "spandrel/packs/";
 
@@ -10,14 +11,15 @@ export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
-/** The packs of the Spandrel that is running, wherever it is installed. */
-function shippedPack(name: string): string {
-  const above = foldersUpFrom(dirname(fileURLToPath(import.meta.url)));
-  const folder = above.map((each) => join(each, "packs")).find((each) => existsSync(each));
-  const packs = folder ? readdirSync(folder) : [];
-  if (folder && packs.includes(name)) return join(folder, name);
-  const hint = didYouMean(name.endsWith(".yaml") ? name : `${name}.yaml`, packs) || ` It has ${packs.join(", ")}.`;
-  throw new UserError(`Spandrel has no pack \`${name}\`.${hint}`);
+/** A pack of the Spandrel that is running. It has no path, so it can include only other packs. */
+export function shippedPack(name: string): TextFile {
+  const packs = shippedPacks();
+  const file = name.slice(SHIPPED.length);
+  const text = packs.get(file);
+  if (text !== undefined) return { name, text, encoding: "utf-8", bom: false };
+  const names = [...packs.keys()];
+  const hint = didYouMean(file.endsWith(".yaml") ? file : `${file}.yaml`, names) || ` It has ${names.join(", ")}.`;
+  throw new UserError(`Spandrel has no pack \`${file}\`.${hint}`);
 }
 
 export const isShipped = (name: string): boolean => name.startsWith(SHIPPED);
@@ -27,7 +29,6 @@ export const isFromPackage = (file: string): boolean => isShipped(file) || file.
 
 /** The real path of the file that an `include` entry in `folder` names. A folder stands for its `rules.yaml`. */
 export function locateInclude(name: string, folder: string): string {
-  if (isShipped(name)) return shippedPack(name.slice(SHIPPED.length));
   const isPath = isAbsolute(name) || /^\.\.?([/\\]|$)/.test(name);
   const inPackages = isPath ? [] : foldersUpFrom(folder).map((each) => join(each, "node_modules", name));
   const found = [resolve(folder, name), ...inPackages].find((path) => existsSync(path));

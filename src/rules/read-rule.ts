@@ -34,7 +34,11 @@ function conflictIn({ resource, address, change, then, order, unknown }: RuleEnt
   if (change !== undefined) return undefined;
   if (unknown !== undefined) return ["unknown", "`unknown` goes only with `change`: a delete waits for no value."];
   if (then !== "replace" && then !== "keep" && then !== "forbid") return undefined;
-  const instead = { replace: "", keep: " To leave an object behind, use `forget`.", forbid: " To stop a delete, use `deny`." };
+  const instead = {
+    replace: "",
+    keep: " To leave an object behind, use `forget`.",
+    forbid: " To stop a delete, use `deny`.",
+  };
   return ["then", `\`then: ${then}\` needs \`change\`: a path, or \`"*"\` for any.${instead[then]}`];
 }
 
@@ -50,13 +54,18 @@ function readType(type: string): string {
     throw new UserError(`\`${type}\` is read as one name, which no type has. Write ${asList("resource", parts)}.`);
   const [stray] = /[^\w*:/.$@-]/u.exec(type) ?? [];
   if (stray === undefined) return type;
-  const shown = /[!-~]/.test(stray) ? `\`${stray}\`` : `U+${stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
-  throw new UserError(`\`${type}\` has the character ${shown}, which no resource type has. \`*\` is the only wildcard.`);
+  const shown = /[!-~]/.test(stray)
+    ? `\`${stray}\``
+    : `U+${stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+  throw new UserError(
+    `\`${type}\` has the character ${shown}, which no resource type has. \`*\` is the only wildcard.`,
+  );
 }
 
 function readAddress(address: string): string {
   const parts = address.split(/(?<!\["[^"]{0,256}),\s+/);
-  if (parts.length > 1) throw new UserError(`\`${address}\` is read as one address. Write ${asList("address", parts)}.`);
+  if (parts.length > 1)
+    throw new UserError(`\`${address}\` is read as one address. Write ${asList("address", parts)}.`);
   if (address !== address.trim()) throw new UserError(`the address \`${address}\` starts or ends with white space.`);
   return address;
 }
@@ -72,7 +81,7 @@ async function readCondition(origin: Origin, entry: RuleEntry, line: number): Pr
   const { compileCondition } = await import("./cel/condition.js");
   const read = (): Condition => {
     const condition = compileCondition(String(entry.if).trim(), line);
-    if (entry.change === undefined && /(?<![\w.])new\b/.test(condition.text.replaceAll(/"[^"]*"|'[^']*'/g, "")))
+    if (entry.change === undefined && condition.readsNew)
       throw new UserError("reads `new`, but a rule without `change` is about a delete. Read `old`, or add `change`.");
     return condition;
   };

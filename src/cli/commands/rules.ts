@@ -12,16 +12,16 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 
 async function check(): Promise<void> {
   const { findProjectDir } = await import("../../project/files/project.js");
-  const { readRules } = await import("../../rules/load.js");
+  const { loadFolder } = await import("../../rules/find.js");
   const { checkRules } = await import("../../rules/lint/check.js");
   const { showProgress } = await import("../progress.js");
   const { SOURCES } = await import("./rules-sources.js");
   const dir = findProjectDir(process.cwd()) ?? process.cwd();
   const path = join(dir, CONFIG_FILE);
-  const { rules, findings: unread } = await readRules(path);
+  const { rules, errors: unread } = await loadFolder(dir, { engine: "pulumi" });
   if (!existsSync(path)) throw new UserError(`there is no ${CONFIG_FILE} in ${dir}, so there are no rules to check.`);
   // Shown first, since fetching a provider may fail.
-  for (const { message } of unread) print(message);
+  for (const message of unread) print(message);
 
   const known: Known[] = [];
   const report = showProgress();

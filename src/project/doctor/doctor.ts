@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { projectPackage } from "../../projection/package.js";
-import { readRules } from "../../rules/load.js";
+import { loadFolder } from "../../rules/find.js";
 import { type Change, isPending } from "../files/changes.js";
 import { readConfig } from "../files/config.js";
 import { CONFIG_FILE, PULUMI_FILES, pluginFolder, sdkFolder } from "../files/layout.js";
@@ -74,9 +74,9 @@ async function* examineProvider(project: Project, name: string): AsyncGenerator<
 
 /** A rule that cannot be read stops every run. Whether the others fit the schemas may take a download to tell. */
 async function* examineRules(dir: string): AsyncGenerator<Finding> {
-  const { rules, findings } = await readRules(join(dir, CONFIG_FILE));
-  for (const { message } of findings) yield problem(message);
-  if (rules.length > 0 && findings.length === 0)
+  const { rules, errors } = await loadFolder(dir, { engine: "pulumi" });
+  for (const message of errors) yield problem(message);
+  if (rules.length > 0 && errors.length === 0)
     yield ok("the rules can be read; `spandrel rules check` checks them against the schemas");
 }
 
