@@ -8,7 +8,7 @@ export type Deferrable<Update, Creation> =
 export interface Attempts<Update, Creation> {
   update(): Promise<Update>;
   create(): Promise<Creation>;
-  /** Whether an error is the provider's answer to this update, rather than a failure to answer. */
+  /** Whether an error is the provider's response to this update, rather than a failure to respond. */
   isRefusal(error: unknown): error is Error;
 }
 

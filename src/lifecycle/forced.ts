@@ -12,9 +12,9 @@ function exists(value: Value, [step, ...rest]: Path): boolean {
 }
 
 /**
- * The paths of a plan's `requiresReplace` that do force a replacement. The SDK marks a path even when its
- * value is unchanged, while a write-only value has no prior to compare with. As in Terraform, a path that only
- * one side has is a change, even if it leads to null.
+ * The paths of a plan's `requiresReplace` that do force a replacement. SDKv2 (helper/schema/grpc_provider.go)
+ * marks a path even when its value is unchanged, while a write-only value has no prior to compare with. As in OpenTofu
+ * (node_resource_abstract_instance.go), a path that only one side has is a change, even if it leads to null.
  */
 export function forcedPaths(block: Block, prior: Value, planned: Value, requiresReplace: readonly Path[]): Path[] {
   if (prior === null) return [];

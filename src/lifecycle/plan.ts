@@ -10,7 +10,7 @@ import { departuresFromConfig } from "./plan-validity.js";
 import { proposedState } from "./proposed.js";
 import { type Instance, NO_INSTANCE, type Planner, type PlanResponse, resourceSchema } from "./provider.js";
 
-/** A provider's checked answer for one step, and what is needed to apply it. */
+/** A provider's checked response for one step, and what is needed to apply it. */
 export interface Step extends PlanResponse {
   readonly type: string;
   readonly prior: Value;
@@ -63,7 +63,8 @@ export async function planChange(provider: Planner, prior: Instance, wanted: Wan
   const config = ignoreChanges(block, prior.state, wanted.config, ignore);
   let step = { ...(await planStep(provider, type, prior, config, warn)), written: wanted.config };
   if (step.legacy && ignore.length > 0) {
-    // The older SDK may plan a change, such as a default, to a value that was just ignored.
+    // SDKv2 may plan a change, such as a default, to a value that was just ignored. OpenTofu undoes it likewise
+    // (plan in node_resource_abstract_instance.go).
     const state = ignoreInPlan(block, prior.state, orderLike(step.planned.state, step.config), ignore);
     step = { ...step, planned: { ...step.planned, state } };
   }

@@ -34,7 +34,7 @@ export interface PlanResponse extends Diagnosed {
   readonly planned: Instance;
   /** As the provider gave them: a path counts only where its value changes. */
   readonly requiresReplace: readonly Path[];
-  /** Set by Terraform's older SDK, whose plans and results may depart from the configuration. */
+  /** `legacy_type_system`, set by SDKv2, whose plans and results may depart from the configuration. */
   readonly legacy: boolean;
   /** Present where a rule had a say in the plan. */
   readonly reasons?: readonly Reason[];
@@ -67,7 +67,7 @@ export interface Planner {
 
 /**
  * A Terraform provider, whatever protocol it speaks. What the provider objects to comes back as
- * diagnostics; a call rejects only when the provider could not answer.
+ * diagnostics; a call rejects only when the provider could not respond.
  */
 export interface Provider extends Planner {
   validateConfig(config: Value): Promise<Diagnosed>;
@@ -82,7 +82,7 @@ export interface Provider extends Planner {
   readData(type: string, config: Value): Promise<Diagnosed & { readonly value: Value }>;
   /** One value for each argument, variadic ones included. */
   callFunction(name: string, args: readonly Value[]): Promise<FunctionResult>;
-  /** Asks running calls to end early. They still answer, with whatever state they have. */
+  /** Asks running calls to end early. They still respond, with whatever state they have. */
   stop(): Promise<void>;
 }
 

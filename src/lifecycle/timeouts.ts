@@ -6,7 +6,7 @@ import type { ApplyRequest } from "./provider.js";
 export type Operation = "create" | "update" | "delete";
 
 const TIMEOUTS = "timeouts";
-/** The key of the private bytes under which the older SDK keeps its timeouts, in nanoseconds. */
+/** The key of the private bytes under which SDKv2 (helper/schema/resource_timeout.go) keeps timeouts, in nanoseconds. */
 const SDK_TIMEOUTS = "e2bfb730-ecaa-11e6-8f88-34363bc7c4c0";
 
 export const operationOf = ({ prior, planned }: ApplyRequest): Operation =>

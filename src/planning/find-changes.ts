@@ -6,10 +6,10 @@ import { ofKind, pathsOf } from "../policy/reasons.js";
 import { changesBetween } from "../values/changes.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, type Value, valueAt } from "../values/value.js";
-import { type Findings, isRefusal, type Probes, planReverted, planWithout } from "./probes.js";
+import { type Changes, isRefusal, type Probes, planReverted, planWithout } from "./probes.js";
 import { isEvident, realChanges, settled } from "./real-changes.js";
 
-export interface RealChange extends Findings {
+export interface RealChange extends Changes {
   /** The state that the change leads to. */
   readonly target: Value;
 }

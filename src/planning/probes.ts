@@ -20,7 +20,7 @@ import { childAt, isWhollyKnown, type Value, valueAt } from "../values/value.js"
 import { rebase } from "./rebase.js";
 
 /** What the plans have shown of a change so far. */
-export type Findings = Pick<ResourceChange, "changed" | "computed" | "followsKept" | "unplanned">;
+export type Changes = Pick<ResourceChange, "changed" | "computed" | "followsKept" | "unplanned">;
 
 /** One plan request, with the ways to ask the provider and the policy about it. It lasts for that request. */
 export interface Probes {
@@ -29,8 +29,8 @@ export interface Probes {
   readonly prior: Value;
   /** The proposed state without write-only values, which have no prior to differ from. */
   readonly wanted: Value;
-  match(findings: Findings): RuleReason[];
-  decide(findings: Findings & Pick<ResourceChange, "action" | "forcing">): Decision;
+  match(changes: Changes): RuleReason[];
+  decide(changes: Changes & Pick<ResourceChange, "action" | "forcing">): Decision;
   planAsRequested(): Promise<PlanResponse>;
   /** The provider's plan for creating the configuration. It is asked once. */
   planCreation(): Promise<PlanResponse>;
@@ -57,8 +57,8 @@ export function probesFor(
     block,
     prior,
     wanted,
-    match: (findings) => matchRules(policy, { ...change, ...findings }),
-    decide: (findings) => decide(policy, { ...change, ...findings }),
+    match: (changes) => matchRules(policy, { ...change, ...changes }),
+    decide: (changes) => decide(policy, { ...change, ...changes }),
     planAsRequested: () => provider.plan(request),
     planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: config, config })),
     planFrom: (state, config) =>

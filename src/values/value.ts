@@ -95,7 +95,7 @@ export function isEmpty(value: Value): boolean {
   return "items" in bare ? bare.items.length === 0 : isObject(bare) && bare.entries.size === 0;
 }
 
-/** Empty, false or 0: the values that Terraform's older SDK cannot tell from null. */
+/** Empty, false or 0: the values that SDKv2 (normalizeNullValues in grpc_provider.go) cannot tell from null. */
 export function isZero(value: Value): boolean {
   return (
     isEmpty(value) || value === false || (typeof value === "object" && value?.kind === "number" && value.text === "0")
