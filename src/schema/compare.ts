@@ -46,17 +46,17 @@ export function pairTypes(before: ProviderSchema, after: ProviderSchema): TypePa
 }
 
 /**
- * Returns a function that lists what `compare` finds in two blocks, at every depth. Each pair of blocks is compared
+ * Returns a function that lists what `inspect` finds in two blocks, at every depth. Each pair of blocks is compared
  * once: aws repeats some thousands of times.
  */
 export function blockComparer<T>(
-  compare: (pair: FieldPair) => readonly T[],
+  inspect: (pair: FieldPair) => readonly T[],
 ): (before: Block, after: Block) => readonly Located<T>[] {
   const known = new Map<Block, Map<Block, readonly Located<T>[]>>();
 
   function compareField(pair: FieldPair): Located<T>[] {
     const { name, before, after } = pair;
-    const own = compare(pair).map((finding) => ({ path: [name], finding }));
+    const own = inspect(pair).map((finding) => ({ path: [name], finding }));
     const [from, to] = [before && innerBlock(before), after && innerBlock(after)];
     if (!from || !to) return own;
     const below = compare({ before: from, after: to }, { flagged: Boolean(before?.nested && after?.nested) });
