@@ -6,7 +6,7 @@ export interface CliConfig {
 }
 
 /** A scalar, under the names of all the blocks, labels and attributes that lead to it. */
-interface Setting {
+export interface Setting {
   readonly path: readonly string[];
   readonly value: string | undefined;
 }
@@ -35,8 +35,8 @@ export function textOf(word: string | undefined): string {
   }
 }
 
-/** These files are in HCL 1, which has no expressions, and of which JSON is nearly a subset: one reader does both. */
-export function settingsOf(text: string): Setting[] {
+/** The CLI configuration is in HCL 1, which has no expressions, and of which JSON is nearly a subset: one reader does both. */
+export function settingsOf(text: string, deepest = DEEPEST): Setting[] {
   const words = wordsOf(text).reverse();
   const settings: Setting[] = [];
   const take = (word: string | undefined): boolean => {
@@ -57,12 +57,12 @@ export function settingsOf(text: string): Setting[] {
     readValue(names, depth + 1);
   };
   const readValue = (path: readonly string[], depth: number): void => {
-    if (depth > DEEPEST) throw new Error(`it is more than ${DEEPEST} deep`);
+    if (depth > deepest) throw new Error(`it is more than ${deepest} deep`);
     if (take("{")) {
       settings.push({ path, value: undefined });
       readItems("}", () => readMember(path, depth));
     } else if (take("[")) readItems("]", () => readValue(path, depth + 1));
-    else if (!take("null")) settings.push({ path, value: textOf(words.pop()) });
+    else settings.push({ path, value: take("null") ? undefined : textOf(words.pop()) });
   };
   if (words.at(-1) === "{") readValue([], 0);
   else readItems(undefined, () => readMember([], 0));
@@ -83,4 +83,17 @@ export function parseCliConfig(text: string): CliConfig {
     }
   }
   return { tokens, helper };
+}
+
+/** The `services` of each `host` block, such as `providers.v1`, by the host as it is spelt. */
+export function parseHosts(text: string): Map<string, Map<string, string>> {
+  const hosts = new Map<string, Map<string, string>>();
+  for (const { path, value } of settingsOf(text)) {
+    const [block, host, attribute, service] = path;
+    if (block !== "host" || host === undefined) continue;
+    const services = hosts.get(host) ?? new Map<string, string>();
+    hosts.set(host, services);
+    if (attribute === "services" && service !== undefined && value !== undefined) services.set(service, value);
+  }
+  return hosts;
 }

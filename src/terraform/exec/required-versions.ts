@@ -1,53 +1,71 @@
-// An engine refuses a lock that no longer meets the module's constraints, but not for a provider that is overridden.
-import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+// An engine refuses a lock that no longer meets the modules' constraints, but not for a provider that is overridden.
+import { basename } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { satisfies } from "../../registry/versions.js";
-import { addressOf, type Folder, type Installed, moduleFiles, readLock } from "./installed.js";
+import { addressOf, dataDir, type Folder, type Installed, readLock } from "./installed.js";
+import { filesOnDisk, type ModuleFile, type ModuleFiles, settingsIn } from "./modules.js";
 
-/** A larger file is generated, and is left to the engine. */
-const MOST_BYTES = 16 * 1024 * 1024;
-const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|(?:#|\/\/).*|\/\*[\s\S]*?\*\//g;
-const REQUIRED_PROVIDERS = /(?:^[ \t]*required_providers|"required_providers"\s*:)\s*\{((?:[^{}]|\{[^{}]*\})*)\}/gm;
-
-const argument = (name: string, entry: string): string | undefined =>
-  new RegExp(`\\b${name}"?\\s*[=:]\\s*"([^"$\\\\]*)"`).exec(entry)?.[1];
-
-/** The entries of `required_providers` that have a literal source and version, in either syntax. */
-function requirementsIn(path: string): { source: string; constraint: string }[] {
-  const file = statSync(path, { throwIfNoEntry: false });
-  if (!file?.isFile() || file.size > MOST_BYTES) return [];
-  return [...readFileSync(path, "utf8").replace(STRING_OR_COMMENT, "$1").matchAll(REQUIRED_PROVIDERS)]
-    .flatMap(([, block]) => block?.match(/\{[^{}]*\}/g) ?? [])
-    .flatMap((entry) => {
-      const [source, constraint] = [argument("source", entry), argument("version", entry)];
-      return source && constraint ? [{ source, constraint }] : [];
-    });
+interface Requirement {
+  readonly file: string;
+  readonly source: string;
+  readonly constraint: string;
 }
 
-/** The engine reports a constraint that makes no sense. */
-function isBroken(constraint: string, version: string): boolean {
+function readFile(file: ModuleFile): { requirements: Requirement[]; calls: string[] } {
+  const settings = settingsIn([file], /required_providers|module"?\s*[":\w]/);
+  const entries = new Map<string, Requirement>();
+  for (const { path, value } of settings) {
+    const [block, inner, name = "", argument = "version"] = path;
+    if (block !== "terraform" || inner !== "required_providers" || value === undefined) continue;
+    const entry = entries.get(name) ?? { file: basename(file.name), source: name, constraint: "" };
+    if (argument === "source") entries.set(name, { ...entry, source: value });
+    if (argument === "version") entries.set(name, { ...entry, constraint: value });
+  }
+  return {
+    requirements: [...entries.values()].filter(({ constraint }) => constraint !== ""),
+    calls: settings.flatMap(({ path: [block, name] }) => (block === "module" && name ? name : [])),
+  };
+}
+
+/** Those of a module and of all below it. */
+function requirementsOf(filesOf: ModuleFiles, key: string): Requirement[] {
+  const files = filesOf(key);
+  // Such files replace what others say, which only the engine can work out.
+  if (files.some(({ name }) => /(^|_)override\.|\.tofu/.test(basename(name)))) return [];
+  const read = files.map(readFile);
+  const children = [...new Set(read.flatMap(({ calls }) => calls))].map((name) => (key ? `${key}.${name}` : name));
+  return [
+    ...read.flatMap(({ requirements }) => requirements.map((each) => ({ ...each, file: inModule(key, each.file) }))),
+    ...children.flatMap((child) => requirementsOf(filesOf, child)),
+  ];
+}
+
+const inModule = (key: string, file: string): string => (key ? `${file} of the module ${key}` : file);
+
+/** The engine reports a file or a constraint that makes no sense. */
+function unlessFaulty<T>(read: () => T, fallback: T): T {
   try {
-    return !satisfies(version, constraint);
+    return read();
   } catch {
-    return false;
+    return fallback;
   }
 }
 
-export function refuseStaleLock({ dir, engine, overrides }: Folder, proxied: readonly Installed[]): void {
-  const files = moduleFiles(dir);
-  // Such files replace what others say, which only the engine can work out.
-  if (files.some((name) => /(^|_)override\.|\.tofu/.test(name))) return;
+export function refuseStaleLock(folder: Folder, proxied: readonly Installed[]): void {
+  const { dir, engine, overrides } = folder;
+  if (proxied.length === 0) return;
   const locks = readLock(dir);
-  for (const name of files) {
-    for (const { source, constraint } of requirementsIn(join(dir, name))) {
-      const address = addressOf(source, engine);
-      const version = locks.get(address)?.version;
-      const isOurs = proxied.some((provider) => provider.source === address) && !overrides.has(address);
-      if (version && isOurs && isBroken(constraint, version))
-        throw new UserError(
-          `${name} requires ${address} ${constraint}, but the lock has ${version}. Run \`${engine} init -upgrade\`.`,
-        );
-    }
+  for (const { file, source, constraint } of unlessFaulty(
+    () => requirementsOf(filesOnDisk(dir, dataDir(folder)), ""),
+    [],
+  )) {
+    const address = addressOf(source, engine);
+    const version = locks.get(address)?.version;
+    if (!version || overrides.has(address) || !proxied.some((provider) => provider.source === address)) continue;
+    // The engine joins the constraints of all modules, and one of them named a prerelease exactly if the lock has one.
+    if (!unlessFaulty(() => satisfies(version, `${constraint}, ${version}`), true))
+      throw new UserError(
+        `${file} requires ${address} ${constraint}, but the lock has ${version}. Run \`${engine} init -upgrade\`.`,
+      );
   }
 }

@@ -1,5 +1,6 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { constants } from "node:os";
+import { createInterface } from "node:readline";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
@@ -13,6 +14,14 @@ export interface Command {
 /** The status that a shell would report. */
 export const statusOf = (code: number | null, signal: NodeJS.Signals | null): number =>
   code ?? 128 + (signal ? constants.signals[signal] : 0);
+
+/** The first signal since the first `runAttached`. It is never cleared: a run that was interrupted starts no next step. */
+let signalled: NodeJS.Signals | undefined;
+function noteSignal(signal: NodeJS.Signals): void {
+  signalled ??= signal;
+}
+
+export const wasSignalled = (): NodeJS.Signals | undefined => signalled;
 
 /** An idle member of this process group. The function returned ends it, and tells whether a signal did so first. */
 function startWitness(): () => Promise<boolean> {
@@ -31,28 +40,33 @@ function startWitness(): () => Promise<boolean> {
  * without saving its state; but a signal to this process alone must be passed on.
  */
 function relaySignals(child: () => ChildProcess): () => void {
-  let askWitness = startWitness();
+  let endWitness = startWitness();
   const relay = async (signal: NodeJS.Signals): Promise<void> => {
-    const reachedGroup = askWitness();
-    askWitness = startWitness();
+    const reachedGroup = endWitness();
+    endWitness = startWitness();
     if (!(await reachedGroup)) child().kill(signal);
   };
-  for (const signal of SIGNALS) process.on(signal, relay);
+  // From here on a signal does not end this process: a saved plan must not stay half done.
+  for (const signal of SIGNALS) process.on(signal, relay).off(signal, noteSignal).on(signal, noteSignal);
   return () => {
-    // What is left to do is short, and a saved plan must not stay half done.
-    for (const signal of SIGNALS) process.on(signal, () => {}).off(signal, relay);
-    void askWitness();
+    for (const signal of SIGNALS) process.off(signal, relay);
+    void endWitness();
   };
 }
 
 /** Runs a command on this process's own terminal, and resolves with its exit status. */
-export async function runAttached({ program, args, env }: Command): Promise<number> {
+export async function runAttached(
+  { program, args, env }: Command,
+  stdio: StdioOptions = "inherit",
+  onStart?: (child: ChildProcess) => void,
+): Promise<number> {
   let child: ChildProcess;
   const stop = relaySignals(() => child);
   try {
     return await new Promise((resolve, reject) => {
-      child = spawn(program, args, { env, stdio: "inherit" });
-      child.on("error", reject).on("exit", (code, signal) => resolve(statusOf(code, signal)));
+      child = spawn(program, args, { env, stdio });
+      onStart?.(child);
+      child.on("error", reject).on("close", (code, signal) => resolve(statusOf(code, signal)));
     });
   } catch (error) {
     const causes: Record<string, string> = { ENOENT: "there is no such command", EACCES: "it is not executable" };
@@ -76,4 +90,20 @@ export function runAside({ program, args, env }: Command): Promise<{ ok: boolean
     child.on("error", (error) => resolve({ ok: false, stdout: "", stderr: error.message }));
     child.on("close", (code) => resolve({ ok: code === 0, ...output }));
   });
+}
+
+/** One line of input, after a prompt on stdout. Undefined at the end of input and on a signal. */
+export async function readLine(prompt: string, echo: "shown" | "hidden" = "shown"): Promise<string | undefined> {
+  if (signalled || process.stdin.readableEnded) return undefined;
+  // On a terminal readline does the echoing, and it has no output here.
+  const lines = createInterface({ input: process.stdin, terminal: echo === "hidden" && process.stdin.isTTY === true });
+  const cancel = (): void => lines.close();
+  lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  for (const signal of SIGNALS) process.on(signal, cancel).off(signal, noteSignal).on(signal, noteSignal);
+  process.stdout.write(prompt);
+  const line = await new Promise<string | undefined>((resolve) => lines.once("line", resolve).once("close", resolve));
+  for (const signal of SIGNALS) process.off(signal, cancel);
+  lines.close();
+  process.stdout.write("\n");
+  return line?.trimEnd();
 }

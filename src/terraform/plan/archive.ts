@@ -1,0 +1,50 @@
+// The files inside a saved plan (internal/plans/planfile).
+import { open } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { promisify } from "node:util";
+import yauzl from "yauzl";
+import yazl from "yazl";
+import { messageOf, UserError } from "../../errors/user-error.js";
+import { formatLimit } from "../../registry/limits.js";
+import { LOCK_FILE } from "../exec/installed.js";
+
+const MOST_BYTES = 2 * 1024 ** 3;
+
+export type Archive = ReadonlyMap<string, Buffer>;
+
+async function isArchive(path: string): Promise<boolean> {
+  const file = await open(path);
+  const { buffer: start } = await file.read(Buffer.alloc(2)).finally(() => file.close());
+  return start.toString() === "PK";
+}
+
+/** Undefined for anything else than a readable plan, such as one that OpenTofu has encrypted. */
+export async function readArchive(path: string): Promise<Archive | undefined> {
+  if (!(await isArchive(path))) return undefined;
+  const entries = new Map<string, Buffer>();
+  try {
+    const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path, { lazyEntries: true });
+    const streamOf = promisify<yauzl.Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip));
+    let size = 0;
+    const take = async (entry: yauzl.Entry): Promise<void> => {
+      size += entry.uncompressedSize;
+      if (size > MOST_BYTES) throw new Error(`it unpacks to more than ${formatLimit(MOST_BYTES)}`);
+      entries.set(entry.fileName, await buffer(await streamOf(entry)));
+      zip.readEntry();
+    };
+    await new Promise((resolve, reject) => {
+      zip.on("entry", (entry: yauzl.Entry) => take(entry).catch(reject));
+      zip.on("end", resolve).on("error", reject).readEntry();
+    }).finally(() => zip.close());
+  } catch (error) {
+    throw new UserError(`cannot read the saved plan ${path}: ${messageOf(error)}.`);
+  }
+  return entries.has(LOCK_FILE) ? entries : undefined;
+}
+
+export function packArchive(archive: Archive): Promise<Buffer> {
+  const zip = new yazl.ZipFile();
+  for (const [name, content] of archive) zip.addBuffer(content, name);
+  zip.end();
+  return buffer(zip.outputStream);
+}
