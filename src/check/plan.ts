@@ -19,13 +19,15 @@ export interface PlannedResource {
   readonly provider?: string | undefined;
   /** What an import would take. Undefined if it is sensitive. */
   readonly id?: string | undefined;
-  /** What `dependsOn` calls it, if not its address. Terraform names a whole block there, without any keys. */
-  readonly block?: string | undefined;
+  /** What `dependsOn` may call it, if not its address. Terraform names a whole block there. */
+  readonly knownAs?: readonly string[] | undefined;
   readonly dependsOn: readonly string[];
   /** Where the old or the new value is sensitive. Nothing at or below these is printed, not even a key. */
   readonly sensitive: readonly Path[];
   /** The values at `changed`, where a path alone does not find them: a member of a set has two positions. */
   readonly edits?: readonly Change[] | undefined;
+  /** An update that gives up the object's ID. That is how a plan shows a `forget` by a rule with `change`. */
+  readonly losesId?: boolean | undefined;
 }
 
 /** An object that is created at an address that held none. */

@@ -1,5 +1,5 @@
 // What the check finds. It holds the plan's values, so only its renderers may turn it into output.
-import type { Reason } from "../lifecycle/reason.js";
+import type { CitedRule, Reason } from "../lifecycle/reason.js";
 import type { Address } from "../policy/address.js";
 import type { MaxDeletes } from "../rules/rule-set.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
@@ -9,15 +9,15 @@ export type Outcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded
 /** A create in the same plan that looks like the deleted object. */
 export interface Rename {
   readonly to: Address;
-  /** The rule that would deny the move, until its `address` covers the new one. */
-  readonly outOf: Reason | undefined;
+  /** The rules whose `address` covers the old address and not the new. */
+  readonly outOf: readonly CitedRule[];
 }
 
 export interface Delete {
   readonly resource: PlannedResource;
   readonly cause: Cause;
   readonly outcome: Outcome;
-  /** The one that accounts for the outcome comes first. */
+  /** The one that accounts for the outcome comes first. None for a delete that only `--allow` speaks of. */
   readonly reasons: readonly Reason[];
   readonly rename?: Rename | undefined;
 }

@@ -1,0 +1,139 @@
+// Holds a whole plan against the rules. `decide` rules on each resource; what spans resources is added here.
+import type { Reason } from "../lifecycle/reason.js";
+import { coversAddress } from "../policy/address.js";
+import { decide } from "../policy/decide.js";
+import { matchRules } from "../policy/match.js";
+import type { Decision, Policy, ResourceChange } from "../policy/model.js";
+import { ofKind } from "../policy/reasons.js";
+import type { RuleSet } from "../rules/rule-set.js";
+import { cascades } from "./cascades.js";
+import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
+import type { Cause, Plan, PlannedResource } from "./plan.js";
+import { findRenames } from "./renames.js";
+import type { Delete, Denial, InPlace, Report } from "./report.js";
+
+export interface CheckOptions {
+  /** Each is applied on its own, and any of them can deny. */
+  readonly ruleSets: readonly RuleSet[];
+  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
+  readonly allowed?: readonly string[] | undefined;
+  readonly workspace?: string | undefined;
+  /** Whether Spandrel will stand in front of this resource's provider, with these rules, when the plan is applied. */
+  isBehindSpandrel?(resource: PlannedResource, ruleSet: RuleSet): boolean;
+  /** What was kept or forgotten while the plan was made. Without it, that is told from the plan and the rules. */
+  ruled?: ((resource: PlannedResource) => readonly Reason[]) | undefined;
+}
+
+/** In place, a `keep` or `forget` has had its effect only if Spandrel stood in front of the provider. */
+function decideResource(policy: Policy, resource: PlannedResource, isBehindSpandrel: boolean): Decision {
+  const change: ResourceChange = { ...resource.change, stage: "check", isBehindSpandrel };
+  const decision = decide(policy, change);
+  if (decision.kind !== "update") return decision;
+  if (resource.cause !== undefined) {
+    // No change forces this delete, as under `-replace`. The provider sees it the same way: an update, then a delete.
+    const deleted = decide(policy, { ...change, action: "delete" });
+    return { ...deleted, reasons: [...deleted.reasons, ...ofKind(decision.reasons, "lifted")] };
+  }
+  if (!isBehindSpandrel) return { kind: "update", reasons: ofKind(decision.reasons, "warn", "lifted", "allow") };
+  const forgets = resource.losesId ? ofKind(matchRules(policy, change), "forget") : [];
+  return { kind: "update", reasons: [...decision.reasons, ...forgets] };
+}
+
+/** Files that include the same pack say the same. */
+function reasonsOf(decisions: readonly Decision[]): Reason[] {
+  const reasons = decisions.flatMap((decision) => decision.reasons);
+  if (reasons.length < 2) return reasons;
+  const keyOf = (reason: Reason): string =>
+    JSON.stringify([reason.kind, reason.paths, "rule" in reason && [reason.rule.file, reason.rule.line]]);
+  return [...new Map(reasons.map((reason) => [keyOf(reason), reason])).values()];
+}
+
+const DELETE_OUTCOMES = [
+  ["forgotten", ["forget"]],
+  ["warned", ["warn"]],
+  ["allowed", ["lifted", "allow"]],
+] as const;
+
+function deleteOf(resource: PlannedResource, cause: Cause, reasons: readonly Reason[], isAllowed: boolean): Delete {
+  for (const [outcome, kinds] of DELETE_OUTCOMES) {
+    const leading = ofKind(reasons, ...kinds);
+    if (leading.length > 0) return { resource, cause, outcome, reasons: [...new Set([...leading, ...reasons])] };
+  }
+  return { resource, cause, outcome: isAllowed ? "allowed" : "unguarded", reasons };
+}
+
+const IN_PLACE_OUTCOMES = [
+  ["forgotten", ["forget"]],
+  ["kept", ["keep"]],
+  ["warned", ["warn", "undecided"]],
+  ["allowed", ["lifted", "allow"]],
+] as const;
+
+function inPlaceOf(resource: PlannedResource, reasons: readonly Reason[], ruled?: readonly Reason[]): InPlace[] {
+  return IN_PLACE_OUTCOMES.flatMap(([outcome, kinds]) => {
+    const recorded = ofKind(ruled ?? [], ...kinds);
+    const isOnlyRecorded = ruled !== undefined && (outcome === "forgotten" || outcome === "kept");
+    const found = isOnlyRecorded || recorded.length > 0 ? recorded : ofKind(reasons, ...kinds);
+    return found.length > 0 ? [{ resource, outcome, reasons: found }] : [];
+  });
+}
+
+export function check(plan: Plan, options: CheckOptions): Report {
+  const { ruleSets, allowed = [], workspace = plan.workspace } = options;
+  const policies = ruleSets.map((ruleSet) => ({ ruleSet, policy: { rules: ruleSet.rules, workspace, allowed } }));
+  const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules);
+  const renames = findRenames(plan, rules);
+  const deletes: Delete[] = [];
+  const changes: InPlace[] = [];
+  const denials: Denial[] = [];
+  const counted: PlannedResource[] = [];
+  const usedPatterns = new Set<string>();
+
+  for (const resource of plan.resources) {
+    const { cause, change } = resource;
+    if (cause === undefined && change.changed.length === 0 && change.previousAddress === undefined) {
+      changes.push(...inPlaceOf(resource, [], options.ruled?.(resource)));
+      continue;
+    }
+    const decisions = policies.map(({ ruleSet, policy }) =>
+      decideResource(policy, resource, options.isBehindSpandrel?.(resource, ruleSet) ?? false),
+    );
+    const stops = reasonsOf(decisions.filter(({ kind }) => kind === "deny"));
+    const reasons = reasonsOf(decisions);
+    const patterns = allowed.filter((pattern) =>
+      [change.address, change.previousAddress].some((at) => at !== undefined && coversAddress(pattern, at)),
+    );
+    if (cause !== undefined || ofKind(reasons, "lifted").length > 0)
+      for (const each of patterns) usedPatterns.add(each);
+
+    if (stops.length > 0) {
+      const kind = ofKind(stops, "move").length > 0 ? "move" : cause === undefined ? "change" : "delete";
+      denials.push({ kind, resource, reasons: stops });
+    }
+    if (cause === undefined) {
+      if (stops.length === 0) changes.push(...inPlaceOf(resource, reasons, options.ruled?.(resource)));
+      continue;
+    }
+    const found: Delete =
+      stops.length > 0
+        ? { resource, cause, outcome: "denied", reasons: stops }
+        : deleteOf(resource, cause, reasons, patterns.length > 0);
+    deletes.push({ ...found, rename: renames.get(resource) });
+    if (found.outcome !== "forgotten" && patterns.length === 0) counted.push(resource);
+  }
+
+  const [limit] = ruleSets.flatMap(({ maxDeletes }) => maxDeletes ?? []).sort((a, b) => a.value - b.value);
+  if (limit && counted.length > limit.value) denials.push({ kind: "max-deletes", limit, counted });
+
+  const warnings = [
+    ...plan.warnings,
+    ...idleAllowances(allowed, usedPatterns, plan),
+    ...unmatchedAddresses(rules, plan),
+    ...cascades(
+      plan,
+      { deletes, changes },
+      policies.map(({ policy }) => policy),
+    ),
+  ];
+  return { engine: plan.engine, deletes, changes, denials, warnings: [...new Set(warnings)] };
+}

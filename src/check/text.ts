@@ -1,0 +1,47 @@
+// A report for a terminal. Its warnings are left to the caller, as they go to another stream.
+import {
+  ALLOWED_BY_FLAG,
+  type AllowCommand,
+  denialEntries,
+  type Entry,
+  importHint,
+  otherEntries,
+  type Part,
+  sentencesOf,
+  totals,
+} from "./entries.js";
+import type { Report } from "./report.js";
+
+export type { AllowCommand };
+
+/** A line break in a name must not start what looks like another entry. */
+const inOneLine = (text: string): string => text.trimEnd().replaceAll(/\r?\n/g, " ");
+
+const linesOf = (part: Part): string[] =>
+  typeof part === "string" ? [`  ${part}`] : part.code.map((line) => `    ${line}`);
+
+const written = ({ outcome, subject, summary, parts }: Entry): string =>
+  [`${outcome}: ${subject}: ${summary}`, ...parts.flatMap(linesOf)].map(inOneLine).join("\n");
+
+/** Only what stops the run. */
+export const renderDenials = (report: Report, command: AllowCommand): string =>
+  denialEntries(report, command).map(written).join("\n\n");
+
+/** Denials come last, where a terminal leaves them in sight. `engine` is the command that imports. */
+export function renderText(report: Report, command: AllowCommand, engine = "terraform"): string {
+  const others = otherEntries(report, engine).map(written).join("\n");
+  return [others, renderDenials(report, command), totals(report)].filter(Boolean).join("\n\n");
+}
+
+/** One line for each resource that a rule or `--allow` spoke of without denying it. Empty if there is none. */
+export function renderSummary({ deletes, changes }: Report, engine = "terraform"): string {
+  const lines = new Map<object, string>();
+  for (const { resource, outcome, reasons } of [...deletes, ...changes]) {
+    if (outcome === "denied" || (outcome === "unguarded" && reasons.length === 0)) continue;
+    const sentences = reasons.length > 0 ? sentencesOf(resource, reasons) : [ALLOWED_BY_FLAG];
+    const hint = outcome === "forgotten" ? importHint(resource, engine) : undefined;
+    const start = lines.get(resource) ?? `  ${resource.change.address}:`;
+    lines.set(resource, [start, ...sentences, ...(hint ? [hint.sentence, `\`${hint.command}\``] : [])].join(" "));
+  }
+  return lines.size === 0 ? "" : ["What Spandrel's rules did:", ...lines.values()].map(inOneLine).join("\n");
+}
