@@ -1,0 +1,151 @@
+// A Pulumi preview as the `Plan` that the check reads.
+import type { Plan, PlannedCreate, PlannedResource } from "../../check/plan.js";
+import { UserError } from "../../errors/user-error.js";
+import { decide } from "../../policy/decide.js";
+import type { Rule } from "../../rules/rule.js";
+import type { RuleSet } from "../../rules/rule-set.js";
+import { distinct } from "../../values/path.js";
+import { needsMapping } from "../mapping/translate.js";
+import { parseUrn } from "../protocol/urn.js";
+import { inferredNames, lockedNames, type Names, pulumiNames } from "./bridged.js";
+import { PREVIEW_COMMAND, readDigest } from "./digest.js";
+import { type Edit, editOf } from "./edit.js";
+import { type Operation, operationsOf } from "./operations.js";
+import { isBridged, Plugins } from "./plugins.js";
+import { isObject, type Preview, packageOf, type State } from "./preview.js";
+import { visibleProperties } from "./properties.js";
+import { withMapping } from "./published.js";
+
+export interface PreviewContext {
+  /** Where to look for the Pulumi project. There need not be one. */
+  readonly dir: string;
+  readonly ruleSets: readonly RuleSet[];
+  readonly allowed: readonly string[];
+}
+
+export interface PulumiPlan extends Plan {
+  /** Whether a plugin of Spandrel's will see the resource's delete, and can leave it out without harm. */
+  isBehindSpandrel(resource: PlannedResource): boolean;
+}
+
+function toResource({ kind, step, old, deletion }: Operation, edit: Edit, names: Names): PlannedResource {
+  const masked = edit.new ? names.masked(edit.new) : [];
+  const sensitive = distinct([...names.masked(edit.old), ...masked]);
+  const id = edit.old.get("id");
+  // A program that is run says anew what a resource depends on, but the stored object was made under the old list.
+  const dependsOn = [old, step.new].flatMap((state) => [...(state?.dependencies ?? []), state?.deletedWith || []]);
+  return {
+    change: {
+      type: names.type,
+      address: step.urn,
+      previousAddress: old.urn === step.urn ? undefined : old.urn,
+      action: edit.action,
+      old: names.value(edit.old),
+      new: edit.new ? names.value(edit.new) : null,
+      changed: distinct(edit.changed.flatMap(names.path)),
+      forcing: distinct(edit.forcing.flatMap(names.path)),
+      masked,
+    },
+    cause: deletion === "stays" ? undefined : edit.cause,
+    deposed: kind === "pending-delete" && old.delete ? "pending delete" : undefined,
+    provider: old.provider ?? undefined,
+    id: typeof id === "string" && id !== "" ? id : undefined,
+    dependsOn: [...new Set(dependsOn.flat())],
+    sensitive,
+  };
+}
+
+/** Why an object rule's `forget` cannot be honoured, where that is not for want of Spandrel. */
+function hindranceTo({ old, deletion }: Operation): string | undefined {
+  if (deletion === "with-other") return `\`deletedWith\` says that it goes with ${old.deletedWith}`;
+  const hasHook = deletion === "sent" && old.resourceHooks?.BeforeDelete?.length;
+  return hasHook ? "its `beforeDelete` hook would run all the same" : undefined;
+}
+
+function omissionsIn(preview: Preview, rules: readonly Rule[]): string[] {
+  const hasReplace = preview.steps.some(({ op }) => op === "replace");
+  const pending = hasReplace
+    ? "the preview was made without `--show-replacement-steps`, so it hides the pending deletes of earlier runs."
+    : "a preview shows the pending deletes of earlier runs only with `--show-replacement-steps`, and it cannot be known whether this one had that.";
+  const sames =
+    "the preview leaves unchanged resources out, so it hides an alias that takes one out of its guard, and a guarded one that depends on what is deleted.";
+  const hasGuard = rules.some(({ changes, addresses }) => changes.length === 0 || addresses.length > 0);
+  return [...(preview.hasReplacementSteps ? [] : [pending]), ...(preview.hasSames || !hasGuard ? [] : [sames])].map(
+    (text) => `${text} Use \`${PREVIEW_COMMAND}\`.`,
+  );
+}
+
+/** It throws where a rule may be about a resource and cannot be held against it. */
+export async function planOf(preview: Preview, { dir, ruleSets, allowed }: PreviewContext): Promise<PulumiPlan> {
+  const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules);
+  const plugins = new Plugins(dir, preview);
+  const operations = operationsOf(preview);
+  const warnings = new Set(omissionsIn(preview, rules));
+  const workspace = preview.steps[0] && parseUrn(preview.steps[0].urn).stack;
+
+  const namesByToken = new Map<string, Names>();
+  async function namesOf(state: State): Promise<Names> {
+    if (!isBridged(state)) return pulumiNames(state.type);
+    const known = namesByToken.get(state.type);
+    if (known) return known;
+    const pkg = await plugins.package(packageOf(state.type));
+    const member = pkg instanceof UserError ? undefined : pkg.resources.get(state.type);
+    const names = member ? lockedNames(member) : inferredNames(state.type, rules);
+    if (!member && rules.length > 0) {
+      const cause = pkg instanceof UserError ? pkg.message : "the locked version lacks some of its types.";
+      warnings.add(
+        `Terraform's names for the resources of ${packageOf(state.type)} were inferred from Pulumi's, and their nested values count as unknown: ${cause}`,
+      );
+    }
+    namesByToken.set(state.type, names);
+    return names;
+  }
+
+  const asksPlugins =
+    needsMapping(rules) && operations.some(({ kind, step, old }) => kind !== "same" || step.urn !== old.urn);
+  const resources: PlannedResource[] = [];
+  const behindSpandrel = new Set<PlannedResource>();
+  for (const operation of operations) {
+    const { kind, old, deletion } = operation;
+    // What leaves the state and stays in the world is no concern of any rule.
+    if (deletion === "stays" && (kind === "delete" || kind === "pending-delete")) continue;
+    const isBehind = plugins.isBehindSpandrel(old);
+    let resource = toResource(operation, editOf(operation, isBehind), await namesOf(old));
+    // The provider for Terraform modules keeps Terraform's names in its views: `PACKAGE:tf:TYPE`.
+    const viewed = old.viewOf && /:tf:(\w+)$/.exec(old.type)?.[1];
+    if (viewed) {
+      const terraform = { type: viewed, old: resource.change.old, new: resource.change.new, path: <T>(at: T) => at };
+      resource = { ...resource, change: { ...resource.change, terraform } };
+    } else if (asksPlugins && !isBridged(old) && !old.type.startsWith("pulumi-")) {
+      // After a version bump the old plugin need not be installed, unless it has something to delete.
+      const mapping = await plugins.mapping(deletion === "stays" ? (operation.step.new ?? old) : old);
+      const published = withMapping(resource, old, mapping, { rules, allowed });
+      if (published.warning) warnings.add(published.warning);
+      resource = published.resource;
+    }
+    resources.push(resource);
+    const hindrance = hindranceTo(operation);
+    if (isBehind && !hindrance) behindSpandrel.add(resource);
+    const change = { ...resource.change, stage: "check", isBehindSpandrel: true } as const;
+    if (hindrance && ruleSets.some((set) => decide({ rules: set.rules, workspace, allowed }, change).kind === "forget"))
+      warnings.add(`${change.address} cannot be forgotten: ${hindrance}.`);
+  }
+
+  const creates = preview.steps.flatMap(({ op, urn, new: state }): PlannedCreate[] => {
+    if (op !== "create" || !state || !isObject(state)) return [];
+    const names = namesByToken.get(state.type) ?? pulumiNames(state.type);
+    return [{ address: urn, type: names.type, new: names.value(visibleProperties(state.inputs)) }];
+  });
+  return {
+    engine: "pulumi",
+    resources,
+    creates,
+    workspace,
+    warnings: [...warnings],
+    isBehindSpandrel: (resource) => behindSpandrel.has(resource),
+  };
+}
+
+/** Reads the output of `pulumi preview --json`. It throws for one that failed or is not whole. */
+export const readPulumiPreview = async (json: unknown, name: string, context: PreviewContext): Promise<PulumiPlan> =>
+  planOf(readDigest(json, name), context);
