@@ -1,112 +1,130 @@
+// @bufbuild/cel evaluates, as it follows CEL's specification. Its parser lacks `a.?b` and `a[?b]`, so cel-js parses.
 import { createContext, Script } from "node:vm";
-import { EvaluationError, type ParseResult } from "@marcbachmann/cel-js";
+import { type CelError, type CelResult, isCelError, plan } from "@bufbuild/cel";
+import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Condition, Outcome } from "../rule.js";
-import { conditionEnvironment } from "./environment.js";
-import { comparisonsOf, literalPatterns, loopDepth, nodesOf, readsOf, withNullAwareHas } from "./syntax.js";
-import { toCel, Unreadable } from "./values.js";
+import { NO_SUCH_KEY, NO_VALUE, NOT_A_RANGE, variableOf } from "./access.js";
+import { ENVIRONMENT } from "./functions.js";
+import { compilePattern } from "./patterns.js";
+import { comparisonsOf, literalPatterns, loopDepth, mayRunLong, nodesOf, readsOf, textOf } from "./syntax.js";
+import { type Translation, translate } from "./translate.js";
+import { TOO_FINE, toCel } from "./values.js";
 
 export const LONGEST_CONDITION = 4096;
 export const DEEPEST_LOOPS = 4;
 export const MOST_SECONDS = 2;
 
-const environment = conditionEnvironment();
+const parser = new Environment({ enableOptionalTypes: true });
 
 /** Only a script's timeout can interrupt a runaway loop or regular expression. No user's text is run as script. */
 const CALL = new Script("work()");
 const stage = createContext({ work: undefined });
 
-function withinTimeLimit(work: () => unknown): unknown {
+/** Undefined if the time ran out. */
+function withinTimeLimit(work: () => CelResult): CelResult | undefined {
   stage.work = work;
   try {
     return CALL.runInContext(stage, { timeout: MOST_SECONDS * 1000 });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
   } finally {
     stage.work = undefined;
   }
 }
 
-const FAULTS: Readonly<Record<string, string>> = {
-  no_such_key: "reads a key that is not there, or reads inside null",
-  no_such_overload: "is given null, or a value of the wrong type",
-  no_matching_overload: "is given null, or a value of the wrong type",
-  invalid_comprehension_range: "is null, or is not a list or a map",
-  invalid_logical_operand: "is neither true nor false",
-  invalid_condition_type: "is neither true nor false",
-};
+const PROBLEMS: readonly (readonly [RegExp, string])[] = [
+  [
+    /^(type mismatch: expected bool|found no matching overload for _\?_:_)/,
+    "needs true or false, and is given neither",
+  ],
+  [/^found no matching overload/, "is given null, or a value of the wrong type"],
+  [/^u?int (divide|modulus) by zero/, "divides by zero"],
+  [/^u?int overflow/, "gives a number out of range"],
+];
 
-/** The library's own messages quote values, which may be secret. Its codes and the condition's text cannot be. */
-function reasonFor(error: unknown, source: string): string {
-  if (error instanceof Unreadable) return error.message;
-  if (error instanceof EvaluationError) {
-    const part = error.node ? `\`${source.slice(error.node.start, error.node.end)}\`` : "it";
-    return `${part} ${FAULTS[error.code] ?? `fails (${error.code.replaceAll("_", " ")})`}`;
-  }
-  const timedOut = (error as { code?: unknown } | null)?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
-  return timedOut ? `it ran for more than ${MOST_SECONDS} seconds` : "a function in it was given a value out of range";
+/** The library's own messages quote values, which may be secret. The condition's text cannot be. */
+function reasonFor({ message, exprId }: CelError, { nodes }: Translation): string {
+  const node = nodes[Number(exprId)];
+  const problem =
+    [NO_SUCH_KEY, NO_VALUE, NOT_A_RANGE, TOO_FINE].find((own) => own === message) ??
+    PROBLEMS.find(([start]) => start.test(message))?.[1] ??
+    "is given a value that it cannot take";
+  const part = problem === NOT_A_RANGE && node?.op === "rcall" ? node.args[1] : node;
+  return `${part ? `\`${textOf(part)}\`` : "it"} ${problem}`;
 }
 
-function evaluate(program: ParseResult, old: Value, proposed: Value, workspace: string | undefined): Outcome {
-  const waitingFor: Path[] = [];
-  let isUnavailable = false;
-  const variables = {
-    get old(): unknown {
-      return toCel(old, [], () => {
-        isUnavailable = true;
-      });
-    },
-    get new(): unknown {
-      return toCel(proposed, [], (path) => void waitingFor.push(path));
-    },
-    get workspace(): string {
-      if (workspace !== undefined) return workspace;
+/** Thrown at every unknown, of which a plan has many, so it is made once. */
+const NOT_KNOWN = new Error("a value is not known");
+
+function evaluatorOf(ast: ASTNode, translation: Translation): Condition["evaluate"] {
+  let program: ReturnType<typeof plan> | undefined;
+  // A timeout starts a thread, which costs more than most conditions do.
+  const isTimed = mayRunLong(ast);
+  return (old: Value, proposed: Value, workspace?: string): Outcome => {
+    const waitingFor: Path[] = [];
+    let isUnavailable = false;
+    const wait = (path: Path): never => {
+      waitingFor.push(path);
+      throw NOT_KNOWN;
+    };
+    const giveUp = (): never => {
       isUnavailable = true;
-      throw new Unreadable("the workspace is not known");
-    },
-  };
-  try {
-    const result = withinTimeLimit(() => program(variables));
+      throw NOT_KNOWN;
+    };
+    const run = (): CelResult => {
+      program ??= plan(ENVIRONMENT, translation.expr);
+      return program({
+        old: variableOf(() => toCel(old, [], giveUp)),
+        new: variableOf(() => toCel(proposed, [], wait)),
+        workspace: variableOf(() => workspace ?? giveUp()),
+      });
+    };
+    const result = isTimed ? withinTimeLimit(run) : run();
     if (typeof result === "boolean") return { kind: result ? "true" : "false" };
-    return { kind: "failed", reason: "its result is neither true nor false" };
-  } catch (error) {
+    if (result === undefined) return { kind: "failed", reason: `it ran for more than ${MOST_SECONDS} seconds` };
+    if (!isCelError(result)) return { kind: "failed", reason: "its result is neither true nor false" };
     // Whatever else went wrong, the unknown value may yet settle the matter, as in `unknown && error`.
     if (isUnavailable) return { kind: "unavailable" };
     if (waitingFor.length > 0) return { kind: "undecided", waitingFor };
-    return { kind: "failed", reason: reasonFor(error, program.ast.input) };
-  }
+    return { kind: "failed", reason: reasonFor(result, translation) };
+  };
 }
 
-function refuseInvalid(text: string): void {
+function parse(text: string): ASTNode {
   if (text.length > LONGEST_CONDITION) throw new UserError(`is longer than ${LONGEST_CONDITION} characters.`);
-  const { valid, type, error } = environment.check(text);
-  if (!valid) {
-    const where = error?.range ? ` (at character ${error.range.start + 1})` : "";
-    const hint = error?.code === "unknown_variable" ? " An attribute is read as `old.NAME` or `new.NAME`." : "";
-    throw new UserError(`is not valid CEL: ${error?.summary ?? messageOf(error)}${where}.${hint}`);
+  try {
+    return parser.parse(text).ast;
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    const where = error.range ? ` (at character ${error.range.start + 1})` : "";
+    throw new UserError(`is not valid CEL: ${error.summary}${where}.`);
   }
-  if (type !== "bool" && type !== "dyn") throw new UserError(`must be true or false, but is of type ${type}.`);
 }
 
 /** Throws a `UserError` that ends the sentence "the condition ...". */
 export function compileCondition(text: string, line: number): Condition {
-  refuseInvalid(text);
-  const { ast } = environment.parse(text);
+  const ast = parse(text);
+  const translation = translate(ast);
+  if (translation.type !== "bool" && translation.type !== "dyn")
+    throw new UserError(`must be true or false, but is of type ${translation.type}.`);
   if (loopDepth(ast) > DEEPEST_LOOPS) throw new UserError(`nests more than ${DEEPEST_LOOPS} loops.`);
   for (const pattern of literalPatterns(ast)) {
     try {
-      new RegExp(pattern);
+      compilePattern(pattern);
     } catch (error) {
-      throw new UserError(`has a pattern that is not in JavaScript's syntax: ${messageOf(error)}.`);
+      throw new UserError(`has a pattern that is neither in RE2's nor in JavaScript's syntax: ${messageOf(error)}.`);
     }
   }
-  const program = environment.parse(withNullAwareHas(text, ast));
   return {
     text,
     line,
     reads: readsOf(ast),
     readsNew: nodesOf(ast).some((node) => node.op === "id" && node.args === "new"),
     comparisons: comparisonsOf(ast),
-    evaluate: (old, proposed, workspace) => evaluate(program, old, proposed, workspace),
+    evaluate: evaluatorOf(ast, translation),
   };
 }

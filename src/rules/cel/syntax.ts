@@ -11,6 +11,8 @@ function childrenOf(node: ASTNode): ASTNode[] {
 
 export const nodesOf = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).flatMap(nodesOf)];
 
+export const textOf = ({ input, start, end }: ASTNode): string => input.slice(start, end);
+
 /** The variable that a loop or `cel.bind` introduces. */
 function boundBy(node: ASTNode): string | undefined {
   if (node.op !== "rcall" || !(LOOPS.has(node.args[0]) || node.args[0] === "bind")) return undefined;
@@ -75,28 +77,24 @@ export function comparisonsOf(root: ASTNode): Comparison[] {
     const compared = (side: ASTNode, other: ASTNode): Comparison[] => {
       const path = pathOf(side, scope);
       const literal = other.op === "value" ? LITERALS[typeof other.args] : undefined;
-      return path && literal ? [{ path, literal, text: node.input.slice(node.start, node.end) }] : [];
+      return path && literal ? [{ path, literal, text: textOf(node) }] : [];
     };
     if (node.op !== "in") return [...compared(left, right), ...compared(right, left)];
     return right.op === "list" ? right.args.flatMap((item) => compared(left, item)) : [];
   });
 }
 
-/** A state holds every attribute, with null for those not set, so `has` must also ask whether the value is null. */
-export function withNullAwareHas(text: string, root: ASTNode): string {
-  const calls = nodesOf(root).filter((node) => node.op === "call" && node.args[0] === "has");
-  return calls
-    .sort((a, b) => b.start - a.start)
-    .reduce((result, { start, end }) => {
-      const call = text.slice(start, end);
-      return `${result.slice(0, start)}(${call} && ${call.slice("has".length)} != null)${result.slice(end)}`;
-    }, text);
+function patternOf(node: ASTNode): ASTNode | undefined {
+  if (node.op === "rcall" && node.args[0] === "matches") return node.args[2][0];
+  return node.op === "call" && node.args[0] === "matches" ? node.args[1][1] : undefined;
 }
 
 /** The regular expressions that are spelt out in an expression. */
-export function literalPatterns(root: ASTNode): string[] {
-  return nodesOf(root).flatMap((node) => {
-    const pattern = node.op === "rcall" && node.args[0] === "matches" ? node.args[2][0] : undefined;
-    return pattern?.op === "value" && typeof pattern.args === "string" ? [pattern.args] : [];
-  });
-}
+export const literalPatterns = (root: ASTNode): string[] =>
+  nodesOf(root)
+    .map(patternOf)
+    .flatMap((pattern) => (pattern?.op === "value" && typeof pattern.args === "string" ? [pattern.args] : []));
+
+/** Without a loop, a pattern or a `replace`, the time is in proportion to the values that are read. */
+export const mayRunLong = (root: ASTNode): boolean =>
+  nodesOf(root).some((node) => boundBy(node) || patternOf(node) || (node.op === "rcall" && node.args[0] === "replace"));

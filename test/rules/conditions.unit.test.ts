@@ -47,7 +47,7 @@ test.each([
   ["new.none.size() == 1", "`new.none.size()` is given null, or a value of the wrong type"],
   ["old.tags[new.password] == 1", "`old.tags[new.password]` reads a key that is not there, or reads inside null"],
   ["new.word", "its result is neither true nor false"],
-  ["old.fine > 0.1", "`fine` holds a fraction with more digits than CEL can compare"],
+  ["old.fine > 0.1", "`old.fine` reads a fraction with more digits than CEL can compare"],
   ['new.long.matches("^(a+)+$")', "it ran for more than 2 seconds"],
 ])("%s: %s", (text, expected) => {
   expect(outcome(text)).toBe(expected);
@@ -69,6 +69,13 @@ test.each([
   ["new.a.nothing()", /not valid CEL.*nothing/],
   ["1 + 1", /must be true or false/],
   ['new.a.matches("(")', /JavaScript's syntax/],
+  [String.raw`new.a.matches(r"\Aa(?=b)")`, /neither in RE2's nor in JavaScript's syntax/],
+  [String.raw`matches(new.a, r"a\Z")`, /neither in RE2's nor in JavaScript's syntax/],
+  ['size(old.a) == "2"', /compares int with string/],
+  ["workspace in [1, 2]", /compares string with int/],
+  ['old.?a == "x"', /compares an optional.*orValue/],
+  ["old.a.startsWith(1)", /cannot be given \(dyn, int\)/],
+  ['has(old.tags["a"])', /must name one field/],
   [`${"new.a.all(x, ".repeat(5)}true${")".repeat(5)}`, /more than 4 loops/],
   [`${"true && ".repeat(600)}true`, /longer than 4096/],
 ])("a condition is refused when it is read (%#)", (text, message) => {
@@ -97,4 +104,65 @@ test("a condition tells what it reads and compares", () => {
     ["d", "bool", "old.d in [true]"],
   ]);
   expect(compileCondition("old == new", 1).readsNew).toBe(true);
+});
+
+const holds = (text) => expect(outcome(text)).toBe("true");
+
+test.each([
+  "8 / 5 == 1.6 && 8 / old.size == 4 && 5 / old.size == new.size && new.size / old.size == 1.25 && int(8 / 5) == 1",
+  "new.big / 1 == new.big && new.big > 9007199254740992.0 && -99999999999999999999 < 0 && new.big % 2 == 1",
+  'old.?none.orValue("d") == "d" && old.?absent.orValue("d") == "d" && old.?word.orValue(new.later) == "a-b"',
+  'old.none[?"a"].b.or(optional.of(1)).value() == 1 && !old.block[?3].hasValue() && has(new.block[0].a)',
+  "!(old.none in old.tags) && old.tags[?old.none].orValue(1) == 1",
+  '"a" in old.block[0] && !has(old.block[0].a) && {"constructor": 1}.constructor == 1',
+  '"ÀB".lowerAscii() == "Àb" && "😀a".indexOf("a") == 1 && "😀a😀a".lastIndexOf("a", 2) == 1',
+  '"😀ab".substring(1, 2) == "a" && "😀a".split("") == ["😀", "a"] && "😀".replace("", "-") == "-😀-" && "～" < "😀"',
+  '"a-b-c".split("-", 2) == ["a", "b-c"] && "aa".replace("a", "b", -1) == "bb"',
+  `bytes('{"constructor": [1]}').json().constructor[0] == 1 && b"a".hex() == "61" && b"a".base64() == "YQ=="`,
+  'timestamp(86400) == timestamp("1970-01-02T00:00:00.000+0000") && timestamp(0) == timestamp("1970-01-01 00:00:00 +0000 UTC")',
+  'timestamp("2024-06-30T22:30:00Z").getDate("Europe/Paris") == 1 && timestamp("2024-07-01T00:00:00Z").getDayOfYear() == 182',
+  'cel.bind(old, new.word, old == "a-b") && ["?", "x"].exists(int, int == "x")',
+  '[new.mixed].exists(list, list.exists(item, item == "x")) && new.tags.all(key, key in ["a", "b"])',
+])("%s", holds);
+
+test.each([
+  'int("")',
+  'int(" 1")',
+  'int("0x1")',
+  'uint("")',
+  'double("")',
+  'duration("")',
+  "1 / 0",
+  "[1][0.5]",
+  "1.5 % 1",
+])("%s is an error", (text) => {
+  expect(compileCondition(`dyn(${text.replace("1.5", "new.size")}) == 0`, 1).evaluate(old, now).kind).toBe("failed");
+});
+
+test.each([
+  // RE2
+  [String.raw`\Aab\z`, "ab", "Aabz"],
+  ["^[[:alpha:]]+$", "ab", "a]"],
+  [String.raw`^\p{L}\pN$`, "é1", "p{L}pN"],
+  [String.raw`^\p{Greek}$`, "α", "a"],
+  [String.raw`\Qa.b\E`, "a.b", "Qa-bE"],
+  [String.raw`^\x{41}$`, "A", "x"],
+  ["(?i)^prod", "PROD", "dev"],
+  ["^(?P<x>a)[^]]$", "ab", "a]"],
+  ["^.$", "😀", "ab"],
+  // JavaScript
+  ["^(?!dev)", "prod", "dev"],
+  [String.raw`(?<=a)\-(b)\1`, "a-bb", "a-b"],
+  [String.raw`^\u0041[^]\\A`, "A\n\\A", "A\nA"],
+  [String.raw`^(?=\p{Lu})`, "É", "é"],
+  [String.raw`[\ud800-\udbff]`, "😀", "a"],
+])("the pattern %s matches %j and not %j", (pattern, yes, no) => {
+  const condition = compileCondition(`old.a.matches(${JSON.stringify(pattern)})`, 1);
+  expect([yes, no].map((a) => condition.evaluate(literal({ a }), null).kind)).toEqual(["true", "false"]);
+});
+
+test("a loop goes over 20,000 items, and past an unknown", () => {
+  const items = literal({ all: Array.from({ length: 20_000 }, (_, index) => index), some: ["?", "x"] });
+  const text = 'new.all.filter(n, n >= 0).map(n, n + 1)[19999] == 20000 && new.some.exists(item, item == "x")';
+  expect(compileCondition(text, 1).evaluate(null, items)).toEqual({ kind: "true" });
 });
