@@ -3,7 +3,8 @@ import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import { CONFIG_FILE } from "../project/files/layout.js";
-import { checkYaml, readYaml, type Yaml } from "../yaml/read.js";
+import { checkYaml, type Yaml } from "../yaml/read.js";
+import { readText, type TextFile } from "../yaml/text.js";
 import { INCLUDED_FILE, PROJECT_FILE, type RuleFile } from "./file-format.js";
 import { isFromPackage, isShipped, locateInclude, shippedPack } from "./locate.js";
 import { at, eachOf, located, type Origin, readRule } from "./read-rule.js";
@@ -38,6 +39,15 @@ export function finishLoading({ rules, maxDeletes, files, warnings, errors }: Lo
   return { rules, maxDeletes, files, warnings: [...new Set(warnings)] };
 }
 
+const tooMany = (file: string): UserError => new UserError(`${file}: there are more than ${MOST_RULES} rules in all.`);
+
+/** A file that plainly has far too many rules is refused without being parsed. */
+function checkRuleFile(file: TextFile, schema: typeof INCLUDED_FILE | typeof PROJECT_FILE): Yaml<RuleFile> {
+  const actions = file.text.replaceAll(/#.*/g, "").match(/\bthen["']?:/g) ?? [];
+  if (actions.length > 2 * MOST_RULES) throw tooMany(file.name);
+  return checkYaml(file, schema);
+}
+
 interface Source extends Origin {
   readonly data: RuleFile;
   /** The real paths of the files that led here, and last its own. */
@@ -54,18 +64,13 @@ function openInclude(source: Source, { value, line }: Named<string>, seen: Set<s
   });
   if (seen.has(path)) return undefined;
   seen.add(path);
-  const yaml = isShipped(value)
-    ? checkYaml(
-        at(source, line, () => shippedPack(value)),
-        INCLUDED_FILE,
-      )
-    : readYaml(path, INCLUDED_FILE);
-  if (!yaml) throw new UserError(located(source.file, line, `cannot include \`${value}\`: it is gone.`));
-  const { data, lineOf } = yaml;
-  const file = yaml.file.name;
+  const text = isShipped(value) ? at(source, line, () => shippedPack(value)) : readText(path);
+  if (!text) throw new UserError(located(source.file, line, `cannot include \`${value}\`: it is gone.`));
+  const { data, lineOf } = checkRuleFile(text, INCLUDED_FILE);
+  const file = text.name;
   if (data.inherited && basename(path) !== CONFIG_FILE) {
-    const text = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
-    throw new UserError(located(file, lineOf(["inherited"]), text));
+    const advice = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
+    throw new UserError(located(file, lineOf(["inherited"]), advice));
   }
   return { data, lineOf, file, depth: source.depth, included: true, chain: [...source.chain, path] };
 }
@@ -92,8 +97,7 @@ async function collect(source: Source, loading: Loading, seen: Set<string>): Pro
     loading.errors.push(error.message);
   };
   const { rules = [], include } = source.data;
-  if (loading.rules.length + rules.length > MOST_RULES)
-    throw new UserError(`${source.file}: there are more than ${MOST_RULES} rules in all.`);
+  if (loading.rules.length + rules.length > MOST_RULES) throw tooMany(source.file);
   loading.read.add(source.chain.at(-1) ?? "");
   readSettings(source, loading);
   for (const [index, entry] of rules.entries())
@@ -109,8 +113,8 @@ async function collect(source: Source, loading: Loading, seen: Set<string>): Pro
 }
 
 export function openRuleFile(path: string): Yaml<RuleFile> {
-  const yaml = readYaml(path, PROJECT_FILE);
-  if (yaml) return yaml;
+  const file = readText(path);
+  if (file) return checkRuleFile(file, PROJECT_FILE);
   const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
   throw new UserError(isLink ? `${path} is a link to a file that is not there.` : `there is no file \`${path}\`.`);
 }

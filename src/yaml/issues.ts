@@ -18,7 +18,7 @@ function kindOf(value: unknown): string {
   return quoted([String(value).slice(0, 80)]);
 }
 
-/** Ends a sentence that starts with the place at fault. A message that the schema gives takes its place. */
+/** Ends a sentence that starts with the place that is wrong. A message that the schema gives takes its place. */
 export function predicateFor(issue: $ZodRawIssue): string {
   if (issue.input === undefined) return "is missing.";
   switch (issue.code) {
@@ -46,7 +46,7 @@ export function predicateFor(issue: $ZodRawIssue): string {
   }
 }
 
-export interface Fault {
+export interface Issue {
   readonly path: YamlPath;
   readonly message: string;
 }
@@ -57,7 +57,7 @@ function placeOf(path: YamlPath): string {
 }
 
 /** The issue to show. An unknown key comes first, since a misspelt key is also a missing one. */
-export function firstFault(issues: readonly $ZodIssue[], above: YamlPath = []): Fault {
+export function firstIssue(issues: readonly $ZodIssue[], above: YamlPath = []): Issue {
   const issue = (issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0]) as $ZodIssue;
   const path = [...above, ...(issue.path as YamlPath)];
   if (issue.code === "unrecognized_keys") path.push(...issue.keys.slice(0, 1));
@@ -65,7 +65,7 @@ export function firstFault(issues: readonly $ZodIssue[], above: YamlPath = []): 
     const meant = issue.errors.find((branch) =>
       branch.some((each) => each.code !== "invalid_type" || each.path.length),
     );
-    if (meant) return firstFault(meant, path);
+    if (meant) return firstIssue(meant, path);
   }
   return { path, message: `${placeOf(path)} ${issue.message}` };
 }

@@ -1,7 +1,7 @@
 import { type $ZodType, type output, safeParse } from "zod/v4/core";
 import { UserError } from "../errors/user-error.js";
 import { parseYaml, type YamlPath } from "./document.js";
-import { firstFault, predicateFor } from "./issues.js";
+import { firstIssue, predicateFor } from "./issues.js";
 import { readText, type TextFile } from "./text.js";
 
 export interface Yaml<T> {
@@ -23,7 +23,7 @@ export function checkYaml<S extends $ZodType>(file: TextFile, schema: S): Yaml<o
   const { data, lineOf } = parseYaml(file);
   const result = safeParse(schema, withoutEmptySections(data), { error: predicateFor });
   if (result.success) return { data: result.data, file, lineOf };
-  const { path, message } = firstFault(result.error.issues);
+  const { path, message } = firstIssue(result.error.issues);
   throw new UserError(`${file.name}:${lineOf(path)}: ${message}`);
 }
 
