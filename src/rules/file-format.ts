@@ -52,6 +52,7 @@ export const INCLUDED_FILE = z.strictObject(sections);
 
 export const PROJECT_FILE = z.strictObject({
   providers: z.optional(z.pipe(nothingMisplaced, z.record(z.string(), PROVIDER))),
+  "replace-wrapped": z.optional(oneOrMore),
   ...sections,
 });
 

@@ -98,12 +98,14 @@ function checkNodes(document: Document.Parsed, refuse: Refuse): Use[] {
       if (isMap(node)) {
         const seen = new Set<unknown>();
         for (const key of node.items.flatMap(({ key }) => (isScalar(key) && key.source !== "<<" ? key : []))) {
-          if (seen.has(key.source)) refuse(key.range?.[0], `the key \`${key.source?.slice(0, 200)}\` appears twice. Keep one.`);
+          if (seen.has(key.source))
+            refuse(key.range?.[0], `the key \`${key.source?.slice(0, 200)}\` appears twice. Keep one.`);
           seen.add(key.source);
         }
       }
       if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
-      const target = anchors.get(node.source) ?? refuse(at, `\`*${node.source}\` names no anchor. If it is text, put it in quotes.`);
+      const target =
+        anchors.get(node.source) ?? refuse(at, `\`*${node.source}\` names no anchor. If it is text, put it in quotes.`);
       if (ancestors.includes(target)) refuse(at, `\`*${node.source}\` is inside the value that it stands for.`);
       uses.push({ alias: node, target, within: ancestors.filter(isNode).filter(({ anchor }) => anchor) });
     },
@@ -133,7 +135,9 @@ function checkText({ name, text }: Pick<TextFile, "name" | "text">): void {
   const marker = /^(<{7}|={7}|>{7}|\|{7})( |\r?$)/m.exec(text);
   if (marker && /^(<{7}|>{7}) /m.test(text)) {
     const line = text.slice(0, marker.index).split("\n").length;
-    throw new UserError(`${name}:${line}: this is a Git conflict marker. Resolve the merge conflict, and remove the markers.`);
+    throw new UserError(
+      `${name}:${line}: this is a Git conflict marker. Resolve the merge conflict, and remove the markers.`,
+    );
   }
   let tokens = 0;
   for (const token of text.length > MOST_TOKENS ? new Lexer().lex(text) : [])

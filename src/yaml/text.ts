@@ -36,7 +36,10 @@ function readBytes(path: string, name: string): Buffer | undefined {
 export function readText(path: string): TextFile | undefined {
   const name = shownPath(path);
   const bytes = readBytes(path, name);
-  if (bytes === undefined) return undefined;
+  return bytes && decodeText(bytes, name);
+}
+
+export function decodeText(bytes: Buffer, name: string): TextFile {
   const start = bytes.toString("hex", 0, 3);
   const encoding = start.startsWith("fffe") ? "utf-16le" : start.startsWith("feff") ? "utf-16be" : "utf-8";
   try {
