@@ -4,7 +4,7 @@ import { type Comparison, count, type Entry, headline, oneLine, placeOf, repetit
 const MAX_TABLE_CHARACTERS = 60_000;
 
 /** Escapes markup, and keeps `@name`, `#12` and addresses from becoming mentions and links. */
-const plain = (text: string): string =>
+export const plain = (text: string): string =>
   oneLine(text)
     .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
     .replace(/[\\`*[\]|~$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&")

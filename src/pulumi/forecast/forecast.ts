@@ -103,7 +103,7 @@ async function planAll(session: Session, settings: PropertyMap, all: readonly St
 export async function forecast(dir: string, upgrade: Upgrade, resources: readonly Exported[]): Promise<Forecast[]> {
   const { spec, entry } = upgrade.after;
   const fates = new Map<Exported, Fate>();
-  const byProvider = new Map<string | undefined, Stored[]>();
+  const byProvider = new Map<Exported["provider"], Stored[]>();
   for (const resource of resources) {
     if (!resource.custom || resource.external || !resource.type.startsWith(`${spec.name}:`)) continue;
     const found = examine(upgrade, resource);

@@ -55,5 +55,6 @@ export function readDigest(json: unknown, name: string): Preview {
     diagnostics,
     hasReplacementSteps: count("create-replacement") + count("delete-replaced") > 0,
     hasSames: count("same") >= (summary.same ?? 0),
+    isDestroy: ofStack.some(({ op }) => op === "delete"),
   };
 }

@@ -67,7 +67,11 @@ export async function readEvents(path: string): Promise<Events> {
 }
 
 /** The events of a run with the resources that the stack held before it. */
-export function previewOf({ steps, diagnostics }: Omit<Events, "isComplete">, stored: readonly State[]): Preview {
+export function previewOf(
+  { steps, diagnostics }: Omit<Events, "isComplete">,
+  stored: readonly State[],
+  isDestroy = false,
+): Preview {
   const byUrn = new Map<string, State[]>();
   for (const state of stored) byUrn.set(state.urn, [...(byUrn.get(state.urn) ?? []), state]);
   const seen = new Set<State>();
@@ -95,5 +99,5 @@ export function previewOf({ steps, diagnostics }: Omit<Events, "isComplete">, st
   const untouched = stored
     .filter((state) => !seen.has(state) && !state.delete)
     .map((old): Step => ({ op: "same", urn: old.urn, old, new: old, diffs: [], keys: [], detailedDiff: [] }));
-  return { steps: [...listed, ...untouched], diagnostics, hasReplacementSteps: true, hasSames: true };
+  return { steps: [...listed, ...untouched], diagnostics, hasReplacementSteps: true, hasSames: true, isDestroy };
 }

@@ -9,6 +9,7 @@ import { BASE_PLUGIN } from "../../project/install/base-plugin.js";
 import { loadInstalled } from "../../project/install/installed.js";
 import { isWrapper } from "../../project/wrap/entries.js";
 import { type Package, projectPackage } from "../../projection/package.js";
+import type { Known } from "../../rules/lint/known.js";
 import { loadMapping, type PluginSpec, pluginOfProvider } from "../mapping/fetch.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { parseUrn } from "../protocol/urn.js";
@@ -100,5 +101,18 @@ export class Plugins {
       return loadMapping(this.#dir, this.#specOf(state));
     };
     return once(this.#mappings, `${packageOf(state.type)} ${state.provider}`, () => orRefusal(load()));
+  }
+
+  /** All that has been asked for so far. */
+  async known(): Promise<Known> {
+    const had = async <T>(asked: Map<string, Promise<T | UserError>>): Promise<T[]> =>
+      (await Promise.all(asked.values())).filter((each): each is Awaited<T> => !(each instanceof UserError));
+    const [packages, mappings] = [await had(this.#packages), await had(this.#mappings)];
+    return {
+      engine: "pulumi",
+      schemas: packages.map(({ schema }) => schema),
+      bridged: [...this.#packages.keys()],
+      types: mappings.flatMap(({ types }) => [...types].flat()),
+    };
   }
 }

@@ -62,6 +62,7 @@ export interface Preview {
   readonly hasReplacementSteps: boolean;
   /** Each unchanged resource is a step, as with `--show-sames`. */
   readonly hasSames: boolean;
+  readonly isDestroy: boolean;
 }
 
 export const errorsIn = ({ diagnostics }: Pick<Preview, "diagnostics">): Diagnostic[] =>

@@ -1,4 +1,5 @@
 // Inputs and outputs as a preview shows them, in which a secret is a value that will never be known.
+import { valueOfJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import {
   COMPUTED,
@@ -25,7 +26,12 @@ const UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 function toProperty(json: unknown, depth: number): PropertyValue {
   if (depth > MAX_DEPTH) throw new UserError(`a property in the preview is nested more than ${MAX_DEPTH} deep`);
   // An event also has `[secret]` inside a longer text (filterResourceProperties in pkg/engine/events.go).
-  if (typeof json === "string") return json === UNKNOWN_TEXT ? COMPUTED : json.includes("[secret]") ? MASKED : json;
+  if (typeof json === "string") {
+    if (json === UNKNOWN_TEXT || json.includes("[secret]")) return json === UNKNOWN_TEXT ? COMPUTED : MASKED;
+    // `parsePlanJson` carries a long number as text. Pulumi's are all doubles.
+    const value = valueOfJson(json);
+    return typeof value === "object" && value?.kind === "number" ? Number(value.text) : json;
+  }
   if (Array.isArray(json)) return json.map((item) => toProperty(item, depth + 1));
   if (typeof json !== "object" || json === null) return (json ?? null) as PropertyValue;
   // Pulumi's Go bridge lists under `__defaults` the keys that it filled in.

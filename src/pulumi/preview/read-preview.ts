@@ -2,6 +2,7 @@
 import type { Plan, PlannedCreate, PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { decide } from "../../policy/decide.js";
+import type { Known } from "../../rules/lint/known.js";
 import type { Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { distinct } from "../../values/path.js";
@@ -26,7 +27,12 @@ export interface PreviewContext {
 export interface PulumiPlan extends Plan {
   /** Whether a plugin of Spandrel's will see the resource's delete, and can leave it out without harm. */
   isBehindSpandrel(resource: PlannedResource): boolean;
+  /** What has been learned of the stack's providers, to lint the rules by. */
+  readonly known: Known;
 }
+
+/** A `forget` by a rule with `change` is an update like any other to the engine. Only the bridge's note tells. */
+const FORGOTTEN = "Forgotten by a rule";
 
 function toResource({ kind, step, old, deletion }: Operation, edit: Edit, names: Names): PlannedResource {
   const masked = edit.new ? names.masked(edit.new) : [];
@@ -101,8 +107,10 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     return names;
   }
 
-  const asksPlugins =
-    needsMapping(rules) && operations.some(({ kind, step, old }) => kind !== "same" || step.urn !== old.urn);
+  const asksPlugins = needsMapping(rules);
+  const forgetting = new Set(
+    preview.diagnostics.flatMap(({ urn, message }) => (message?.includes(FORGOTTEN) && urn) || []),
+  );
   const resources: PlannedResource[] = [];
   const behindSpandrel = new Set<PlannedResource>();
   for (const operation of operations) {
@@ -111,6 +119,8 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     if (deletion === "stays" && (kind === "delete" || kind === "pending-delete")) continue;
     const isBehind = plugins.isBehindSpandrel(old);
     let resource = toResource(operation, editOf(operation, isBehind), await namesOf(old));
+    if (preview.isDestroy && resource.cause) resource = { ...resource, cause: "unknown" };
+    if (kind === "update" && forgetting.has(operation.step.urn)) resource = { ...resource, losesId: true };
     // The provider for Terraform modules keeps Terraform's names in its views: `PACKAGE:tf:TYPE`.
     const viewed = old.viewOf && /:tf:(\w+)$/.exec(old.type)?.[1];
     if (viewed) {
@@ -143,6 +153,7 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     workspace,
     warnings: [...warnings],
     isBehindSpandrel: (resource) => behindSpandrel.has(resource),
+    known: await plugins.known(),
   };
 }
 

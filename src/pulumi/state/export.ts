@@ -10,47 +10,36 @@ import {
 } from "../../projection/property-value.js";
 import { readLargeText } from "../../schema/dump-file.js";
 import { MAX_DEPTH } from "../../values/type.js";
+import { type State, stateJson } from "../preview/preview.js";
 import { interpretObject } from "../protocol/struct.js";
 
 /** Version 4 differs only in listing the features that a stack uses. */
 const NEWEST_VERSION = 4;
 
-const properties = z.optional(z.nullable(z.unknown()));
-const names = z.optional(z.nullable(z.array(z.string())));
-
-const resourceJson = z.object({
-  urn: z.string(),
-  type: z.string(),
-  id: z.optional(z.string()),
-  provider: z.optional(z.string()),
-  custom: z.optional(z.boolean()),
-  external: z.optional(z.boolean()),
-  delete: z.optional(z.boolean()),
-  protect: z.optional(z.boolean()),
-  inputs: properties,
-  outputs: properties,
-  // Only newer versions of Pulumi store these two.
-  ignoreChanges: names,
-  replaceOnChanges: names,
-  propertyDependencies: z.optional(z.nullable(z.record(z.string(), names))),
-});
-
 const exportJson = z.object({
   version: z.number(),
-  deployment: z.object({ resources: z.optional(z.nullable(z.array(resourceJson))) }),
+  deployment: z.object({ resources: z.optional(z.nullable(z.array(stateJson))) }),
 });
 
 /** A resource as `pulumi stack export` writes it. */
-export type Exported = z.infer<typeof resourceJson>;
+export type Exported = State;
 
 export const EXPORT_COMMAND = "pulumi stack export --show-secrets --file state.json";
 
+const refusalOf =
+  (name: string) =>
+  (cause: string): UserError =>
+    new UserError(`${name} is not a stack export: ${cause}.\n  Write one with \`${EXPORT_COMMAND}\`.`);
+
 export async function readExport(path: string): Promise<Exported[]> {
-  const refusal = (cause: string): UserError =>
-    new UserError(`${path} is not a stack export: ${cause}.\n  Write one with \`${EXPORT_COMMAND}\`.`);
-  const text = await readLargeText(path, refusal).catch((error: unknown) => {
+  const text = await readLargeText(path, refusalOf(path)).catch((error: unknown) => {
     throw codeOf(error) === undefined ? error : new UserError(`cannot read ${path}: ${messageOf(error)}`);
   });
+  return parseExport(text, path);
+}
+
+export function parseExport(text: string, name: string): Exported[] {
+  const refusal = refusalOf(name);
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -61,7 +50,7 @@ export async function readExport(path: string): Promise<Exported[]> {
   const version = z.object({ version: z.number(), deployment: z.object({}) }).safeParse(json).data?.version ?? 0;
   if (version > NEWEST_VERSION) {
     throw new UserError(
-      `${path} has version ${version}; this Spandrel reads up to ${NEWEST_VERSION}. Update Spandrel.`,
+      `${name} has version ${version}; this Spandrel reads up to ${NEWEST_VERSION}. Update Spandrel.`,
     );
   }
   const { data, error } = exportJson.safeParse(json);

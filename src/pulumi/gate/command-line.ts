@@ -1,0 +1,193 @@
+// Pulumi's command line, as pkg/cmd/pulumi has it from 3.125 to 3.252.
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+/** A flag that ends in `=` needs a value. Any other takes one only after an `=`. */
+const GLOBAL_FLAGS = words(`
+  cwd= color= tracing= tracing-header= otel-traces= profiling= memprofilerate= verbose= emoji help version
+  fully-qualify-stack-names disable-integrity-checking logflow logtostderr non-interactive
+`);
+
+/** Those of `up`, `preview` and `destroy` together. Pulumi itself refuses one that a command lacks. */
+const OPERATION_FLAGS = words(`
+  stack= config-file= config= secrets-provider= client= message= target= exclude= replace= target-replace= parallel=
+  policy-pack= policy-pack-config= output= plan= save-plan= import-file= event-log= exec-kind= exec-agent=
+  debug expect-no-changes config-path target-dependents exclude-dependents exclude-protected diff json refresh
+  run-program skip-config-validation show-config show-policy-remediations show-replacement-steps show-sames show-secrets
+  show-reads show-full-output urns skip-preview preview-only suppress-outputs suppress-progress suppress-permalink yes
+  continue-on-error attach-debugger strict skip-plugin-pre-install neo neo-task-on-failure copilot remove remote
+`);
+
+const NEEDS_VALUE = new Map(
+  [...GLOBAL_FLAGS, ...OPERATION_FLAGS].map((flag) => [flag.replace(/=$/, ""), flag.endsWith("=")]),
+);
+
+const SHORT_FLAGS = new Map(
+  words(`
+    C:cwd e:emoji Q:fully-qualify-stack-names v:verbose h:help d:debug s:stack c:config m:message t:target x:exclude
+    j:json p:parallel r:refresh f:skip-preview y:yes
+  `).map((pair) => pair.split(":") as [string, string]),
+);
+
+export type Operation = "up" | "preview" | "destroy";
+
+const OPERATIONS = new Map<string, Operation>([
+  ["up", "up"],
+  ["update", "up"],
+  ["preview", "preview"],
+  ["pre", "preview"],
+  ["destroy", "destroy"],
+  ["down", "destroy"],
+  ["dn", "destroy"],
+]);
+
+/** These have no provider delete anything. `stack rm` and `state delete` only drop what is stored. */
+const HARMLESS = new Set(
+  words(`
+    new config stack console import refresh state install cancel env login logout whoami org project deployment insights
+    policy plugin schema package version about gen-completion completion convert logs template help ai events
+    replay-events view-trace convert-trace gen-markdown generate-cli-spec __complete __completeNoDesc
+  `),
+);
+
+const ELSEWHERE = "runs the program on Pulumi's servers, where Spandrel cannot stop it";
+
+/** By the words of a command. */
+const UNCHECKABLE: readonly (readonly [readonly string[], string])[] = [
+  [["watch"], "updates the stack again and again without a preview. Use `pulumi up`"],
+  [["do"], "calls providers without a preview"],
+  [["neo"], "runs commands of its own"],
+  [["api"], "can start a deployment on Pulumi's servers"],
+  [["deployment", "run"], ELSEWHERE],
+  [["stack", "schedule", "new"], ELSEWHERE],
+  [["stack", "schedule", "edit"], ELSEWHERE],
+  [["env", "run"], "runs a command of its own. Put `spandrel exec --` in front of that command"],
+];
+
+export interface Flag {
+  readonly name: string;
+  readonly value?: string | undefined;
+}
+
+export type CommandLine = { readonly flags: readonly Flag[] } & (
+  | { readonly kind: "harmless" }
+  /** It may delete, and `reason` says why the gate cannot check it. */
+  | { readonly kind: "uncheckable"; readonly reason: string }
+  | { readonly kind: Operation }
+);
+
+export const flagValue = (flags: readonly Flag[], name: string): string | undefined =>
+  flags.findLast((flag) => flag.name === name)?.value;
+
+/** As Go's strconv.ParseBool reads it. */
+const isTrue = (text: string | undefined): boolean => /^(1|t|true)$/i.test(text ?? "");
+
+export function isSet(flags: readonly Flag[], name: string): boolean {
+  const flag = flags.findLast((each) => each.name === name);
+  return flag !== undefined && isTrue(flag.value ?? "true");
+}
+
+export const without = (flags: readonly Flag[], ...names: string[]): Flag[] =>
+  flags.filter(({ name }) => !names.includes(name));
+
+export const toArgs = (flags: readonly Flag[]): string[] =>
+  flags.map(({ name, value }) => (value === undefined ? `--${name}` : `--${name}=${value}`));
+
+/** The flags that the gate reads or changes. Any other has the same effect on both steps from the environment. */
+const STEERING = words(`
+  cwd stack yes skip-preview preview-only plan save-plan event-log json output strict remove remote expect-no-changes
+  show-secrets non-interactive
+`);
+
+const variableOf = (flag: string): string => `PULUMI_OPTION_${flag.toUpperCase().replaceAll("-", "_")}`;
+
+/** For the commands that are given the flags which `parseCommandLine` took from the environment. */
+export const withoutOptions = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
+  ...env,
+  ...Object.fromEntries(STEERING.map((flag) => [variableOf(flag), undefined])),
+});
+
+/** The steering flags that a command lacks, and so does not take from the environment. */
+const LACKS: Readonly<Record<Operation, readonly string[]>> = {
+  up: words("preview-only save-plan remove"),
+  preview: words("yes skip-preview preview-only plan strict remove"),
+  destroy: words("plan save-plan strict expect-no-changes show-secrets"),
+};
+
+/** declareFlagsAsEnvironmentVariables in pulumi.go. The command line comes later, and so prevails. */
+function flagsIn(env: NodeJS.ProcessEnv, operation: Operation | undefined): Flag[] {
+  const names = operation ? STEERING.filter((name) => !LACKS[operation].includes(name)) : ["cwd"];
+  return names.flatMap((name): Flag[] => {
+    const value = env[variableOf(name)];
+    if (NEEDS_VALUE.get(name)) return value ? [{ name, value }] : [];
+    return /^(1|true)$/i.test(value ?? "") ? [{ name }] : [];
+  });
+}
+
+/** As spf13/pflag splits them. `unclear` is the first flag of which it is not known whether it takes the next word. */
+function split(args: readonly string[]): { flags: Flag[]; positionals: string[]; unclear: string[]; isLed: boolean } {
+  const [flags, positionals, unclear]: [Flag[], string[], string[]] = [[], [], []];
+  let isLed = false;
+  const rest = args.values();
+  const add = (typed: string, name: string, given: string | undefined): void => {
+    const needsValue = NEEDS_VALUE.get(name);
+    const value = given ?? (needsValue ? rest.next().value : undefined);
+    if (needsValue === undefined || (needsValue && value === undefined)) unclear.push(typed);
+    // Cobra looks for the command before it knows that command's flags, and gives each of those the next word.
+    isLed ||= positionals.length === 0 && value === undefined && !GLOBAL_FLAGS.includes(name);
+    flags.push({ name, value });
+  };
+  for (const arg of rest) {
+    const long = /^--([^=]+)(?:=(.*))?$/s.exec(arg);
+    if (arg === "--") positionals.push(...rest);
+    else if (long) add(`--${long[1]}`, long[1] ?? "", long[2]);
+    else if (!/^-./s.test(arg)) positionals.push(arg);
+    else {
+      for (let at = 1; at < arg.length; at++) {
+        const name = SHORT_FLAGS.get(arg.charAt(at)) ?? "";
+        const tail = arg.slice(at + 1);
+        const given = /^=./s.test(tail) ? tail.slice(1) : (NEEDS_VALUE.get(name) && tail) || undefined;
+        add(`-${arg.charAt(at)}`, name, given);
+        if (given !== undefined || name === "") break;
+      }
+    }
+  }
+  return { flags, positionals, unclear, isLed };
+}
+
+export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv): CommandLine {
+  const { positionals, unclear, isLed, ...typed } = split(args);
+  const [command, ...others] = positionals;
+  const operation = OPERATIONS.get(command ?? "");
+  const flags = [...flagsIn(env, operation), ...typed.flags];
+  const uncheckable = (reason: string): CommandLine => ({ kind: "uncheckable", reason, flags });
+
+  if (command === undefined || (isSet(flags, "help") && unclear.length === 0 && !isLed))
+    return { kind: "harmless", flags };
+  if (isLed) return uncheckable("it is not clear which word is Pulumi's command. Put the command before its flags");
+  if (!operation) {
+    const [found, reason] =
+      UNCHECKABLE.find(([[first, ...more]]) => first === command && more.every((word) => args.includes(word))) ?? [];
+    if (found) return uncheckable(`\`pulumi ${found.join(" ")}\` ${reason}`);
+    if (HARMLESS.has(command)) return { kind: "harmless", flags };
+    return uncheckable(`Spandrel does not know what \`pulumi ${command}\` does`);
+  }
+  if (isSet(flags, "remote")) return uncheckable(`\`--remote\` ${ELSEWHERE}`);
+  if (unclear[0]) {
+    const hasNoValue = NEEDS_VALUE.get(flags.at(-1)?.name ?? "") && flags.at(-1)?.value === undefined;
+    return uncheckable(
+      hasNoValue ? `\`${unclear.at(-1)}\` needs a value` : `Spandrel does not know the flag \`${unclear[0]}\``,
+    );
+  }
+  if (others.length > 0)
+    return uncheckable(`\`pulumi ${command}\` is given an argument, and the gate runs only the project in a folder`);
+  return { kind: operation, flags };
+}
+
+/** Whether Pulumi would go ahead without asking. */
+export const isApproved = (flags: readonly Flag[], env: NodeJS.ProcessEnv): boolean =>
+  isSet(flags, "yes") || isSet(flags, "skip-preview") || isTrue(env.PULUMI_SKIP_CONFIRMATIONS);
+
+/** Interactive in sdk/go/common/util/cmdutil/console.go, which knows more signs of a CI system. */
+export const isInteractive = (flags: readonly Flag[], env: NodeJS.ProcessEnv): boolean =>
+  process.stdin.isTTY && process.stdout.isTTY && !isSet(flags, "non-interactive") && env.TERM !== "dumb" && !env.CI;

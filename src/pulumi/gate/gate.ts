@@ -1,0 +1,174 @@
+// The gate: preview, check, ask, and then run what was checked.
+import { rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Report } from "../../check/report.js";
+import { renderDenials } from "../../check/text.js";
+import { EXIT } from "../../cli/exit-status.js";
+import { note, print, printError, warn } from "../../cli/terminal.js";
+import { UserError } from "../../errors/user-error.js";
+import { cite } from "../../policy/explain.js";
+import { ALLOW_VARIABLE } from "../../policy/model.js";
+import { readLine, runAttached, statusOf, wasSignalled } from "../../terraform/exec/run.js";
+import { type Events, readEvents } from "../preview/events.js";
+import { orRefusal } from "../preview/plugins.js";
+import { errorsIn, type State } from "../preview/preview.js";
+import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
+import { type Checked, checkEvents, eventLogOf, type Run, runPulumi, showSummary } from "./run.js";
+import { storedResources } from "./stack.js";
+import { departsFromPlan, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
+
+const isOnlyPreview = ({ operation, flags }: Run): boolean => operation === "preview" || isSet(flags, "preview-only");
+
+const planPath = ({ scratch }: Run): string => join(scratch, "plan.json");
+
+/** What `preview` lacks, or would do harm with: `--show-secrets` writes the plan's secrets in the clear. */
+const NOT_FOR_PREVIEW = `yes skip-preview plan strict secrets-provider continue-on-error expect-no-changes show-secrets
+  show-full-output remove event-log`.split(/\s+/);
+
+function previewFlags(run: Run): readonly Flag[] {
+  const { operation, flags } = run;
+  // What is written as JSON may be given to `spandrel check`.
+  if (isOnlyPreview(run)) return isSet(flags, "json") ? [...flags, { name: "show-replacement-steps" }] : flags;
+  const shared = without(flags, ...NOT_FOR_PREVIEW, ...(isSet(flags, "skip-preview") ? ["json", "output"] : []));
+  return [...shared, operation === "up" ? { name: "save-plan", value: planPath(run) } : { name: "preview-only" }];
+}
+
+const previewCommand = ({ operation }: Run) => (operation === "destroy" ? "destroy" : "preview");
+
+/** A preview that shows nothing and writes no file of the user's. */
+async function previewUnseen(run: Run, env: NodeJS.ProcessEnv): Promise<Events> {
+  const flags = without(previewFlags(run), "event-log", "save-plan", "import-file", "attach-debugger", "remove");
+  const log = eventLogOf(run, flags, "unseen");
+  const command = { ...run.command, env: { ...run.command.env, ...env } };
+  await runPulumi({ ...run, command }, previewCommand(run), log.flags, "ignore");
+  return readEvents(log.path ?? "");
+}
+
+/** Pulumi displays the preview as it always does, while its events go to a file. */
+async function preview(run: Run): Promise<{ status: number; events: Events; log: string | undefined }> {
+  const log = eventLogOf(run, previewFlags(run), "preview");
+  // With `--skip-preview`, stdout has the update alone. The terminal stays, for Pulumi to ask for a passphrase.
+  const stdio = isSet(run.flags, "skip-preview") && !isOnlyPreview(run) ? [0, 2, 2] : undefined;
+  const status = await runPulumi(run, previewCommand(run), log.flags, stdio);
+  const events = log.path || wasSignalled() ? await readEvents(log.path ?? "") : await previewUnseen(run, {});
+  return { status, events, log: log.path };
+}
+
+const succeeded = (events: Events): boolean => events.isComplete && errorsIn(events).length === 0;
+
+function showDenials(run: Run, report: Report): void {
+  note(`\n${renderDenials(report, run.allowCommand)}\n`);
+  printError(isOnlyPreview(run) ? "the rules deny this preview." : "the rules deny this run. Nothing was changed.");
+}
+
+/**
+ * A plugin's denial ends a preview early, before the engine has come to the resources that the program no longer has.
+ * One more preview, with the plugins' denials lifted, gives the rest. Its only use is the report: the run is over.
+ */
+async function reportAfterFailure(run: Run, failed: Events, stored: readonly State[]): Promise<boolean> {
+  const citations = run.ruleSet.rules.map(cite);
+  if (!errorsIn(failed).some(({ message }) => citations.some((each) => message?.includes(each)))) return false;
+  const whole = await previewUnseen(run, { [ALLOW_VARIABLE]: "*" });
+  const checked = await orRefusal(checkEvents(run, whole, stored));
+  if (checked instanceof UserError || checked.report.denials.length === 0) return false;
+  if (succeeded(whole)) for (const warning of checked.report.warnings) warn(warning);
+  else warn("the preview did not come to its end, so there may be more denials than these.");
+  showDenials(run, checked.report);
+  return true;
+}
+
+/** As confirmBeforeUpdating in pkg/backend/apply.go. */
+async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> {
+  const kind = run.operation === "up" ? "update" : "destroy";
+  for (;;) {
+    const answer = (await readLine(`Do you want to perform this ${kind}? (yes, no, details) `))?.trim().toLowerCase();
+    if (answer === "yes" || answer === "y") return true;
+    if (answer !== "details" && answer !== "d") break;
+    await runAttached({ ...run.command, args: ["replay-events", kind, log ?? "", "--preview", "--diff"] });
+  }
+  if (!wasSignalled()) print(`confirmation declined, not proceeding with the ${kind}`);
+  return false;
+}
+
+/** An update plan binds the steps, but not the objects that they are done to. A destroy takes no plan at all. */
+async function refuseChangedStack(run: Run, checked: readonly State[] | UserError): Promise<void> {
+  const now = await storedResources(run.command, run.flags);
+  if (wasSignalled() || isDeepStrictEqual(now, checked)) return;
+  if (now instanceof UserError) throw now;
+  throw new UserError("the stack has changed since its preview began. Nothing was changed. Run the command again.");
+}
+
+const DEPARTED =
+  "the update was bound to the preview that the rules were held against, and Pulumi stopped where it departed from " +
+  "that. A program does so if it gives other inputs on each run, or makes resources inside an `apply`. So does a " +
+  "step that depends on a value which the preview did not know. Run the command again to check and do what is left.";
+
+async function carryOut(run: Run, report: Report): Promise<number> {
+  const bound = run.operation === "up" ? [{ name: "plan", value: planPath(run) }] : [];
+  const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
+  const log = eventLogOf(run, flags, "update");
+  const status = await runPulumi(run, run.operation, log.flags);
+  if (status !== 0 && log.path && departsFromPlan(errorsIn(await readEvents(log.path)))) warn(DEPARTED);
+  showSummary(report, status === 0 ? "" : "The run failed, so some of this may not have happened yet. ");
+  return status;
+}
+
+/** Shows what the rules say of a preview that Pulumi calls good. Undefined if they deny it. */
+async function checkPreview(
+  run: Run,
+  events: Events,
+  stored: readonly State[] | UserError,
+): Promise<Checked | undefined> {
+  let passed: Checked | undefined;
+  try {
+    if (stored instanceof UserError) throw stored;
+    if (!succeeded(events))
+      throw new UserError("Pulumi gave no whole account of its preview, so nothing was checked or changed.");
+    const checked = await checkEvents(run, events, stored);
+    for (const warning of checked.report.warnings) warn(warning);
+    if (checked.report.denials.length > 0) showDenials(run, checked.report);
+    else passed = checked;
+    return passed;
+  } finally {
+    // A plain `pulumi up --plan` would carry it out.
+    const saved = flagValue(run.flags, "save-plan");
+    if (saved && !passed) rmSync(resolve(run.cwd, saved), { force: true });
+  }
+}
+
+function interruption(): number | undefined {
+  const signal = wasSignalled();
+  return signal && statusOf(null, signal);
+}
+
+/** `before` is the stack's state before the preview. */
+export async function passGate(run: Run, before: readonly State[] | UserError): Promise<number> {
+  const { flags, command, cwd } = run;
+  const asks = !isOnlyPreview(run) && !isApproved(flags, command.env);
+  if (asks && !isInteractive(flags, command.env))
+    throw new UserError("--yes or --skip-preview must be passed in to proceed when running in non-interactive mode");
+  const planName = flagValue(flags, "plan");
+  const ownPlan = planName ? { name: planName, text: await readUpdatePlan(resolve(cwd, planName)) } : undefined;
+
+  const { status, events, log } = await preview(run);
+  if (wasSignalled()) return status || (interruption() ?? status);
+  // `destroy --exclude-protected` ends before its preview if everything is protected.
+  if (isSet(flags, "exclude-protected") && !events.isComplete && events.steps.length === 0) return status;
+  // The preview may have made the stack.
+  const stored = before instanceof UserError ? await storedResources(command, flags) : before;
+  if (status !== 0 && !succeeded(events))
+    return !(stored instanceof UserError) && (await reportAfterFailure(run, events, stored)) ? EXIT.finding : status;
+
+  const checked = await checkPreview(run, events, stored);
+  if (!checked) return EXIT.finding;
+  if (isOnlyPreview(run) || asks) showSummary(checked.report);
+  if (isOnlyPreview(run) || status !== 0) return status;
+  if (ownPlan) {
+    refuseUnchecked(ownPlan.text, ownPlan.name, checked.preview);
+    writeFileSync(planPath(run), ownPlan.text);
+  }
+  if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.finding;
+  await refuseChangedStack(run, stored);
+  return interruption() ?? carryOut(run, checked.report);
+}
