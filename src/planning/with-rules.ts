@@ -11,7 +11,7 @@ import {
 import type { Reason } from "../lifecycle/reason.js";
 import type { Address } from "../policy/address.js";
 import type { Policy } from "../policy/model.js";
-import { pathFaults } from "../rules/lint/fit.js";
+import { pathDiagnostics } from "../rules/lint/fit.js";
 import { isAboutOneProvider, type Rule, rulesFor } from "../rules/rule.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { fromMsgpack } from "../values/msgpack.js";
@@ -84,7 +84,7 @@ export function ruleErrors(rules: readonly Rule[], schema: ProviderSchema, type:
     rulesFor(rules, type)
       .filter(isAboutOneProvider)
       .flatMap((rule) =>
-        pathFaults(rule, [schema]).map(({ text }): Reason => ({ kind: "failed", rule, paths: [], reason: text })),
+        pathDiagnostics(rule, [schema]).map(({ text }): Reason => ({ kind: "failed", rule, paths: [], reason: text })),
       );
   knownErrors.set(rules, known.set(type, errors));
   return errors;

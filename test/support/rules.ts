@@ -7,7 +7,7 @@ import { Deadlines } from "../../src/lifecycle/deadlines.js";
 import { planChange, planCreate } from "../../src/lifecycle/plan.js";
 import { withRules } from "../../src/planning/with-rules.js";
 import { openProvider } from "../../src/plugin/open.js";
-import { loadRules } from "../../src/rules/load.js";
+import { readRuleSet } from "../../src/rules/load.js";
 import { formatPath } from "../../src/values/path.js";
 import { folderWith } from "./cli.js";
 import { fixtureBinary } from "./tools.js";
@@ -23,7 +23,8 @@ export function rulesYaml(resource, ...rules) {
   return `rules:\n${lines.join("\n")}\n`;
 }
 
-export const rulesFrom = (yaml) => loadRules(join(folderWith({ "spandrel.yaml": yaml }), "spandrel.yaml"));
+export const rulesFrom = async (yaml) =>
+  (await readRuleSet(join(folderWith({ "spandrel.yaml": yaml }), "spandrel.yaml"))).rules;
 
 export const inShort = (reasons = []) => reasons.map(({ kind, paths }) => `${kind} ${paths.map(formatPath).join()}`);
 
