@@ -1,5 +1,4 @@
 // pulumi.mjs ARGS: runs the Pulumi CLI on the index.js of the working directory, as the Automation API runs a program.
-// The only Node.js language host that set-up can build is too old for the peer, and would slow every baseline.
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";

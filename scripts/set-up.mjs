@@ -2,9 +2,10 @@
 import { installBrowser } from "./tools/browser.mjs";
 import { build, installDependencies } from "./tools/checkout.mjs";
 import { installPrograms, installProviders } from "./tools/conda.mjs";
-import { buildFixture } from "./tools/fixtures.mjs";
+import { downloadAll } from "./tools/downloads.mjs";
+import { fixtureBuild } from "./tools/fixtures.mjs";
 import { PROFILES } from "./tools/pins.mjs";
-import { buildPulumi } from "./tools/pulumi.mjs";
+import { pulumiBuild } from "./tools/pulumi.mjs";
 import { progress } from "./tools/run.mjs";
 
 const [name, ...rest] = process.argv.slice(2);
@@ -15,12 +16,15 @@ if (!Object.hasOwn(PROFILES, name) || rest.length > 0) {
 
 try {
   const { programs, providers, fixtures, pulumi } = PROFILES[name];
-  await installDependencies();
-  for (const group of programs) await installPrograms(group);
-  await installProviders(providers);
-  for (const fixture of fixtures) await buildFixture(fixture);
-  for (const group of pulumi) await buildPulumi(group);
-  if (name === "test") await installBrowser();
+  const goBuilds = [...fixtures.map(fixtureBuild), ...pulumi.map(pulumiBuild)];
+  await downloadAll([
+    installDependencies,
+    ...programs.map((group) => () => installPrograms(group)),
+    () => installProviders(providers),
+    ...goBuilds.map(({ download }) => download),
+    ...(name === "test" ? [installBrowser] : []),
+  ]);
+  for (const { compile } of goBuilds) await compile();
   await build();
 } catch (error) {
   progress(`error: ${error.message}`);

@@ -32,7 +32,14 @@ export async function installDependencies() {
 export async function build() {
   const sources = readdirSync(join(ROOT, "src")).flatMap((entry) => (entry === "gen" ? [] : `src/${entry}`));
   const settings = ["buf.gen.yaml", "package.json", "package-lock.json", "tsconfig.json", "scripts/build.mjs"];
-  const key = fingerprint(ROOT, [...sources, ...settings, "scripts/notices.mjs", "proto", "packs"]);
+  const key = fingerprint(ROOT, [
+    ...sources,
+    ...settings,
+    "scripts/bundle.mjs",
+    "scripts/notices.mjs",
+    "proto",
+    "packs",
+  ]);
   // The stamp lies in dist/, so that removing dist/ or building by hand voids it. npm leaves this name out of a package.
   await step({ stamp: join(ROOT, "dist", ".set-up.orig"), key, lock: LOCK }, () => {
     progress("building");

@@ -1,6 +1,7 @@
 // Installs the pinned programs into prefixes, and the pinned providers into one filesystem mirror.
 import { existsSync, linkSync, mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { fetching } from "./downloads.mjs";
 import { MIRROR, mirrorPath, prefixOf, TOOLS } from "./locations.mjs";
 import { createPrefix } from "./micromamba.mjs";
 import { PROGRAMS, PYTHON_PACKAGES } from "./pins.mjs";
@@ -15,7 +16,7 @@ export async function installPrograms(group) {
   const key = [prefix, ...PROGRAMS[group]].join("\n");
   await step({ stamp: join(prefix, ".set-up"), key, lock: LOCK }, () => {
     progress(`installing ${PROGRAMS[group].join(" ")}`);
-    return createPrefix(prefix, PROGRAMS[group]);
+    return fetching(PROGRAMS[group].join(" "), () => createPrefix(prefix, PROGRAMS[group]));
   });
 
   const packages = PYTHON_PACKAGES[group];
@@ -23,7 +24,8 @@ export async function installPrograms(group) {
   await step({ stamp: join(prefix, ".set-up-pip"), key: packages.join("\n"), lock: LOCK }, () => {
     progress(`installing ${packages.join(" ")} for Python`);
     const quiet = ["--quiet", "--disable-pip-version-check", "--root-user-action=ignore"];
-    run(join(prefix, "bin", "python"), ["-m", "pip", "install", ...quiet, "--only-binary=:all:", ...packages]);
+    const args = ["-m", "pip", "install", ...quiet, "--only-binary=:all:", ...packages];
+    return fetching(`Python's ${packages.join(" ")}`, () => run(join(prefix, "bin", "python"), args));
   });
 }
 
@@ -52,16 +54,33 @@ async function installBatch(batch) {
     const target = mirrorPath(MIRROR, provider.source, provider.version);
     mkdirSync(dirname(target), { recursive: true });
     // A hard link takes no space and appears whole, so a binary in the mirror needs no stamp.
-    linkSync(binaryIn(staging, provider), target);
+    if (!existsSync(target)) linkSync(binaryIn(staging, provider), target);
   }
   rmSync(staging, { recursive: true });
 }
 
-export async function installProviders(providers) {
-  while (nextBatch(MIRROR, providers).length > 0) {
-    await withLock(LOCK, async () => {
-      const batch = nextBatch(MIRROR, providers);
-      if (batch.length > 0) await installBatch(batch);
+/** A batch that fails is tried one provider at a time, to name those that cannot be had and install the others. */
+export async function installProviders(providers, { mirror = MIRROR, lock = LOCK, install = installBatch } = {}) {
+  const wanted = { ...providers };
+  const missing = [];
+  const attempt = async (batch) => {
+    try {
+      await install(batch);
+    } catch (error) {
+      if (batch.length > 1) {
+        for (const provider of batch) await attempt([provider]);
+        return;
+      }
+      const [{ source, version }] = batch;
+      wanted[source] = wanted[source].filter((other) => other !== version);
+      missing.push(`${source} ${version}: ${error.message}`);
+    }
+  };
+  while (nextBatch(mirror, wanted).length > 0) {
+    await withLock(lock, async () => {
+      const batch = nextBatch(mirror, wanted);
+      if (batch.length > 0) await attempt(batch);
     });
   }
+  if (missing.length > 0) throw new Error(missing.join("\n"));
 }

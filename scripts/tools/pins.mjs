@@ -5,6 +5,8 @@ export const PROGRAMS = {
   // The Azure mock makes its certificate with openssl.
   engines: ["pulumi-core=3.125.0", "opentofu=1.11.5", "openssl=3.6"],
   terraform: ["terraform=1.15.5"],
+  // Its package would bring a Terraform of its own.
+  terragrunt: ["terragrunt=1.0.6", "--no-deps"],
   go: ["go-nocgo=1.26.3"],
   services: ["python=3.12", "pulumi-sdk-python=3.125.0", "moto=5.1.22", "postgresql=18"],
 };
@@ -53,8 +55,9 @@ const EVERYTHING = {
 /** What each argument of scripts/set-up.mjs installs. */
 export const PROFILES = {
   test: EVERYTHING,
+  unit: { programs: [], providers: {}, fixtures: [], pulumi: [] },
   bench: {
-    programs: ["engines", "go"],
+    programs: ["engines", "go", "services"],
     providers: { "hashicorp/aws": ["6.46.0", "5.100.0"], "hashicorp/random": ["3.9.0"] },
     fixtures: ["mimic"],
     pulumi: [],

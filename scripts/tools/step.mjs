@@ -55,12 +55,13 @@ export async function withLock(lock, action) {
   }
 }
 
+export const isDone = ({ stamp, key }) => fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === key;
+
 /** Runs `action` unless the file `stamp` says that it last ran to its end for the same `key`. */
 export async function step({ stamp, key, lock }, action) {
-  const done = () => fs.existsSync(stamp) && fs.readFileSync(stamp, "utf8") === key;
-  if (done()) return;
+  if (isDone({ stamp, key })) return;
   await withLock(lock, async () => {
-    if (done()) return;
+    if (isDone({ stamp, key })) return;
     fs.rmSync(stamp, { force: true });
     await action();
     fs.mkdirSync(dirname(stamp), { recursive: true });

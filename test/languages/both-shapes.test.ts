@@ -1,4 +1,4 @@
-// tls 4.0.5 lifts `max_items = 1` from `subject`. Each program runs under plain `pulumi up` and a real language host.
+// tls 4.0.5 lifts `max_items = 1` from `subject`. Each program runs under plain `pulumi up`.
 import { expect, test } from "vitest";
 import { PULUMI_GO_ENV, PULUMI_MODULE } from "../../scripts/tools/locations.mjs";
 import { stackWith } from "../support/stack.js";
@@ -95,10 +95,6 @@ test("a Go program for tls 4.0.4 compiles and runs on 4.0.5, is told of the plur
     },
     env: { ...PULUMI_GO_ENV, GOPROXY: "off", PATH: pathWith("generator") },
   });
-  // One program named pulumi-language-go writes SDKs, and another runs programs.
-  const { up } = stack;
-  stack.up = () => up(undefined, { env: { PATH: pathWith("early") } });
-
   const [replace, ...rest] = stepsOf(await stack.spandrel("add", "hashicorp/tls", "4.0.4"));
   expect(rest).toEqual([expect.stringContaining("/sdks/go/tls/v4/tls"), "go mod tidy"]);
   await shell(stack, replace);

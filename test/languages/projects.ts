@@ -9,7 +9,6 @@ const PROGRAMS = {
   current: "pulumi",
   hosts: "pulumi-language-yaml",
   generator: "pulumi-language-go",
-  early: "pulumi-language-nodejs",
 };
 
 /** The tests' PATH with these folders of .tools/pulumi in front. */

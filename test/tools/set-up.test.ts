@@ -7,7 +7,9 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { satisfiesLockfile } from "../../scripts/tools/checkout.mjs";
-import { nextBatch } from "../../scripts/tools/conda.mjs";
+import { installProviders, nextBatch } from "../../scripts/tools/conda.mjs";
+import { downloadAll } from "../../scripts/tools/downloads.mjs";
+import { downloadModules } from "../../scripts/tools/go.mjs";
 import { mirrorPath } from "../../scripts/tools/locations.mjs";
 import { downloadChecked } from "../../scripts/tools/micromamba.mjs";
 import { PROFILES } from "../../scripts/tools/pins.mjs";
@@ -115,6 +117,34 @@ test("only the provider versions that the mirror lacks are installed, one of eac
   ]);
 });
 
+test("one run names every download that fails, and gets the others", async () => {
+  const [mirror, module] = [scratchDir(), scratchDir()];
+  const install = (batch) => {
+    if (batch.some(({ version }) => version === "2")) throw new Error("refused");
+    for (const { source, version } of batch) write(mirrorPath(mirror, source, version));
+  };
+  const providers = { "hashicorp/tls": ["2", "1"], "hashicorp/aws": ["3", "2"] };
+  const names = ["example.test/a", "example.test/b"];
+  const sum = `h1:${"A".repeat(43)}=`;
+  write(join(module, "go.mod"), `module m\ngo 1.21\n${names.map((name) => `require ${name} v1.0.0\n`).join("")}`);
+  write(join(module, "go.sum"), names.map((name) => `${name} v1.0.0 ${sum}\n${name} v1.0.0/go.mod ${sum}\n`).join(""));
+  write(join(module, "m.go"), `package m\n${names.map((name) => `import _ "${name}"\n`).join("")}`);
+  const env = { ...process.env, GOROOT: "", GOTOOLCHAIN: "local", GOPROXY: pathToFileURL(scratchDir()).href };
+
+  const error = await downloadAll([
+    () => installProviders(providers, { mirror, lock: join(mirror, "lock"), install }),
+    () => downloadModules(["."], { cwd: module, env }),
+  ]).catch((caught) => caught);
+
+  expect(error.message.split("\n  ")).toEqual([
+    "Nothing was built, since these could not be had:",
+    "hashicorp/tls 2: refused",
+    "hashicorp/aws 2: refused",
+    ...names.map((name) => expect.stringContaining(`: ${name}@v1.0.0: `)),
+  ]);
+  expect(nextBatch(mirror, { "hashicorp/tls": ["1"], "hashicorp/aws": ["3"] })).toEqual([]);
+});
+
 test("node_modules is kept exactly while it satisfies the lockfile", () => {
   const root = scratchDir();
   const record = (file, packages) => write(join(root, file), JSON.stringify({ packages }));
@@ -139,7 +169,9 @@ test("everything that the demo and the lifecycle cases name is installed", () =>
   const cases = join(ROOT, "test/cases/lifecycle");
   const scenarios = readdirSync(cases).filter((file) => file.endsWith(".json"));
   const binaries = [
-    ...["pulumi", "tofu", "terraform", "go", "openssl", "python", "moto_server", "postgres"].map(toolPath),
+    ...["pulumi", "tofu", "terraform", "terragrunt", "go", "openssl", "python", "moto_server", "postgres"].map(
+      toolPath,
+    ),
     ...Object.entries(PROFILES.demo.providers).flatMap(([source, versions]) =>
       versions.map((version) => providerBinary(source.split("/")[1], version)),
     ),
@@ -161,5 +193,5 @@ test("a missing tool says what to do", () => {
 test("set-up refuses an unknown profile", () => {
   const { status, stderr } = spawnSync(process.execPath, ["scripts/set-up.mjs", "tests"], { cwd: ROOT });
 
-  expect([status, String(stderr)]).toEqual([2, "usage: node scripts/set-up.mjs test|bench|demo\n"]);
+  expect([status, String(stderr)]).toEqual([2, "usage: node scripts/set-up.mjs test|unit|bench|demo\n"]);
 });
