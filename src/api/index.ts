@@ -1,12 +1,14 @@
 // All that the package exports. Callers get plain views, so that the models behind them stay free to change.
-import { existsSync } from "node:fs";
+import { checkFile } from "../check/check-file.js";
+import { reportToJson } from "../check/json.js";
+import { classifyBytes, classifyJson, readPlanBytes } from "../check/plan-file.js";
 import { UserError } from "../errors/user-error.js";
 import { checkName } from "../project/files/config.js";
 import { checkOnly } from "../project/install/only.js";
 import { projectPackage } from "../projection/package.js";
 import { isVersion } from "../registry/versions.js";
 import { checkRules as checkModels } from "../rules/lint/check.js";
-import { loadRules as loadModels } from "../rules/load.js";
+import { readRuleSet } from "../rules/load.js";
 import type { Rule as RuleModel } from "../rules/rule.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { packageSchema } from "../sdk/package-schema.js";
@@ -15,15 +17,17 @@ import { loadProvider } from "../upgrade/sides.js";
 import { formatPath } from "../values/path.js";
 import type {
   Change,
+  CheckPlanOptions,
   LoadSchemaOptions,
   PackageSchema,
+  PlanCheck,
   ProjectSchemaOptions,
   Rule,
   RuleCheck,
   Schema,
 } from "./types.js";
 
-export type { Change, LoadSchemaOptions, PackageSchema, ProjectSchemaOptions, Rule, RuleCheck, Schema };
+export type * from "./types.js";
 
 function views<View extends object, Model>(maker: string) {
   const models = new WeakMap<View, Model>();
@@ -62,12 +66,13 @@ export function compareSchemas(before: Schema, after: Schema): Change[] {
 
 /** The rules of a `spandrel.yaml` and of the files it includes, in the order in which they are tried. */
 export async function loadRules(path: string): Promise<Rule[]> {
-  if (!existsSync(path)) throw new UserError(`there is no file \`${path}\`.`);
-  return (await loadModels(path)).map((rule) => {
+  return (await readRuleSet(path)).rules.map((rule) => {
     const { file, line, action, order, because } = rule;
     const resources = rule.resources.map(({ value }) => value);
     const changes = rule.changes.map(({ value }) => formatPath(value));
-    return RULES.add({ file, line, resources, changes, condition: rule.condition?.text, action, order, because }, rule);
+    const view = { file, line, resources, changes, condition: rule.condition?.text, action, order, because };
+    const addresses = rule.addresses.length > 0 ? rule.addresses.map(({ value }) => value) : undefined;
+    return RULES.add({ ...view, addresses, unknown: rule.unknown === "deny" ? "deny" : undefined }, rule);
   });
 }
 
@@ -88,4 +93,23 @@ export function projectSchema(schema: Schema, options: ProjectSchemaOptions): Pa
   if (!isVersion(version)) throw new UserError(`\`${version}\` is not one exact version, such as \`1.2.0\`.`);
   checkOnly(source, version, source.schema);
   return packageSchema(projectPackage(source));
+}
+
+/** What `spandrel check --format json` prints. `plan` is a path, or what such a file holds: bytes, text or parsed JSON. */
+export async function checkPlan(
+  plan: string | Uint8Array | object,
+  options: CheckPlanOptions = {},
+): Promise<PlanCheck> {
+  const { rules = [], allow = [], workspace, appliedThroughExec = false } = options;
+  for (const [key, list] of Object.entries({ rules, allow }))
+    if (!Array.isArray(list) || list.some((item) => typeof item !== "string"))
+      throw new TypeError(`\`${key}\` must be a list of ${key === "rules" ? "paths" : "patterns"}.`);
+  const path = typeof plan === "string" && !/^\s*(\{|$)|\n/.test(plan) ? plan : undefined;
+  const name = path ?? "the plan";
+  const content = path === undefined ? plan : await readPlanBytes(path, name);
+  const isRaw = typeof content === "string" || content instanceof Uint8Array;
+  const file = isRaw ? classifyBytes(Buffer.from(content), name) : classifyJson(content, name);
+  const request = { file, name, path, rules, allowed: allow, workspace, isAppliedThroughExec: appliedThroughExec };
+  const { report, engine } = await checkFile(request);
+  return reportToJson(report, engine);
 }

@@ -32,7 +32,11 @@ export interface Change {
 export interface Rule {
   readonly file: string;
   readonly line: number;
+  /** Empty for a rule about every type. */
   readonly resources: readonly string[];
+  /** The patterns of the rule's `address`, if it has one. */
+  readonly addresses?: readonly string[] | undefined;
+  /** Empty for a rule about the object, which applies to every delete. */
   readonly changes: readonly string[];
   /** The rule's `if`. */
   readonly condition: string | undefined;
@@ -40,6 +44,8 @@ export interface Rule {
   readonly action: "replace" | "keep" | "forget" | "deny" | "forbid" | "warn" | "allow";
   readonly order: "delete-first" | "create-first" | undefined;
   readonly because: string | undefined;
+  /** Set if the rule refuses at plan time what depends on a value that arrives at apply. */
+  readonly unknown?: "deny" | undefined;
 }
 
 export interface RuleCheck {
@@ -65,4 +71,71 @@ export interface PackageSchema {
   readonly functions: Readonly<Record<string, unknown>>;
   readonly types: Readonly<Record<string, unknown>>;
   readonly [key: string]: unknown;
+}
+
+export interface CheckPlanOptions {
+  /** Paths of rule files, each applied on its own. Without any, the rules of the working directory hold. */
+  readonly rules?: readonly string[] | undefined;
+  /** Address patterns, as for `--allow`. `SPANDREL_ALLOW` is not read. */
+  readonly allow?: readonly string[] | undefined;
+  readonly workspace?: string | undefined;
+  readonly appliedThroughExec?: boolean | undefined;
+}
+
+/** What the rules say of one resource. */
+export interface CheckedResource {
+  /** Terraform's instance address, or Pulumi's URN. */
+  readonly address: string;
+  /** Where a `moved` block or an alias takes it from. */
+  readonly previousAddress?: string;
+  readonly type: string;
+  readonly paths: readonly string[];
+  /** `FILE:LINE` of the rule that accounts for the outcome, and that rule's `because`. */
+  readonly rule?: string;
+  readonly because?: string;
+  /** All that the rules say, in sentences. */
+  readonly message?: string;
+  /** The ID of a forgotten object, unless it is sensitive, and the command that imports it again. */
+  readonly id?: string;
+  readonly importCommand?: string;
+}
+
+/** `paths` are those that force a replacement. */
+export interface PlannedDelete extends CheckedResource {
+  readonly cause: "change" | "requested" | "tainted" | "removed" | "unknown";
+  readonly outcome: "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
+  /** Set for an old object that an earlier replacement left. */
+  readonly deposed?: string;
+  /** A create in the same plan that looks like the same object. */
+  readonly renamedTo?: string;
+}
+
+/** What a rule did to a resource that is not deleted. */
+export interface RuledChange extends CheckedResource {
+  readonly outcome: "kept" | "forgotten" | "warned";
+}
+
+export type PlanDenial = {
+  /** The patterns that `--allow` would need to lift it. Absent where that cannot. */
+  readonly allow?: readonly string[];
+} & (
+  | (CheckedResource & { readonly kind: "delete" | "change" | "move" })
+  | {
+      readonly kind: "max-deletes";
+      readonly rule: string;
+      readonly message: string;
+      readonly limit: number;
+      readonly count: number;
+    }
+);
+
+/** What `spandrel check --format json` prints. */
+export interface PlanCheck {
+  readonly deletes: readonly PlannedDelete[];
+  readonly changes: readonly RuledChange[];
+  /** Changes in place and moves that a rule would have stopped, but for an `allow`. */
+  readonly allowed: readonly CheckedResource[];
+  /** The plan may be applied only if this is empty. */
+  readonly denials: readonly PlanDenial[];
+  readonly warnings: readonly string[];
 }

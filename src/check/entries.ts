@@ -126,15 +126,12 @@ export function inPlaceEntry(found: InPlace, engine: string): Entry {
   };
 }
 
-const allowing = (resources: readonly PlannedResource[], { before, after }: AllowCommand): string =>
-  shellLine([...before, ...resources.flatMap(({ change }) => ["--allow", exactPattern(change.address)]), ...after]);
-
-/** Undefined where `--allow` would not help. */
-export function allowCommandFor(denial: Denial, command: AllowCommand): string | undefined {
-  if (denial.kind !== "max-deletes")
-    return denial.reasons.every(isLiftable) ? allowing([denial.resource], command) : undefined;
-  const surplus = denial.counted.slice(denial.limit.value);
-  return surplus.length <= MOST_ALLOWED_AT_ONCE ? allowing(surplus, command) : undefined;
+/** The patterns that would lift a denial and no more. Undefined where `--allow` would not help. */
+export function patternsToAllow(denial: Denial): string[] | undefined {
+  const isLimit = denial.kind === "max-deletes";
+  const resources = isLimit ? denial.counted.slice(denial.limit.value) : [denial.resource];
+  const helps = isLimit ? resources.length <= MOST_ALLOWED_AT_ONCE : denial.reasons.every(isLiftable);
+  return helps ? resources.map(({ change }) => exactPattern(change.address)) : undefined;
 }
 
 export function tooManyDeletes({ limit, counted }: Denial & { kind: "max-deletes" }): string {
@@ -159,7 +156,8 @@ function adviceFor(reason: Reason, { before }: AllowCommand): string[] {
 export function denialEntries({ deletes, denials }: Report, command: AllowCommand): Entry[] {
   const deleted = new Map(deletes.map((found) => [found.resource, found]));
   return denials.map((denial) => {
-    const line = allowCommandFor(denial, command);
+    const flags = patternsToAllow(denial)?.flatMap((pattern) => ["--allow", pattern]);
+    const line = flags && shellLine([...command.before, ...flags, ...command.after]);
     const wayOut = (sentence: string): Part[] => (line === undefined ? [] : [sentence, { code: [line] }]);
     if (denial.kind === "max-deletes") {
       const advice = "Delete fewer in one run, raise the limit, or leave some out of the count with `--allow PATTERN`.";

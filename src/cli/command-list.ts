@@ -8,6 +8,7 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/schema.js"),
   import("./commands/diff.js"),
   import("./commands/rules.js"),
+  import("./commands/check.js"),
   import("./commands/upgrade.js"),
   import("./commands/exec.js"),
   import("./commands/wrap.js"),

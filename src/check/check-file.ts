@@ -1,0 +1,125 @@
+// `spandrel check` and `checkPlan`: from a file of any kind, and the rules that hold for it, to a report.
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { CONFIG_FILE } from "../project/files/layout.js";
+import { findRuleSet } from "../rules/find.js";
+import type { Known } from "../rules/lint/known.js";
+import { lintForRun } from "../rules/lint/run.js";
+import { readRuleSet } from "../rules/load.js";
+import { foldersUpFrom } from "../rules/locate.js";
+import type { RuleSet } from "../rules/rule-set.js";
+import { readTerraformPlan } from "../terraform/plan/read-plan.js";
+import type { Seal } from "../terraform/plan/seal.js";
+import { shownPath } from "../yaml/text.js";
+import { type CheckOptions, check } from "./check.js";
+import { misspeltTypes } from "./misspelt-types.js";
+import type { Plan } from "./plan.js";
+import type { PlanFile } from "./plan-file.js";
+import type { Report } from "./report.js";
+
+export interface CheckRequest {
+  readonly file: PlanFile;
+  /** How messages name the plan. */
+  readonly name: string;
+  /** Undefined for a plan that has no file. */
+  readonly path: string | undefined;
+  /** With none, the rules are those that hold in the working directory. */
+  readonly rules: readonly string[];
+  readonly allowed: readonly string[];
+  readonly workspace: string | undefined;
+  readonly isAppliedThroughExec: boolean;
+}
+
+export interface CheckResult {
+  readonly report: Report;
+  /** The command that would import a forgotten object. */
+  readonly engine: string;
+}
+
+interface Source extends Pick<CheckOptions, "isBehindSpandrel" | "ruled"> {
+  readonly plan: Plan;
+  readonly known: Known;
+  readonly engine: string;
+}
+
+const BUILT_IN_PROVIDER = "terraform.io/builtin/terraform";
+
+/** The root module or the Pulumi project. A saved plan is read in the folder that made it. */
+function folderOf({ file, path }: CheckRequest): string {
+  const here = process.cwd();
+  const isProject = (dir: string): boolean => ["Pulumi.yaml", "Pulumi.yml"].some((name) => existsSync(join(dir, name)));
+  if (file.kind === "pulumi") return foldersUpFrom(here).find(isProject) ?? here;
+  const folders = file.kind === "saved" && path !== undefined ? [here, dirname(resolve(path))] : [];
+  return folders.find((dir) => existsSync(join(dir, ".terraform"))) ?? here;
+}
+
+async function ruleSetsFor({ file, rules }: CheckRequest, dir: string): Promise<RuleSet[]> {
+  if (rules.length === 0) {
+    const isPulumi = file.kind === "pulumi";
+    return [await findRuleSet(dir, isPulumi ? { engine: "pulumi" } : { engine: "terraform", startDir: process.cwd() })];
+  }
+  const ruleSets: RuleSet[] = [];
+  for (const path of rules) ruleSets.push(await readRuleSet(resolve(path)));
+  // Like a pack, such a policy may have rules for the other engine.
+  return ruleSets.map((set) => ({ ...set, rules: set.rules.map((rule) => ({ ...rule, included: true })) }));
+}
+
+function missedRules({ path, rules }: CheckRequest, ruleSets: readonly RuleSet[], dir: string): string[] {
+  if (rules.length > 0) return [];
+  const files = ruleSets.flatMap((ruleSet) => ruleSet.files);
+  const beside = path === undefined ? undefined : join(dirname(resolve(path)), CONFIG_FILE);
+  if (beside !== undefined && existsSync(beside) && !files.includes(beside))
+    return [
+      `${shownPath(beside)} lies beside the plan, and was not applied. Run the check there, or give \`--rules\`.`,
+    ];
+  return files.length > 0 ? [] : [`no ${CONFIG_FILE} holds in ${dir}, so the deletes are listed and none is denied.`];
+}
+
+function terraformSource(request: CheckRequest, json: unknown, engine: string, seal?: Seal): Source {
+  const { ruled, providers } = seal ?? {};
+  return {
+    plan: { ...readTerraformPlan(json, request.name), workspace: seal?.workspace },
+    engine,
+    // A plan shows the engine's own resource type like any other, so here every rule can reach it.
+    known: { engine: "terraform", types: ["terraform_data"] },
+    isBehindSpandrel: ({ provider = "" }, { rules }) =>
+      (request.isAppliedThroughExec || (seal?.isSealed === true && seal.isUnder(rules))) &&
+      provider !== BUILT_IN_PROVIDER &&
+      (providers?.includes(provider) ?? true),
+    ruled: ruled && (({ change, deposed }) => (deposed === undefined && ruled[change.address]) || []),
+  };
+}
+
+async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir: string): Promise<Source> {
+  const { file, name, allowed, isAppliedThroughExec } = request;
+  if (file.kind === "saved") {
+    const { showSavedPlan } = await import("../terraform/plan/show.js");
+    const { json, engine, seal } = await showSavedPlan(file.bytes, name, dir);
+    return terraformSource(request, json, engine, seal);
+  }
+  if (file.kind === "terraform") return terraformSource(request, file.json, "terraform");
+  const { readPulumiPreview } = await import("../pulumi/preview/read-preview.js");
+  const plan = await readPulumiPreview(file.json, name, { dir, ruleSets, allowed });
+  return {
+    plan,
+    engine: "pulumi",
+    known: plan.known,
+    isBehindSpandrel: (each) => isAppliedThroughExec && plan.isBehindSpandrel(each),
+  };
+}
+
+export async function checkFile(request: CheckRequest): Promise<CheckResult> {
+  const dir = folderOf(request);
+  const ruleSets = await ruleSetsFor(request, dir);
+  const { plan, engine, known, ...hooks } = await sourceOf(request, ruleSets, dir);
+  const { allowed, workspace = plan.workspace } = request;
+  const warnings = [
+    ...missedRules(request, ruleSets, dir),
+    ...ruleSets.flatMap((ruleSet) => [...lintForRun(ruleSet, known), ...misspeltTypes(ruleSet.rules, plan)]),
+    ...(workspace !== (plan.workspace ?? workspace)
+      ? [`${request.name} was made for \`${plan.workspace}\`, and is checked as if for \`${workspace}\`.`]
+      : []),
+  ];
+  const report = check(plan, { ruleSets, allowed, workspace, ...hooks });
+  return { report: { ...report, warnings: [...new Set([...warnings, ...report.warnings])] }, engine };
+}

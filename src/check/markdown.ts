@@ -1,0 +1,76 @@
+// A report as a comment on a pull request. The author of that request chose the addresses and values in it.
+import { neutral } from "../cli/terminal.js";
+import { count } from "../report/entries.js";
+import { plain } from "../report/markdown.js";
+import { type AllowCommand, denialEntries, type Entry, otherEntries, type Part, totals } from "./entries.js";
+import type { Report } from "./report.js";
+
+/** GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and the pipeline's own words. */
+const MOST_BYTES = 62_000;
+const LONGEST_TEXT = 2000;
+
+const cut = (text: string): string => (text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
+
+/** Only a name of ordinary characters goes between backticks. */
+const code = (text: string): string => (/^[\w.:$/"[\]* -]+$/.test(text) ? `\`${text}\`` : plain(text));
+
+/** The backticks in a sentence are Spandrel's or a user's, so what lies between them is escaped all the same. */
+const sentence = (text: string): string =>
+  cut(text)
+    .split(/(?<=^|[ (])`([^`]+)`(?=$|[ .,:)])/)
+    .map((piece, index) => (index % 2 === 1 ? code(piece) : piece.replace(/\S(.*\S)?/s, plain)))
+    .join("")
+    .replaceAll(/\s+/g, " ");
+
+/** In a list item, each line of a fence must keep the item's indent. */
+function written(part: Part): string {
+  if (typeof part === "string") return `  ${sentence(part)}`;
+  const lines = part.code.map((line) => neutral(line).replaceAll("\n", "\\n"));
+  if (lines.some((line) => line.length > LONGEST_TEXT)) return "  (Too long to show here.)";
+  const longest = Math.max(2, ...(lines.join().match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longest + 1);
+  return [fence, ...lines, fence].map((line) => `  ${line}`).join("\n");
+}
+
+const brief = ({ outcome, subject, summary }: Entry): string =>
+  `- **${outcome}** ${code(cut(subject))}: ${sentence(summary)}`;
+
+const full = (entry: Entry): string => [brief(entry), ...entry.parts.map(written)].join("\n\n");
+
+const sizeOf = (text: string): number => Buffer.byteLength(text) + 2;
+
+/** As many items as fit in `room`. Where not all fit in full, the later ones are given briefly. */
+function fitted<Item>(items: readonly Item[], room: number, long: (item: Item) => string, short = long): string[] {
+  const take = (from: number, limit: number, write: (item: Item) => string): string[] => {
+    const texts: string[] = [];
+    let left = limit;
+    for (const item of items.slice(from)) {
+      const text = write(item);
+      left -= sizeOf(text);
+      if (left < 0) break;
+      texts.push(text);
+    }
+    return texts;
+  };
+  const all = take(0, room, long);
+  if (all.length === items.length) return all;
+  const first = take(0, room / 3, long);
+  return [...first, ...take(first.length, room - sizeOf(first.join("\n\n")), short)];
+}
+
+export function renderMarkdown(report: Report, command: AllowCommand, engine: string): string {
+  const blocks = ["## Spandrel check", totals(report)];
+  function section<Item>(title: string, items: readonly Item[], fit: (room: number) => string[]): void {
+    if (items.length === 0) return;
+    const texts = fit(MOST_BYTES - sizeOf(blocks.join("\n\n")));
+    const left = items.length - texts.length;
+    blocks.push(`### ${title} (${items.length})`, ...texts);
+    if (left > 0) blocks.push(`${count(left, "more line")} would not fit. \`--format text\` has them all.`);
+  }
+  const [denials, others] = [denialEntries(report, command), otherEntries(report, engine)];
+  const warning = (text: string): string => `- Warning: ${sentence(text)}`;
+  section("Denied", denials, (room) => fitted(denials, room, full, brief));
+  section("Warnings", report.warnings, (room) => fitted(report.warnings, others.length ? room / 2 : room, warning));
+  section("Other deletes and changes", others, (room) => fitted(others, room, full, brief));
+  return blocks.join("\n\n");
+}

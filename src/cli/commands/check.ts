@@ -1,0 +1,79 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { CheckResult } from "../../check/check-file.js";
+import type { AllowCommand } from "../../check/text.js";
+import { allowedIn } from "../../policy/model.js";
+import { examples } from "../examples.js";
+import { EXIT } from "../exit-status.js";
+import { print, warn } from "../terminal.js";
+
+const RENDERERS = {
+  text: async ({ report, engine }, again) => (await import("../../check/text.js")).renderText(report, again, engine),
+  json: async ({ report, engine }) =>
+    JSON.stringify((await import("../../check/json.js")).reportToJson(report, engine), null, 2),
+  markdown: async ({ report, engine }, again) =>
+    (await import("../../check/markdown.js")).renderMarkdown(report, again, engine),
+} satisfies Record<string, (result: CheckResult, again: AllowCommand) => Promise<string>>;
+
+interface Options {
+  readonly format: keyof typeof RENDERERS;
+  readonly rules?: string[];
+  readonly allow?: string[];
+  readonly workspace?: string;
+  readonly appliedThroughExec?: true;
+}
+
+/** An empty value is what an unset variable in a pipeline gives. */
+function nonEmpty(value: string): string {
+  if (value.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return value;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(value)];
+
+async function run(plan: string, options: Options): Promise<void> {
+  const { format, rules = [], allow = [], workspace, appliedThroughExec = false } = options;
+  const { classifyBytes, readPlanBytes } = await import("../../check/plan-file.js");
+  const { checkFile } = await import("../../check/check-file.js");
+  const name = plan === "-" ? "standard input" : plan;
+  const result = await checkFile({
+    file: classifyBytes(await readPlanBytes(plan, name), name),
+    name,
+    path: plan === "-" ? undefined : plan,
+    rules,
+    allowed: [...allow, ...allowedIn(process.env)],
+    workspace,
+    isAppliedThroughExec: appliedThroughExec,
+  });
+  const before = [
+    ...["spandrel", "check", /^-./.test(plan) ? `./${plan}` : plan],
+    ...rules.flatMap((path) => ["--rules", path]),
+    ...(workspace === undefined ? [] : ["--workspace", workspace]),
+    ...(appliedThroughExec ? ["--applied-through-exec"] : []),
+    ...allow.flatMap((pattern) => ["--allow", pattern]),
+  ];
+  for (const warning of result.report.warnings) warn(warning);
+  print(await RENDERERS[format](result, { before, after: [] }));
+  if (result.report.denials.length > 0) process.exitCode = EXIT.finding;
+}
+
+export function register(program: Command): void {
+  program
+    .command("check")
+    .summary("hold a plan or a preview against the rules")
+    .description("Lists every delete in a plan, its cause, and what the rules say. Exits with 1 if anything is denied.")
+    .argument("<plan>", "the output of `show -json` or `pulumi preview --json`, a saved plan, or - for standard input")
+    .addOption(new Option("--format <format>", "how to write it").choices(Object.keys(RENDERERS)).default("text"))
+    .option("--rules <file>", "use this file and look for no other; each one given can deny", collect)
+    .option("--allow <address>", "lift every deny and forbid for what this pattern covers; may be repeated", collect)
+    .option("--workspace <name>", "what conditions see as `workspace`", nonEmpty)
+    .option("--applied-through-exec", "the plan is made and applied through `spandrel exec`, so `forget` holds")
+    .addHelpText(
+      "after",
+      examples(
+        "tofu show -json tfplan | spandrel check -",
+        "spandrel check plan.json --rules policy.yaml --workspace prod --format markdown",
+        "pulumi preview --json --show-replacement-steps --show-sames | spandrel check -",
+      ),
+    )
+    .action(run);
+}

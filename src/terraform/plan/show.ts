@@ -1,0 +1,48 @@
+// Has the engine write a saved plan as JSON. That takes the providers' schemas, so the folder must be initialised.
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parsePlanJson } from "../../check/json-input.js";
+import { UserError } from "../../errors/user-error.js";
+import { ENGINES, type Engine, isOnPath } from "../exec/command-line.js";
+import { runAside } from "../exec/run.js";
+import { readSeal, type Seal } from "./seal.js";
+
+export interface ShownPlan {
+  readonly json: unknown;
+  readonly engine: Engine;
+  readonly seal: Seal | undefined;
+}
+
+/** Each engine refuses a plan that any other engine or version wrote, so the one that reads it is the right one. */
+async function show(path: string, dir: string): Promise<ShownPlan> {
+  const seal = await readSeal(path);
+  const failures: string[] = [];
+  for (const engine of ENGINES.filter((each) => isOnPath(each, process.env))) {
+    const args = [`-chdir=${dir}`, "show", "-json", "-no-color", path];
+    const { ok, stdout, stderr } = await runAside({ program: engine, args, env: process.env });
+    if (ok) return { json: parsePlanJson(stdout.slice(stdout.search(/^\{/m)), path), engine, seal };
+    failures.push(`${engine}: ${(stderr || stdout).trim().replaceAll(/\s+/g, " ")}`);
+  }
+  throw new UserError(
+    [
+      `cannot read ${path} as a saved plan. That takes the engine and the initialised folder that made it.`,
+      ...(failures.length > 0 ? failures : ["Neither `tofu` nor `terraform` is on PATH."]),
+      "Run the check there, or give it the output of `tofu show -json PLAN` (or the same with `terraform`).",
+    ].join("\n  "),
+  );
+}
+
+/** It works on a copy, since the bytes may have come through a pipe. */
+export async function showSavedPlan(bytes: Buffer, name: string, dir: string): Promise<ShownPlan> {
+  const scratch = await mkdtemp(join(tmpdir(), "spandrel-"));
+  const copy = join(scratch, "plan");
+  try {
+    await writeFile(copy, bytes, { mode: 0o600 });
+    return await show(copy, dir);
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(error.message.replaceAll(copy, () => name)) : error;
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
