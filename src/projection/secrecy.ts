@@ -22,9 +22,19 @@ export interface Secrecy {
   readonly places: SecretPlaces | undefined;
   /** The secret strings themselves, which providers copy to other attributes (`tags` to `tags_all`). */
   readonly texts: ReadonlySet<string>;
+  /** The keys of the maps that are secret as a whole. A map that has one is a copy, and is as secret. */
+  readonly keys: ReadonlySet<string>;
 }
 
-export const NO_SECRETS: Secrecy = { places: undefined, texts: new Set() };
+export const NO_SECRETS: Secrecy = { places: undefined, texts: new Set(), keys: new Set() };
+
+export const isSecretFree = ({ places, texts, keys }: Secrecy): boolean => !places && texts.size + keys.size === 0;
+
+/** `own`, and whatever repeats a secret of `other`, which has other places. */
+export function withCopiesOf(other: Secrecy, own: Secrecy): Secrecy {
+  if (isSecretFree(other)) return own;
+  return { ...own, texts: new Set([...own.texts, ...other.texts]), keys: new Set([...own.keys, ...other.keys]) };
+}
 
 /** A shorter secret counts only where it is the whole of a string, or it would be found everywhere. */
 const SHORTEST_EMBEDDED = 8;
@@ -89,12 +99,26 @@ function addPlaces(places: SecretPlaces, outer: Shape | undefined, value: Proper
   return places;
 }
 
+/** The keys of each map that lies within a secret. Those of an object are the schema's. */
+function* secretKeys(outer: Shape | undefined, value: PropertyValue, isWithin: boolean): Generator<string> {
+  const [plain, shape, isHidden] = [reveal(value), itemShape(outer), isWithin || isSecret(value)];
+  if (isArray(plain)) for (const item of plain) yield* secretKeys(outer, item, isHidden);
+  if (!isMap(plain)) return;
+  for (const [name, item] of plain) {
+    if (isHidden && shape?.kind !== "object") yield name.normalize("NFC");
+    const inner =
+      shape?.kind === "object" ? propertyNamed(shape, name)?.shape : shape?.kind === "map" ? shape.element : shape;
+    yield* secretKeys(inner, item, isHidden);
+  }
+}
+
 export function secrecyOf(shape: Shape, inputs: PropertyValue): Secrecy {
   if (!containsSecret(inputs)) return NO_SECRETS;
   const texts = [...secretLeaves(inputs)].filter((leaf) => typeof leaf === "string").filter((text) => text !== "");
   return {
     places: addPlaces({ whole: false, inside: new Map() }, shape, inputs),
     texts: new Set(texts.flatMap(spellingsOf).map((text) => text.normalize("NFC"))),
+    keys: new Set(secretKeys(shape, inputs, false)),
   };
 }
 

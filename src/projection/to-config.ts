@@ -14,9 +14,9 @@ import { type ObjectShape, propertyNamed, type Shape } from "./shape.js";
 export interface InputDiagnostic {
   readonly path: Path;
   readonly text: string;
-  /** Both names of one field, if the fault is that the object at `path` has both. */
+  /** Both names of one field, if the problem is that the object at `path` has both. */
   readonly clash?: readonly string[];
-  /** Set if the fault is only that of a retired name, whose value has been converted all the same. */
+  /** Set if the problem is only that of a retired name, whose value has been converted all the same. */
   readonly retired?: true;
 }
 
@@ -27,7 +27,7 @@ export interface Conversion {
   readonly warnings: readonly InputDiagnostic[];
 }
 
-interface Remarks {
+interface InputDiagnostics {
   readonly problems: InputDiagnostic[];
   readonly warnings: InputDiagnostic[];
 }
@@ -72,16 +72,16 @@ function literalShape(input: PropertyValue): Shape | undefined {
 }
 
 /** Undefined if the input is of the wrong kind. */
-function convertKnown(shape: Shape, input: PropertyValue, path: Path, remarks: Remarks): Value | undefined {
+function convertKnown(shape: Shape, input: PropertyValue, path: Path, found: InputDiagnostics): Value | undefined {
   const child = (inner: Shape, item: PropertyValue, step: string | number): Value =>
-    convert(inner, item, [...path, step], remarks);
+    convert(inner, item, [...path, step], found);
   switch (shape.kind) {
     case "dynamic": {
       const literal = literalShape(input);
-      return literal && convertKnown(literal, input, path, remarks);
+      return literal && convertKnown(literal, input, path, found);
     }
     case "single":
-      return (shape.collection === "set" ? setOf : listOf)([convert(shape.element, input, path, remarks)]);
+      return (shape.collection === "set" ? setOf : listOf)([convert(shape.element, input, path, found)]);
     case "array":
       if (!isArray(input)) return undefined;
       return (shape.collection === "set" ? setOf : listOf)(
@@ -89,7 +89,7 @@ function convertKnown(shape: Shape, input: PropertyValue, path: Path, remarks: R
       );
     case "wrapped":
       if (!isArray(input)) return undefined;
-      if (input.length > 1) remarks.problems.push({ path, text: `takes at most 1 item, but has ${input.length}` });
+      if (input.length > 1) found.problems.push({ path, text: `takes at most 1 item, but has ${input.length}` });
       return child(shape.element, input[0] ?? null, 0);
     case "tuple":
       if (!isArray(input) || input.length !== shape.elements.length) return undefined;
@@ -99,19 +99,19 @@ function convertKnown(shape: Shape, input: PropertyValue, path: Path, remarks: R
         ? objectOf([...input].map(([key, item]) => [key.normalize("NFC"), child(shape.element, item, key)]))
         : undefined;
     case "object":
-      return isMap(input) ? convertObject(shape, input, path, remarks) : undefined;
+      return isMap(input) ? convertObject(shape, input, path, found) : undefined;
     default:
       return primitive(shape.kind, input);
   }
 }
 
-function convert(shape: Shape, wrapped: PropertyValue, path: Path, remarks: Remarks): Value {
+function convert(shape: Shape, wrapped: PropertyValue, path: Path, found: InputDiagnostics): Value {
   const input = reveal(wrapped);
   if (input === null) return null;
   if (isSpecial(input) && input.special === "unknown") return UNKNOWN;
-  const value = convertKnown(shape, input, path, remarks);
+  const value = convertKnown(shape, input, path, found);
   if (value === undefined) {
-    remarks.problems.push({ path, text: `expected ${expectation(shape)}, but got ${kindOf(input)}` });
+    found.problems.push({ path, text: `expected ${expectation(shape)}, but got ${kindOf(input)}` });
     return UNKNOWN;
   }
   return shape.kind === "dynamic" ? typed(value) : value;
@@ -134,7 +134,7 @@ function unknownObject(block: Block): Value {
 }
 
 /** Holds a list, set or map of nested objects to what Terraform's own language can say. */
-function checkMembers({ nested, kind }: Field, value: Value, path: Path, { problems }: Remarks): Value {
+function checkMembers({ nested, kind }: Field, value: Value, path: Path, { problems }: InputDiagnostics): Value {
   if (nested && holdsOne(nested) && kind === "block" && isUnknown(value)) return unknownObject(nested.block);
   if (!nested || holdsOne(nested) || isUnknown(value)) return value;
   const count = itemsOf(value).length;
@@ -156,48 +156,53 @@ function checkMembers({ nested, kind }: Field, value: Value, path: Path, { probl
   });
 }
 
-function convertField(field: Field, owner: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
+function convertField(
+  field: Field,
+  owner: ObjectShape,
+  input: PropertyMap,
+  path: Path,
+  found: InputDiagnostics,
+): Value {
   const forms = owner.forms.get(field.name) ?? [];
   const retired = [...owner.retired.values()].filter((property) => property.field === field);
   const [given, second] = [...forms, ...retired].filter(({ name }) => reveal(input.get(name) ?? null) !== null);
   if (!given) {
     const name = forms[0]?.name ?? field.name;
-    if (field.required) remarks.problems.push({ path: [...path, name], text: "missing required property" });
+    if (field.required) found.problems.push({ path: [...path, name], text: "missing required property" });
     return absentValue(field);
   }
   const at = [...path, given.name];
   if (second)
-    remarks.problems.push({
+    found.problems.push({
       path,
       text: `\`${given.name}\` and \`${second.name}\` are two names for one property; set only one`,
       clash: [given.name, second.name],
     });
   if (retired.includes(given)) {
     const text = `this name is retired under \`shapes\` in spandrel.yaml. Use \`${forms[0]?.name}\`.`;
-    remarks.problems.push({ path: at, text, retired: true });
+    found.problems.push({ path: at, text, retired: true });
   }
-  if (given.input === "never")
-    remarks.problems.push({ path: at, text: "this is an output, which a program cannot set" });
+  if (given.input === "never") found.problems.push({ path: at, text: "this is an output, which a program cannot set" });
   // The provider warns of its own deprecations.
   if (given.deprecated !== undefined && given.deprecated !== field.deprecated)
-    remarks.warnings.push({ path: at, text: given.deprecated });
-  const value = convert(given.shape, input.get(given.name) ?? null, at, remarks);
-  return checkMembers(field, value ?? absentValue(field), at, remarks);
+    found.warnings.push({ path: at, text: given.deprecated });
+  const value = convert(given.shape, input.get(given.name) ?? null, at, found);
+  return checkMembers(field, value ?? absentValue(field), at, found);
 }
 
-function convertObject(shape: ObjectShape, input: PropertyMap, path: Path, remarks: Remarks): Value {
+function convertObject(shape: ObjectShape, input: PropertyMap, path: Path, found: InputDiagnostics): Value {
   for (const [name, value] of input) {
     if (propertyNamed(shape, name) || value === null || (path.length === 0 && name.startsWith("__"))) continue;
     const inputs = [...shape.properties.values()]
       .filter((property) => property.input !== "never")
       .map((property) => property.name);
-    remarks.problems.push({ path: [...path, name], text: `unknown property.${didYouMean(name, inputs)}` });
+    found.problems.push({ path: [...path, name], text: `unknown property.${didYouMean(name, inputs)}` });
   }
-  return buildObject(shape.block, (field) => convertField(field, shape, input, path, remarks));
+  return buildObject(shape.block, (field) => convertField(field, shape, input, path, found));
 }
 
 /** The Terraform value that a program's input stands for. At the top of an object, keys with `__` are bookkeeping. */
 export function toConfig(shape: Shape, input: PropertyValue, path: Path = []): Conversion {
-  const remarks: Remarks = { problems: [], warnings: [] };
-  return { config: convert(shape, input, path, remarks), ...remarks };
+  const found: InputDiagnostics = { problems: [], warnings: [] };
+  return { config: convert(shape, input, path, found), ...found };
 }

@@ -11,7 +11,7 @@ const DYNAMIC: Shape = { kind: "dynamic" };
 type Choose = (forms: readonly Property[], value: Value) => readonly Property[];
 
 const within = (secrecy: Secrecy, key: string): Secrecy =>
-  secrecy.places ? { places: secrecy.places.inside.get(key), texts: secrecy.texts } : secrecy;
+  secrecy.places ? { ...secrecy, places: secrecy.places.inside.get(key) } : secrecy;
 
 function project(shape: Shape, wrapped: Value, secrecy: Secrecy, choose: Choose): PropertyValue {
   const value = unwrap(wrapped);
@@ -28,6 +28,8 @@ function project(shape: Shape, wrapped: Value, secrecy: Secrecy, choose: Choose)
   if (value.kind !== "object") return itemsOf(value).map((item, index) => project(inner(index), item, secrecy, choose));
   if (shape.kind === "object")
     return new Map([...projectObject(shape, value, secrecy, choose)].filter(([, item]) => item !== null));
+  if (secrecy.keys.size > 0 && [...value.entries.keys()].some((key) => secrecy.keys.has(key)))
+    return secret(project(shape, value, NO_SECRETS, choose));
   return new Map([...value.entries].map(([key, item]) => [key, project(inner(0), item, within(secrecy, key), choose)]));
 }
 

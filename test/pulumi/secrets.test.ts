@@ -69,6 +69,29 @@ test("a nested input that becomes secret is hidden in the state without a call t
   expect((await stack.preview(hidden)).actions).toEqual({ it: "same" });
 });
 
+test("a secret setting and the keys of a secret map stay secret wherever the provider repeats them", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  const program =
+    (hide) =>
+    ({ fixture, pulumi }) => {
+      const provider = new fixture.Provider("p", { endpoint: hide(pulumi, "hush-endpoint") });
+      // `payload` stands for an output that the provider fills from its settings.
+      new fixture.Thing("echo", { name: "echo", payload: { at: "hush-endpoint" } }, { provider });
+      const tags = pulumi.secret({ "hush-key": "v" });
+      const { id } = new fixture.Thing("map", { name: "map", tags }, { provider });
+      return { id, isSecret: pulumi.isSecret(fixture.getSettingsOutput({ provider }).endpoint) };
+    };
+  await stack.up(program((_, text) => text));
+  const { outputs } = await stack.up(program((pulumi, text) => pulumi.secret(text)));
+  expect(outputs.isSecret).toBe(true);
+  expect(JSON.stringify(stack.resources().echo.outputs)).not.toContain("hush-");
+
+  const drifted = { "hush-key": "v", "hush-added": "hush-too" };
+  stack.drift(outputs.id, { tags: drifted, tags_all: drifted });
+  await stack.refresh();
+  expect(JSON.stringify(stack.resources().map)).not.toContain("hush-");
+});
+
 test("a write-only value reaches the provider and no output; an invalid secret is not quoted", async () => {
   const stack = await stackWith({ providers: ["spandrel/fixture", "hashicorp/local 2.9.0"] });
   const program = (secretWo, secretWoVersion) => (sdks) =>

@@ -68,7 +68,7 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   expect(saidOf(preview, "forgotten")).toMatch(/^Forgotten by a rule: .*`zone`/);
   expect(saidOf(preview, "asked")).toMatch(/^Replaced by the program: .*`value`/);
   expect(preview.text).not.toContain("hush");
-  expect(preview.text).toContain("`legacy_thnig`. Did you mean `legacy_thing`?");
+  expect(preview.text).toMatch(/`legacy_thnig`.* Did you mean `legacy_thing`\?/);
   expect(preview.text).toContain("Did you mean `list_block`?");
 
   await stack.up(program("2"));

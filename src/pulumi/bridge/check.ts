@@ -3,9 +3,9 @@ import { planCreate } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
-import { rulesFor } from "../../rules/rule.js";
 import { withName } from "./generated-name.js";
-import { guardRequestedReplacement } from "./guard.js";
+import { guardReplacement } from "./guard.js";
+import { storedUrn, withUrn } from "./hidden-inputs.js";
 import { priorOf, type Resource } from "./resource.js";
 import { mayBeRestored } from "./two-names.js";
 
@@ -22,12 +22,16 @@ export async function check(
   seed: Uint8Array,
 ): Promise<Checked> {
   const { session, provider, shape, type, urn, warn } = resource;
-  const inputs = markSensitive(shape, withName(resource, olds, news, seed));
-  // They stay in memory for the whole run, and only a rule or the delete after a create or an import looks at them again.
-  const isNeeded = olds.size === 0 || session.history.successorOf(urn) || rulesFor(resource.rules, type).length > 0;
-  session.history.noteCheck(urn, isNeeded ? inputs : undefined);
+  const { history } = session;
+  const inputs = withUrn(markSensitive(shape, withName(resource, olds, news, seed)), urn);
+  const oldInputs = history.checkOf(urn)?.oldInputs ?? olds;
+  history.noteCheck(urn, { inputs, oldInputs });
+  history.noteAlias(storedUrn(oldInputs) ?? urn, urn);
   session.redactor.learn(inputs);
-  if (olds.size === 0) guardRequestedReplacement(resource);
+  if (olds.size === 0) {
+    history.listed.remove(urn);
+    guardReplacement(resource, oldInputs);
+  }
 
   const { config, warnings, ...conversion } = toConfig(shape, inputs);
   const problems = conversion.problems.filter((problem) => !mayBeRestored(problem, olds, inputs));
@@ -42,8 +46,8 @@ export async function check(
   // (`replaceOnChanges`, `--replace`), this is the last call before the delete.
   if (failures.length === 0 && olds.size === 0) {
     const { planned } = await planCreate(provider, type, config, warn);
-    const answer = session.history.answerFor(urn);
-    if (answer) session.history.replaced.note((await priorOf(resource, answer.outputs)).prior.state, planned.state);
+    const diffed = history.diffOf(urn);
+    if (diffed) history.replaced.note((await priorOf(resource, diffed.outputs)).prior.state, planned.state);
   }
   return { inputs, failures };
 }

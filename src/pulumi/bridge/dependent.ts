@@ -1,12 +1,9 @@
-import { UserError } from "../../errors/user-error.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange } from "../../lifecycle/plan.js";
 import { ruleErrors } from "../../planning/with-rules.js";
 import { decide } from "../../policy/decide.js";
 import { cite, stopFor } from "../../policy/explain.js";
 import { ofKind } from "../../policy/reasons.js";
-import { IGNORED_KEY } from "../../projection/ignored.js";
-import { type PropertyMap, reveal } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
 import { isConfigurable } from "../../schema/model.js";
 import { buildObject } from "../../schema/walk.js";
@@ -14,18 +11,14 @@ import { changedLeaves } from "../../values/changes.js";
 import { type Path, type Step, startsWith } from "../../values/path.js";
 import { mapChildren } from "../../values/transform.js";
 import { childAt, childrenOf, isEmpty, isWhollyKnown, UNKNOWN, type Value } from "../../values/value.js";
-import type { DiffRequest, Finding } from "./diff.js";
+import type { Description, DiffRequest } from "./describe-change.js";
+import { notedIgnores } from "./hidden-inputs.js";
 import { toLeaves } from "./leaves.js";
+import { refusal, report } from "./messages.js";
 import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
 
 const CAUSE = "This resource takes an input from one that is deleted before it is replaced";
 const CASCADE = "If the service deletes it along with the other, `pulumi up --refresh` brings it back.";
-
-/** The `ignoreChanges` option as the generated SDK noted it. Older engines pass none with this request. */
-function notedIgnores(inputs: PropertyMap): string[] {
-  const noted = reveal(inputs.get(IGNORED_KEY) ?? null);
-  return typeof noted === "string" ? noted.split("\n") : [];
-}
 
 const hasParts = (value: Value): boolean => [...childrenOf(value)].length > 0;
 
@@ -53,11 +46,11 @@ function surelyForces({ session }: Resource, name: Step, old: Value, forced: rea
  * inputs may count; all else waits for the dependent's own turn. The other inputs are the old ones, which
  * the program may be about to change, so no condition may go by them.
  */
-export async function describeDependent(resource: Resource, request: DiffRequest): Promise<Finding> {
+export async function describeDependent(resource: Resource, request: DiffRequest): Promise<Description> {
   const { policy, programNames, rules, session, shape, type, unruled, urn } = resource;
   const { inputs, oldInputs, outputs } = request;
-  const faults = ruleErrors(rules, unruled.schema, type);
-  if (faults.length > 0) throw new DiagnosticsError(faults.map(stopFor));
+  const errors = ruleErrors(rules, unruled.schema, type);
+  if (errors.length > 0) throw new DiagnosticsError(errors.map(stopFor));
 
   const { prior } = await priorOf(resource, outputs);
   const [asked, old] = [toConfig(shape, inputs).config, toConfig(shape, oldInputs).config];
@@ -85,8 +78,8 @@ export async function describeDependent(resource: Resource, request: DiffRequest
     forcing: possibly,
   });
   if (kind === "deny") {
-    const advice = `${CAUSE}. With \`deleteBeforeReplace: false\` on that one, this one is judged by the new value.`;
-    throw new UserError([...reasons.map((reason) => programNames.explain(reason)), advice].join("\n"));
+    const note = `${CAUSE}. With \`deleteBeforeReplace: false\` on that one, this one is decided by the new value.`;
+    throw refusal(resource, reasons, { note });
   }
   if (kind === "undecided") {
     const rulesInDoubt = ofKind(reasons, "undecided", "unknown", "keep", "forget", "deny", "forbid", "failed")
@@ -110,7 +103,8 @@ export async function describeDependent(resource: Resource, request: DiffRequest
   }
 
   session.log.info(`${programNames.explain({ kind: "forced", paths: forced })} ${CAUSE}.`, urn);
-  session.history.noteAnswer(urn, { outputs, action: "replace" });
+  report(resource, reasons, prior.state);
+  session.history.noteDiff(urn, { outputs, action: "replace" });
   session.history.replaced.note(prior.state, plan.creation.planned.state);
   return {
     action: "replace",

@@ -5,15 +5,17 @@ import type { Reason } from "../../lifecycle/reason.js";
 import type { Decision, ResourceChange } from "../../policy/model.js";
 import { formatPath, overlap, type Path } from "../../values/path.js";
 import { ruleThatReplaces } from "./advice.js";
+import type { Transition } from "./messages.js";
 import type { ProgramNames } from "./program-names.js";
 
-/** Why `Diff` answers as it does. */
+/** Why `Diff` responds as it does. */
 export interface DiffDetails {
   readonly reasons: readonly Reason[];
   /** The changed paths that the engine is told of, in Terraform's names. */
   readonly edits: readonly Path[];
   /** The provider's refusal to update, which is being held back. */
   readonly refusal?: Error;
+  readonly transition: Transition;
   readonly programNames: ProgramNames;
   /** What the policy says if the engine goes on to replace the resource by itself. */
   ifRequested(stage: ResourceChange["stage"]): Decision;

@@ -1,53 +1,89 @@
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import type { Value } from "../../values/value.js";
 import type { DiffDetails } from "./diff-details.js";
+import { ListedObjects } from "./listed-objects.js";
 import { ReplacedValues } from "./replaced-values.js";
 
+/** The last `Check` of a resource. */
+export interface CheckCall {
+  readonly inputs: PropertyMap;
+  /** From its first `Check` of the run. Empty for a new resource, and under `--replace`. */
+  readonly oldInputs: PropertyMap;
+}
+
+/** What `Diff` said of a stored object. */
+export interface DiffCall {
+  readonly outputs: PropertyMap;
+  readonly action: "none" | "update" | "replace";
+  readonly details?: DiffDetails | undefined;
+}
+
+export interface Refresh {
+  readonly before: Value;
+  readonly after: Value;
+}
+
 /**
- * What the engine has asked so far about each resource. It calls `Diff` for three purposes and does not say
- * which: only the calls before it tell.
+ * The calls that the engine has made so far, by URN. It calls `Check`, `Diff` and `Delete` for several purposes and
+ * does not say which (pkg/resource/deploy/step_generator.go): only the calls before them tell.
+ *
+ * `Session` owns the one instance, and this is all that the bridge remembers of resources. It ends with the process,
+ * and the engine starts new processes for each preview and each update. Before that, only a refresh is cleared: by
+ * the `Diff` that describes it, or by a `Check`, which shows that no such `Diff` is coming.
  */
 export class History {
-  readonly #checked = new Map<string, PropertyMap>();
-  readonly #answers = new Map<string, Answer>();
+  readonly #checks = new Map<string, CheckCall>();
+  readonly #diffs = new Map<string, DiffCall>();
   readonly #refreshes = new Map<string, Refresh>();
-  readonly #successors = new Map<string, Successor>();
+  readonly #aliases = new Map<string, string>();
+  readonly listed = new ListedObjects();
   readonly replaced = new ReplacedValues();
 
-  noteCheck(urn: string, inputs: PropertyMap = new Map()): void {
-    this.#checked.set(urn, inputs);
+  /** Whether a program is running. A destroy checks and compares nothing. */
+  get hasProgram(): boolean {
+    return this.#checks.size + this.#diffs.size > 0;
+  }
+
+  /** @deprecated Use `checkOf`. */
+  wasChecked(urn: string): boolean {
+    return this.#checks.has(urn);
+  }
+
+  /** @deprecated Use `diffOf`. */
+  answerFor(urn: string): DiffCall | undefined {
+    return this.diffOf(urn);
+  }
+
+  noteCheck(urn: string, call: CheckCall = { inputs: new Map(), oldInputs: new Map() }): void {
+    this.#checks.set(urn, call);
     this.#refreshes.delete(urn);
   }
 
-  /** False for a resource that the program has not reached yet. */
-  wasChecked(urn: string): boolean {
-    return this.#checked.has(urn);
+  /** Undefined for a resource that the program has not reached, or no longer has. */
+  checkOf(urn: string): CheckCall | undefined {
+    return this.#checks.get(urn);
   }
 
-  /** The inputs that the program gives a resource in this run. Empty where `check` saw no use for them. */
-  checkedInputs(urn: string): PropertyMap | undefined {
-    return this.#checked.get(urn);
+  noteAlias(previous: string, urn: string): void {
+    this.#aliases.set(previous, urn);
   }
 
-  noteAnswer(urn: string, answer: Answer): void {
-    this.#answers.set(urn, answer);
+  /** The URN that the program now uses. A replaced object is deleted under the one that it was stored with. */
+  currentUrn(urn: string): string {
+    return this.#checks.has(urn) ? urn : (this.#aliases.get(urn) ?? urn);
   }
 
-  answerFor(urn: string): Answer | undefined {
-    return this.#answers.get(urn);
+  noteDiff(urn: string, call: DiffCall): void {
+    this.#diffs.set(urn, call);
   }
 
-  /** Whether the answer was about this object, and not another that is stored under the same URN. */
-  wasAskedAbout(urn: string, outputs: PropertyMap): boolean {
-    return sameProperties(this.#answers.get(urn)?.outputs ?? null, outputs);
+  diffOf(urn: string): DiffCall | undefined {
+    return this.#diffs.get(urn);
   }
 
-  noteSuccessor(urn: string, successor: Successor): void {
-    this.#successors.set(urn, successor);
-  }
-
-  successorOf(urn: string): Successor | undefined {
-    return this.#successors.get(urn);
+  /** Whether the `Diff` was about this object, and not another that is stored under the same URN. */
+  wasDiffed(urn: string, outputs: PropertyMap): boolean {
+    return sameProperties(this.#diffs.get(urn)?.outputs ?? null, outputs);
   }
 
   noteRefresh(urn: string, refresh: Refresh): void {
@@ -60,22 +96,4 @@ export class History {
     this.#refreshes.delete(urn);
     return refresh;
   }
-}
-
-/** What `Diff` said of a stored object that is to change. */
-export interface Answer {
-  readonly outputs: PropertyMap;
-  readonly action: "update" | "replace";
-  readonly details?: DiffDetails | undefined;
-}
-
-/** The object that this run has given a resource. */
-export interface Successor {
-  readonly id: string;
-  readonly origin: "create" | "import";
-}
-
-export interface Refresh {
-  readonly before: Value;
-  readonly after: Value;
 }

@@ -5,7 +5,7 @@ import { type FunctionShape, RESULT } from "../../projection/function-shape.js";
 import { hiddenItems } from "../../projection/hidden-items.js";
 import type { Member } from "../../projection/package.js";
 import { containsSecret, containsUnknown, isMap, type PropertyMap, secret } from "../../projection/property-value.js";
-import { markSensitive, secrecyOf } from "../../projection/secrecy.js";
+import { markSensitive, secrecyOf, withCopiesOf } from "../../projection/secrecy.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, type InputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { toOutputs, toProperty } from "../../projection/to-properties.js";
@@ -35,8 +35,9 @@ async function readDataSource(
       session.log.warn(`${name}: ${programNames.diagnostic(warning)}`),
     );
     for (const warning of hiddenItems(shape, result)) session.log.warn(`${name}: ${warning}`);
+    const secrecy = withCopiesOf(session.secretSettings, secrecyOf(shape, args));
     // A result is always known, so an absent value need not be spelt out.
-    return new Map([...toOutputs(shape, result, secrecyOf(shape, args))].filter(([, value]) => value !== null));
+    return new Map([...toOutputs(shape, result, secrecy)].filter(([, value]) => value !== null));
   } catch (error) {
     throw programNames.error(error);
   }

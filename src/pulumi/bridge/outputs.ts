@@ -10,8 +10,8 @@ import {
   secret,
   stepsOf,
 } from "../../projection/property-value.js";
-import { holdsSecretText, type Secrecy, secrecyOf } from "../../projection/secrecy.js";
-import { type ObjectShape, propertyNamed } from "../../projection/shape.js";
+import { holdsSecretText, isSecretFree, type Secrecy, secrecyOf, withCopiesOf } from "../../projection/secrecy.js";
+import { flipsWithin, propertyNamed } from "../../projection/shape.js";
 import { toOutputs, toProperty } from "../../projection/to-properties.js";
 import { childAt, isEmpty, type Value } from "../../values/value.js";
 import { RECORD_KEY, type StateRecord, writeRecord } from "../state/record.js";
@@ -35,18 +35,31 @@ export function idOf({ shape }: Resource, state: Value): string {
  * A computed value that was secret stays so, as the provider may go on reporting what the program no longer says:
  * an input that it has stopped setting, or a copy of one that it has changed.
  */
-export function secrecyFor(shape: ObjectShape, inputs: PropertyMap, oldOutputs: PropertyMap = new Map()): Secrecy {
+export function secrecyFor(
+  { session, shape }: Resource,
+  inputs: PropertyMap,
+  oldOutputs: PropertyMap = new Map(),
+): Secrecy {
   const lingering = [...oldOutputs].filter(([name, value]) => {
     const field = propertyNamed(shape, name)?.field;
     return field?.computed && !field.sensitive && !inputs.has(name) && containsSecret(value);
   });
   const given = [...inputs, ...secretUnderOneName(shape, oldOutputs)];
   const onceGiven = lingering.filter(([name]) => propertyNamed(shape, name)?.field.optional);
-  const secrecy = secrecyOf(shape, new Map([...onceGiven, ...given]));
+  const secrecy = withCopiesOf(session.secretSettings, secrecyOf(shape, new Map([...onceGiven, ...given])));
   // A copy has more in it than the secret, which is not to be hidden wherever else it stands.
   return lingering.length > onceGiven.length
     ? { ...secrecy, places: secrecyOf(shape, new Map([...lingering, ...given])).places }
     : secrecy;
+}
+
+/** All that is or was secret in a resource, for a message that shows both its old and its new values. */
+export function secrecyOfBoth(
+  { session, shape }: Resource,
+  { inputs, oldInputs, outputs }: Record<"inputs" | "oldInputs" | "outputs", PropertyMap>,
+): Secrecy {
+  const shown = new Map([...outputs].filter(([name]) => name !== RECORD_KEY));
+  return withCopiesOf(session.secretSettings, secrecyOf(shape, [inputs, oldInputs, shown]));
 }
 
 /** The outputs of a state or a plan, without a record. */
@@ -88,17 +101,19 @@ function exposes(stored: PropertyValue, wanted: PropertyValue): boolean {
  * the engine keeps them as they are.
  */
 export function whyOutdated(
-  { shape }: Resource,
+  { session, shape }: Resource,
   state: Value,
   inputs: PropertyMap,
   stored: PropertyMap,
 ): string | undefined {
-  const secrecy = secrecyOf(shape, new Map([...inputs, ...secretUnderOneName(shape, stored)]));
+  const own = secrecyOf(shape, new Map([...inputs, ...secretUnderOneName(shape, stored)]));
+  const secrecy = withCopiesOf(session.secretSettings, own);
+  if (isSecretFree(secrecy) && !flipsWithin(shape.kept)) return undefined;
   const wanted = toOutputs(shape, state, secrecy);
   if (lacksForm(shape, stored, wanted)) return "a property has gained a second name";
   // The engine itself hides an output whose input is secret as a whole.
   const exposed =
-    secrecy.places &&
+    !isSecretFree(secrecy) &&
     [...wanted].some(
       ([name, value]) => !isSecret(inputs.get(name) ?? null) && exposes(stored.get(name) ?? null, value),
     );

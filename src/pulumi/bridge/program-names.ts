@@ -2,7 +2,7 @@ import { UserError } from "../../errors/user-error.js";
 import { explainBoth, NoWayForward } from "../../lifecycle/deferral.js";
 import { type Diagnostic, DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { isRuled, type Reason } from "../../lifecycle/reason.js";
-import { explain, listed } from "../../policy/explain.js";
+import { explain, listed, type ValueFormat } from "../../policy/explain.js";
 import { toPropertyPath } from "../../projection/paths.js";
 import { isSecret, type PropertyValue, propertyAt } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
@@ -47,8 +47,8 @@ export class ProgramNames {
     return listed(paths, (path) => this.path(this.showable(path)));
   }
 
-  explain(reason: Reason): string {
-    return explain(reason, (path) => this.path(this.showable(path)));
+  explain(reason: Reason, values?: ValueFormat): string {
+    return explain(reason, (path) => this.path(this.showable(path)), values);
   }
 
   /** The provider's words stay as they are, so that they can be searched for; a note translates the names in them. */

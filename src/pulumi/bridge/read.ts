@@ -34,13 +34,13 @@ async function refreshStored(resource: Resource, { properties, inputs }: ReadReq
   const marks = { tainted: record.tainted, drifted: [...new Set([...record.drifted, ...drift])] };
   return {
     id: idOf(resource, current.state),
-    outputs: outputsOf(resource, current, secrecyFor(shape, inputs, properties), marks),
+    outputs: outputsOf(resource, current, secrecyFor(resource, inputs, properties), marks),
     inputs,
   };
 }
 
 async function lookUp(resource: Resource, { id, properties }: ReadRequest): Promise<Found | undefined> {
-  const { provider, session, shape, type, urn, warn } = resource;
+  const { provider, shape, type, warn } = resource;
   const stub = await importStub(provider, type, id, warn);
   // What `get` is told may be needed to find the object. Problems are expected: it need not be a whole configuration.
   const { config: hints } = toConfig(shape, properties);
@@ -50,11 +50,10 @@ async function lookUp(resource: Resource, { id, properties }: ReadRequest): Prom
   });
   const current = await refresh(provider, type, { ...stub, state }, warn);
   if (current.state === null) return undefined;
-  session.history.noteSuccessor(urn, { id: idOf(resource, current.state), origin: "import" });
   const inputs = markSensitive(shape, toInputs(shape, await recoverConfig(provider, type, current)));
   return {
     id: idOf(resource, current.state),
-    outputs: outputsOf(resource, current, secrecyFor(shape, properties)),
+    outputs: outputsOf(resource, current, secrecyFor(resource, properties)),
     inputs,
   };
 }

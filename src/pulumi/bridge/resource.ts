@@ -1,5 +1,6 @@
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
+import type { ApplyContext } from "../../lifecycle/apply.js";
 import type { Warn } from "../../lifecycle/diagnostics.js";
 import type { Instance, Provider } from "../../lifecycle/provider.js";
 import { load } from "../../lifecycle/stored.js";
@@ -33,6 +34,11 @@ export interface Resource extends Bridge {
   readonly warn: Warn;
 }
 
+interface Prior {
+  readonly record: StateRecord;
+  readonly prior: Instance;
+}
+
 /** Runs a call about one resource, and puts its failure into the names that `inputs` (newest first) use. */
 export async function withResource<T>(
   session: Session,
@@ -50,6 +56,7 @@ export async function withResource<T>(
     );
   const programNames = new ProgramNames(member.shape, inputs);
   const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
+  for (const warning of session.takeWarnings(urn)) session.log.warn(warning);
   const policy = { rules: bridge.rules, workspace: stack, allowed: allowedIn(process.env) };
   const providers = { provider: withRules(bridge.provider, policy, urn), unruled: bridge.provider };
   try {
@@ -69,6 +76,14 @@ export async function withResource<T>(
   }
 }
 
+/** `timeout` is from `customTimeouts`, in seconds, and 0 where there is none. */
+export const applyContextOf = (resource: Resource, timeout: number): ApplyContext => ({
+  ...resource,
+  provider: resource.unruled,
+  decorate: (provider) => withRules(provider, resource.policy, resource.urn),
+  timeoutSeconds: timeout > 0 ? timeout : undefined,
+});
+
 export function configOf(
   { shape }: Pick<Resource, "shape">,
   inputs: PropertyMap,
@@ -80,11 +95,18 @@ export function configOf(
   return config;
 }
 
+/** By the `Resource` of one call, and then by outputs, so that its steps share one upgrade. An entry goes with the call. */
+const priors = new WeakMap<Resource, Map<PropertyMap, Promise<Prior>>>();
+
 /** The stored object, as the current provider reads it. */
-export async function priorOf(
-  { provider, type, warn }: Resource,
-  outputs: PropertyMap,
-): Promise<{ record: StateRecord; prior: Instance }> {
+export function priorOf(resource: Resource, outputs: PropertyMap): Promise<Prior> {
+  const known = priors.get(resource) ?? new Map<PropertyMap, Promise<Prior>>();
+  const prior = known.get(outputs) ?? loadPrior(resource, outputs);
+  priors.set(resource, known.set(outputs, prior));
+  return prior;
+}
+
+async function loadPrior({ provider, type, warn }: Resource, outputs: PropertyMap): Promise<Prior> {
   const record = readRecord(outputs);
   if (record.type !== type) {
     throw new UserError(

@@ -1,20 +1,23 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { describeFailure } from "../../errors/user-error.js";
+import { describeFailure, UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { STATUS, StatusError, statusError } from "../../rpc/http2-call.js";
 import { toDiffResponse } from "../protocol/difference.js";
+import type { PeerHandlers } from "../protocol/peers.js";
 import { fromStruct, toStruct } from "../protocol/struct.js";
 import { RECORD_KEY } from "../state/record.js";
-import { create, PartialFailure, remove, update } from "./change.js";
+import { create, PartialFailure, update } from "./change.js";
 import { type Checked, check } from "./check.js";
+import { beforeDelete, type DeleteRequest, remove } from "./delete.js";
 import { diff } from "./diff.js";
 import { invoke } from "./invoke.js";
 import { read } from "./read.js";
 import { type Resource, withResource } from "./resource.js";
 import type { Session } from "./session.js";
 import { applySettings, checkSettings, diffSettings } from "./settings.js";
+import { restore } from "./successor.js";
 
 /** Answers one call, or rejects with its gRPC status. */
 export type Handler = (request: Buffer) => Promise<Buffer>;
@@ -45,11 +48,11 @@ export function providerService(session: Session): Record<string, Handler> {
     <In extends DescMessage, Out extends DescMessage>(
       input: In,
       output: Out,
-      answer: (request: MessageShape<In>) => Promise<MessageInitShape<Out>>,
+      respond: (request: MessageShape<In>) => Promise<MessageInitShape<Out>>,
     ): Handler =>
     async (request) => {
       try {
-        return encode(output, await answer(decode(input, request)));
+        return encode(output, await respond(decode(input, request)));
       } catch (error) {
         throw toStatus(error);
       } finally {
@@ -68,6 +71,32 @@ export function providerService(session: Session): Record<string, Handler> {
     inputs: give(inputs),
     failures: failures.map((reason) => ({ reason: session.redactor.redact(reason) })),
   });
+
+  const toDeleteRequest = ({ urn, properties, oldInputs, timeout }: pb.DeleteRequest): DeleteRequest => ({
+    urn,
+    outputs: take(properties),
+    oldInputs: take(oldInputs),
+    timeout,
+  });
+
+  const toJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value ?? null));
+
+  const peerCall =
+    (respond: (request: Buffer) => Promise<unknown>): Handler =>
+    (request) =>
+      respond(request)
+        .then(toJson, (error: unknown) =>
+          Promise.reject(new UserError(session.redactor.redact(describeFailure(error)))),
+        )
+        .finally(() => session.log.flush());
+
+  /** What the run's other processes may ask of this one. */
+  const peerService: PeerHandlers = {
+    BeforeDelete: peerCall((request) =>
+      beforeDelete(session, toDeleteRequest(decode(pb.DeleteRequestSchema, request))),
+    ),
+    Restore: peerCall((request) => restore(session, JSON.parse(request.toString()))),
+  };
 
   return {
     // Without a version, the engine warns on every run that this may be the wrong plugin.
@@ -89,12 +118,13 @@ export function providerService(session: Session): Record<string, Handler> {
     Configure: call(pb.ConfigureRequestSchema, pb.ConfigureResponseSchema, async ({ args }) => {
       const settings = take(args);
       // A destroy checks no settings, so this is its first call that can stop it.
-      await session.rules;
+      await session.ruleSet;
       session.configure((bridge) => applySettings(session, bridge, settings));
       return { acceptSecrets: true, supportsPreview: true };
     }),
 
     Check: call(pb.CheckRequestSchema, pb.CheckResponseSchema, async (request) => {
+      await session.peers.listen(peerService);
       const [olds, news] = [take(request.olds), take(request.news)];
       return toCheckResponse(
         await about(request.urn, [news], (resource) => check(resource, olds, news, request.randomSeed)),
@@ -102,9 +132,9 @@ export function providerService(session: Session): Record<string, Handler> {
     }),
 
     Diff: call(pb.DiffRequestSchema, pb.DiffResponseSchema, async ({ urn, olds, oldInputs, news, ignoreChanges }) => {
-      const question = { outputs: take(olds), oldInputs: take(oldInputs), inputs: take(news), ignoreChanges };
+      const request = { outputs: take(olds), oldInputs: take(oldInputs), inputs: take(news), ignoreChanges };
       return toDiffResponse(
-        await about(urn, [question.inputs, question.oldInputs], (resource) => diff(resource, question)),
+        await about(urn, [request.inputs, request.oldInputs], (resource) => diff(resource, request)),
       );
     }),
 
@@ -118,22 +148,32 @@ export function providerService(session: Session): Record<string, Handler> {
       pb.UpdateRequestSchema,
       pb.UpdateResponseSchema,
       async ({ id, urn, olds, oldInputs, news, ignoreChanges, preview, timeout }) => {
-        const order = { id, outputs: take(olds), inputs: take(news), ignoreChanges, preview, timeout };
+        const request = { id, outputs: take(olds), inputs: take(news), ignoreChanges, preview, timeout };
         return {
-          properties: give(await about(urn, [order.inputs, take(oldInputs)], (resource) => update(resource, order))),
+          properties: give(
+            await about(urn, [request.inputs, take(oldInputs)], (resource) => update(resource, request)),
+          ),
         };
       },
     ),
 
-    Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async ({ urn, properties, oldInputs, timeout }) => {
-      const order = { outputs: take(properties), oldInputs: take(oldInputs), timeout };
-      await about(urn, [order.oldInputs], (resource) => remove(resource, order));
+    Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async (message) => {
+      const request = toDeleteRequest(message);
+      await about(request.urn, [request.oldInputs], (resource) =>
+        remove(resource, request, {
+          beforeDelete: async () =>
+            (await session.peers.call("BeforeDelete", encode(pb.DeleteRequestSchema, message))).map((response) =>
+              JSON.parse(response.toString()),
+            ),
+          restore: (urns) => session.peers.call("Restore", toJson(urns)),
+        }),
+      );
       return {};
     }),
 
     Read: call(pb.ReadRequestSchema, pb.ReadResponseSchema, async ({ id, urn, properties, inputs }) => {
-      const question = { id, properties: take(properties), inputs: take(inputs) };
-      const found = await about(urn, [question.inputs], (resource) => read(resource, question));
+      const request = { id, properties: take(properties), inputs: take(inputs) };
+      const found = await about(urn, [request.inputs], (resource) => read(resource, request));
       return found ? { id: found.id, properties: give(found.outputs), inputs: give(found.inputs) } : {};
     }),
 

@@ -1,17 +1,20 @@
-import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
-import { CONFIG_FILE } from "../../project/files/layout.js";
+import { readConfig } from "../../project/files/config.js";
 import type { loadInstalled } from "../../project/install/installed.js";
 import { type Package, projectPackage } from "../../projection/package.js";
-import { isNearMiss, misspeltTypes, strayPaths } from "../../rules/lint/check.js";
-import { loadRules } from "../../rules/load.js";
+import { NO_SECRETS, type Secrecy } from "../../projection/secrecy.js";
+import { findRuleSet } from "../../rules/find.js";
+import { lintForRun } from "../../rules/lint/run.js";
 import type { Rule } from "../../rules/rule.js";
+import type { RuleSet } from "../../rules/rule-set.js";
 import type { Value } from "../../values/value.js";
+import { warningsForRun } from "../protocol/advice.js";
 import { EngineLog } from "../protocol/engine-log.js";
+import { Peers } from "../protocol/peers.js";
 import { Redactor } from "../protocol/redactor.js";
 import { History } from "./history.js";
 
@@ -30,21 +33,27 @@ export class Session {
   readonly redactor = new Redactor();
   readonly history = new History();
   readonly log: EngineLog;
-  readonly rules: Promise<readonly Rule[]>;
+  readonly peers: Peers;
+  readonly ruleSet: Promise<RuleSet>;
   /** Its failure is reported by whichever call first needs the provider. */
   readonly started: Promise<Bridge>;
   /** The locked one, known long before the provider has started. Empty if it is not installed. */
   readonly version: Promise<string>;
   /** The settings that the provider has found valid, if it has been asked. */
   validSettings: Value = null;
+  /** What the settings keep secret. A provider may repeat it anywhere, as aws does `default_tags` in `tags_all`. */
+  secretSettings: Secrecy = NO_SECRETS;
+  /** Set until the first call about a resource, which is the first to name the stack. */
+  #toWarnOf: RuleSet | undefined;
   #configured: Promise<Bridge> | undefined;
   #running: RunningProvider | undefined;
 
   /** Starts the provider at once, while the engine is still connecting. */
   constructor(projectDir: string, installed: Promise<Installed>, engineAddress: string | undefined) {
     this.log = new EngineLog(engineAddress, this.redactor);
-    this.rules = loadRules(join(projectDir, CONFIG_FILE));
-    this.rules.catch(() => {});
+    this.peers = new Peers("bridge", engineAddress);
+    this.ruleSet = findRuleSet(projectDir, { engine: "pulumi" });
+    this.ruleSet.catch(() => {});
     this.version = installed.then(({ version }) => version).catch(() => "");
     this.started = installed.then((found) => this.#start(projectDir, found));
     this.started.catch(() => {});
@@ -61,16 +70,24 @@ export class Session {
     const env = { ...logging, GOGC: process.env.GOGC ?? "200" };
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
-    const rules = await this.rules;
-    const { schema } = provider;
-    const slips = [...misspeltTypes(rules, schema.resources.names), ...strayPaths(rules, [schema]).filter(isNearMiss)];
-    for (const { message } of slips) this.log.warn(message);
+    const ruleSet = await this.ruleSet;
+    const bridged = ruleSet.rules.length > 0 ? [...readConfig(cwd).providers.keys()] : [];
+    for (const warning of lintForRun(ruleSet, { engine: "pulumi", schemas: [provider.schema], bridged }))
+      this.log.warn(warning);
+    this.#toWarnOf = ruleSet;
     return {
       pkg: projectPackage({ ...installed, schema: provider.schema }),
       provider,
-      rules,
+      rules: ruleSet.rules,
       deadlines: new Deadlines(provider),
     };
+  }
+
+  /** What a run without the gate must be warned of, once. `urn` is that of any resource in the stack. */
+  takeWarnings(urn: string): string[] {
+    const ruleSet = this.#toWarnOf;
+    this.#toWarnOf = undefined;
+    return ruleSet ? warningsForRun(ruleSet, urn) : [];
   }
 
   /** Runs the configuration in the background: checks and provider functions need not wait for a sign-in. */

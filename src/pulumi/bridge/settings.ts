@@ -9,7 +9,7 @@ import {
   sameProperties,
   secret,
 } from "../../projection/property-value.js";
-import { markSensitive } from "../../projection/secrecy.js";
+import { markSensitive, secrecyOf } from "../../projection/secrecy.js";
 import { flipsWithin, type ObjectShape, propertyNamed } from "../../projection/shape.js";
 import { type Conversion, formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { equal } from "../../values/equality.js";
@@ -109,6 +109,7 @@ export function diffSettings(shape: ObjectShape, olds: PropertyMap, news: Proper
 
 export async function applySettings(session: Session, { pkg, provider }: Bridge, args: PropertyMap): Promise<void> {
   const settings = readSettings(pkg.config, args);
+  session.secretSettings = secrecyOf(pkg.config, settings);
   session.redactor.learn(settings);
   const conversion = toConfig(pkg.config, settings);
   // These may be stored settings, and `CheckConfig` has refused a retired name in any others.

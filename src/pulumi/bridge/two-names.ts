@@ -14,7 +14,7 @@ import { parsePattern, startsWith } from "../../values/path.js";
 
 /**
  * For `ignoreChanges` under the old name, the engine copies the old input back in, beside the new name that the
- * program has moved to. `Check` is not told the option, so it leaves such a clash for `Diff` to judge.
+ * program has moved to. `Check` is not told the option, so it leaves such a clash for `Diff` to decide.
  */
 export function mayBeRestored({ path, clash = [] }: InputDiagnostic, olds: PropertyMap, news: PropertyMap): boolean {
   return clash.some((name) => {

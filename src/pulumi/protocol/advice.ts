@@ -1,4 +1,5 @@
 // What the bridge and `wrap` both tell the user of a run under rules.
+import { readFileSync } from "node:fs";
 import { coversAddress, exactPattern } from "../../policy/address.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import type { RuleSet } from "../../rules/rule-set.js";
@@ -17,19 +18,34 @@ const shellWord = (text: string): string => (/^\w[\w./:@-]*$/.test(text) ? text 
  */
 export type Occasion = "up" | "replace" | "destroy";
 
+/** The engine's own arguments, where the system shows them. */
+function engineArguments(): string[] {
+  try {
+    return readFileSync(`/proc/${process.ppid}/cmdline`, "utf8").split("\0");
+  } catch {
+    return [];
+  }
+}
+
+/** A destroy is only ever suggested whole to someone who has asked for just that. */
+function commandFor(urn: string, occasion: Occasion): string {
+  const args = occasion === "destroy" ? engineArguments() : [];
+  if (occasion === "up" || args.includes("up") || args.includes("update")) return "up";
+  if (args.includes("destroy") && !args.some((arg) => /^(-[tx]|--target|--exclude)/.test(arg))) return "destroy";
+  // `--target` and `--replace` take a star for a wildcard, and have no way to write one.
+  if (urn.includes("*")) return "up";
+  return `${occasion === "replace" ? "up --replace" : "destroy --target"} ${quoted(urn)}`;
+}
+
 /** The last lines of a refusal that `SPANDREL_ALLOW` can lift. */
 export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessEnv = process.env): string {
   const allowed = allowedIn(env);
-  // `--target` and `--replace` take a star for a wildcard, and have no way to write one.
-  const command = { up: "up", replace: `up --replace ${quoted(urn)}`, destroy: `destroy --target ${quoted(urn)}` }[
-    urn.includes("*") ? "up" : occasion
-  ];
   const variable = `${ALLOW_VARIABLE}=${quoted([...allowed, exactPattern(urn)].join("\n"))}`;
   const pulumi = isGated(env) ? "spandrel exec -- pulumi" : "pulumi";
   return [
     ...(allowed.length > 0 ? [`No pattern in ${ALLOW_VARIABLE} covers this resource.`] : []),
     "To allow it for this one resource, run:",
-    `  ${variable} ${pulumi} ${command} --stack ${shellWord(parseUrn(urn).stack)}`,
+    `  ${variable} ${pulumi} ${commandFor(urn, occasion)} --stack ${shellWord(parseUrn(urn).stack)}`,
   ].join("\n");
 }
 

@@ -1,0 +1,101 @@
+// A decision of the policy, as the user of a Pulumi program reads it.
+import { UserError } from "../../errors/user-error.js";
+import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
+import { isRuled, type Reason } from "../../lifecycle/reason.js";
+import { isLiftable, type ValueFormat } from "../../policy/explain.js";
+import { mayBe } from "../../policy/reasons.js";
+import { toPropertyPath } from "../../projection/paths.js";
+import { containsSecret, isSecret, type PropertyValue, propertyAt } from "../../projection/property-value.js";
+import type { Secrecy } from "../../projection/secrecy.js";
+import { toOutputs } from "../../projection/to-properties.js";
+import { fieldsAlong } from "../../schema/walk.js";
+import { type Change, changesBetween } from "../../values/changes.js";
+import { formatPath, type Path } from "../../values/path.js";
+import { childrenOf, isObject, isUnknown, unwrap, type Value } from "../../values/value.js";
+import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
+import { idOf, isPlaceholderId } from "./outputs.js";
+import type { Resource } from "./resource.js";
+
+/** A stored object and what is to become of it, with all that the program keeps secret in either. */
+export interface Transition {
+  readonly old: Value;
+  readonly now: Value;
+  readonly secrecy: Secrecy;
+}
+
+const LONGEST_VALUE_SHOWN = 200;
+
+function formatValue(wrapped: Value): string {
+  const value = unwrap(wrapped);
+  if (isUnknown(value)) return "a value known only after apply";
+  if (typeof value !== "object" || value === null) {
+    const isLong = typeof value === "string" && value.length > LONGEST_VALUE_SHOWN;
+    return isLong ? `a text of ${value.length} characters` : JSON.stringify(value);
+  }
+  if (value.kind === "number") return value.text;
+  const count = [...childrenOf(value)].length;
+  return count > 0 ? `${count} item${count > 1 ? "s" : ""}` : isObject(value) ? "{}" : "[]";
+}
+
+/** Any member of an array may be the one at hand, since outputs list a set in an order of their own. */
+function mayBeSecret(value: PropertyValue, [step, ...rest]: Path): boolean {
+  if (isSecret(value) || typeof step !== "string") return containsSecret(value);
+  return mayBeSecret(propertyAt(value, step), rest);
+}
+
+/** Writes the two values of a change, unless either may be secret. */
+export function changeFormat(
+  { shape }: Resource,
+  { old, now, secrecy }: Transition,
+): (change: Change) => ReturnType<ValueFormat> {
+  const views = [old, now].map((state) => toOutputs(shape, state, secrecy));
+  return ({ path, before, after }) => {
+    const isSensitive = fieldsAlong(shape.block, path).some(({ sensitive, writeOnly }) => sensitive || writeOnly);
+    if (isSensitive || views.some((view) => mayBeSecret(view, toPropertyPath(shape, path, views)))) return undefined;
+    return [formatValue(before), formatValue(after)];
+  };
+}
+
+function valueFormat(resource: Resource, transition: Transition): ValueFormat {
+  const changes = new Map(changesBetween(transition.old, transition.now).map((one) => [formatPath(one.path), one]));
+  const format = changeFormat(resource, transition);
+  return (path) => {
+    const change = changes.get(formatPath(path));
+    return change && format(change);
+  };
+}
+
+export interface RefusalContext {
+  readonly transition?: Transition | undefined;
+  /** What the engine was about to do, or has done. */
+  readonly note?: string;
+  readonly occasion?: Occasion;
+}
+
+/** The error that stops a run for these reasons. It ends with the command that lifts them, if one does. */
+export function refusal(resource: Resource, reasons: readonly Reason[], context: RefusalContext): UserError {
+  const { transition, note, occasion = "up" } = context;
+  const values = transition && valueFormat(resource, transition);
+  const lines = reasons.map((reason) => resource.programNames.explain(reason, values));
+  const canLift = reasons.some(isLiftable) && reasons.every(({ kind }) => kind !== "failed");
+  return new UserError([...lines, note ?? [], canLift ? howToAllow(resource.urn, occasion) : []].flat().join("\n"));
+}
+
+/** The reasons for which rules have stopped a plan, if that is what this error is. */
+export const stopsIn = (error: unknown): Reason[] =>
+  error instanceof DiagnosticsError ? error.diagnostics.filter(isRuled).map(({ reason }) => reason) : [];
+
+const isWarning = (reason: Reason): boolean =>
+  reason.kind === "warn" ||
+  (reason.kind === "lifted" && !reason.by) ||
+  (reason.kind === "undecided" && mayBe(reason, "deny", "forbid"));
+
+/** Says what the rules and the provider have decided about the stored object `old`. */
+export function report(resource: Resource, reasons: readonly Reason[], old: Value): void {
+  const { programNames, session, urn } = resource;
+  for (const reason of reasons) {
+    const id = reason.kind === "forget" ? idOf(resource, old) : undefined;
+    const advice = id === undefined ? "" : `\n${howToImport(urn, isPlaceholderId(id) ? undefined : id)}`;
+    session.log[isWarning(reason) ? "warn" : "info"](programNames.explain(reason) + advice, urn);
+  }
+}
