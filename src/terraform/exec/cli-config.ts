@@ -3,9 +3,9 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
-import { settingsOf, textOf, wordsOf } from "../../hcl/syntax.js";
+import { parseCliConfig, settingsOf, textOf, wordsOf } from "../../hcl/syntax.js";
 import { formatLimit, LIMITS } from "../../registry/limits.js";
-import type { Engine } from "./command-line.js";
+import type { Engine } from "./programs.js";
 
 export interface UserConfig {
   readonly files: readonly string[];
@@ -13,7 +13,9 @@ export interface UserConfig {
   readonly overrides: ReadonlyMap<string, string>;
   /** In HCL: the rest of `provider_installation`, if there is such a block. */
   readonly methods: string | undefined;
-  /** In HCL: everything else. It holds credentials. */
+  /** The tokens of the `credentials` blocks, as the variables that can stand in for them. */
+  readonly tokens: Readonly<Record<string, string>>;
+  /** In HCL: everything else that is no secret. */
   readonly others: string;
 }
 
@@ -82,6 +84,21 @@ function readItems(path: string): string[][] {
 const named = (name: string) => (item: readonly string[]) => textOf(item[0]) === name;
 const textOfItems = (items: readonly string[][]): string => items.map((item) => item.join(" ")).join("\n");
 
+const hostOf = (variable: string): string =>
+  variable.slice("TF_TOKEN_".length).replaceAll("__", "-").replaceAll("_", ".").toLowerCase();
+
+/** collectCredentialsFromEnv (internal/command/cliconfig/credentials.go) reads these, and prefers them to any file. */
+function tokenVariables(credentials: readonly string[][], env: NodeJS.ProcessEnv): Record<string, string> {
+  const given = Object.keys(env)
+    .filter((name) => name.startsWith("TF_TOKEN_") && env[name] !== undefined)
+    .map(hostOf);
+  return Object.fromEntries(
+    [...parseCliConfig(textOfItems(credentials)).tokens]
+      .filter(([host]) => !given.includes(host.toLowerCase()))
+      .map(([host, token]) => [`TF_TOKEN_${host.toLowerCase().replaceAll("-", "__").replaceAll(".", "_")}`, token]),
+  );
+}
+
 export function readUserConfig(engine: Engine, env: NodeJS.ProcessEnv): UserConfig {
   const files = configFiles(engine, env);
   const items = files.flatMap(readItems);
@@ -93,16 +110,20 @@ export function readUserConfig(engine: Engine, env: NodeJS.ProcessEnv): UserConf
   );
   // Of several cache folders the first file's counts, but within one file the last would.
   const spareCaches = items.filter(named("plugin_cache_dir")).slice(1);
+  // The copy must hold no secret: a killed process cannot remove it. Only `init` uses `oci_credentials`.
+  const credentials = items.filter(named("credentials"));
+  const leftOut = [installation, ...spareCaches, ...credentials, ...items.filter(named("oci_credentials"))];
   return {
     files,
+    tokens: tokenVariables(credentials, env),
     overrides: new Map(entries),
     methods: installation && textOfItems(inside.filter((item) => !overrides.includes(item))),
-    others: textOfItems(items.filter((item) => item !== installation && !spareCaches.includes(item))),
+    others: textOfItems(items.filter((item) => !leftOut.includes(item))),
   };
 }
 
-/** The user's configuration with these overrides added. `implied` stands in for methods that it does not spell out. */
-export function configText(user: UserConfig, overrides: ReadonlyMap<string, string>, implied: string): string {
+/** The user's configuration with these overrides added, and these ways to install. */
+export function configText(user: UserConfig, overrides: ReadonlyMap<string, string>, methods: string): string {
   const lines = [...new Map([...user.overrides, ...overrides])].map(([key, dir]) => `${quoted(key)} = ${quoted(dir)}`);
-  return `provider_installation {\ndev_overrides {\n${lines.join("\n")}\n}\n${user.methods ?? implied}\n}\n${user.others}\n`;
+  return `provider_installation {\ndev_overrides {\n${lines.join("\n")}\n}\n${methods}\n}\n${user.others}\n`;
 }

@@ -1,93 +1,189 @@
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
-import { basename, delimiter, resolve } from "node:path";
-
-export const ENGINES = ["tofu", "terraform"] as const;
-export type Engine = (typeof ENGINES)[number];
+// The one reader of the engines' command lines. It takes what any of their parsers takes: Go's `flag` under
+// mitchellh/cli (Terraform, and OpenTofu up to 1.12), and urfave/cli (OpenTofu 1.13, cmd/tofu/command_main.go).
+// Where they would read a line differently, or it holds what none is known to take, it is refused.
+import { UserError } from "../../errors/user-error.js";
 
 /** The commands that plan no change to a resource. Any other, even one newer than Spandrel, gets the rules. */
 const WITHOUT_PLANS = new Set(
   (
-    "console env fmt force-unlock get graph import init login logout metadata modules output providers " +
-    "refresh show state taint untaint validate version workspace"
+    "completion console env fmt force-unlock get graph help import init login logout metadata modules output " +
+    "providers refresh show state taint untaint validate version workspace"
   ).split(" "),
 );
 
-/** Undefined for a wrapper. A version may follow the name, as in `terraform_1.9`. */
-export const engineOf = (command: string): Engine | undefined =>
-  ENGINES.find((engine) => new RegExp(`^${engine}([-_]?v?[\\d.]+)?$`).test(basename(command)));
+/** Which of the gate's two steps takes an option. */
+export type Step = "plan" | "apply" | "both";
 
-function isProgram(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
+const kinds = (step: Step, switches: string, valued: string): [string, { step: Step; hasValue: boolean }][] =>
+  [switches, valued].flatMap((names, index) =>
+    names.split(" ").map((name): [string, { step: Step; hasValue: boolean }] => [name, { step, hasValue: index > 0 }]),
+  );
+
+/** The options of `plan`, `apply` and `destroy` in either engine (internal/command/arguments). */
+const OPTIONS = new Map([
+  ...kinds(
+    "plan",
+    "destroy refresh refresh-only detailed-exitcode allow-deferral",
+    "target target-file exclude exclude-file replace invoke out generate-config-out",
+  ),
+  ...kinds("apply", "auto-approve suppress-forget-errors", "state-out backup"),
+  ...kinds(
+    "both",
+    "lock input json no-color compact-warnings consolidate-warnings consolidate-errors concise show-sensitive",
+    "var var-file state lock-timeout parallelism deprecation json-into",
+  ),
+]);
+
+const INQUIRIES = new Set(["-h", "-help", "--help", "-v", "-version", "--version"]);
+
+/** As Go's strconv.ParseBool reads them. */
+export const isTrue = (text: string): boolean => /^(1|t|T|true|True|TRUE)$/.test(text);
+export const isFalse = (text: string): boolean => /^(0|f|F|false|False|FALSE)$/.test(text);
+
+export interface CommandLine {
+  /** The words before the subcommand. */
+  readonly globals: readonly string[];
+  /** The root module's folder, as `-chdir` gives it. */
+  readonly chdir: string;
+  readonly subcommand: string | undefined;
+  readonly rest: readonly string[];
+}
+
+export interface Option {
+  /** Without dashes. Empty for a word that is no option, which `apply` takes for a saved plan. */
+  readonly name: string;
+  /** `true` for a switch that stands alone. */
+  readonly value: string;
+  /** As they were typed. */
+  readonly words: readonly string[];
+}
+
+/** A `plan`, `apply` or `destroy`, with all that the environment adds to it. */
+export interface Operation {
+  readonly globals: readonly string[];
+  readonly subcommand: "plan" | "apply" | "destroy";
+  readonly options: readonly Option[];
+}
+
+/** A value may be a secret, so only a name is ever quoted. */
+const notUnderstood = (cause: string): UserError =>
+  new UserError(`${cause}, so Spandrel cannot tell what the command would apply. Nothing was run.`);
+
+const optionIn = (word: string): (string | undefined)[] =>
+  /^--?([A-Za-z][\w-]*)(?:=(.*))?$/s.exec(word)?.slice(1) ?? [];
+
+export function parseCommandLine(args: readonly string[]): CommandLine {
+  let [at, chdir] = [0, "."];
+  for (; at < args.length; at++) {
+    const word = args[at] ?? "";
+    const [name, value] = optionIn(word);
+    if (name === "chdir") chdir = (value ?? args[++at]) || ".";
+    else if (/^[^\s-](.*\S)?$/.test(word)) break;
+    else if (!INQUIRIES.has(word) && args.slice(at).some((each) => /^(plan|apply|destroy|test)$/.test(each.trim())))
+      throw notUnderstood(`${name ? `\`-${name}\`` : "a word"} before the subcommand is not \`-chdir=DIR\``);
   }
+  return { globals: args.slice(0, at), chdir, subcommand: args[at], rest: args.slice(at + 1) };
 }
 
-/** The file that a command names. */
-export function locate(command: string, { PATH = "" }: NodeJS.ProcessEnv): string | undefined {
-  return (command.includes("/") ? ["."] : PATH.split(delimiter)).map((dir) => resolve(dir, command)).find(isProgram);
+export const mayPlan = ({ subcommand }: CommandLine): boolean =>
+  subcommand !== undefined && !WITHOUT_PLANS.has(subcommand);
+
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
+const WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^ \t\r\n'"\\`()<>;&|])+/gs;
+
+/** Splits a variable as mattn/go-shellwords does. That stops without a word at `;`, `&`, `|`, `<` and `>`. */
+function wordsIn(env: NodeJS.ProcessEnv, name: string): string[] {
+  const text = env[name] ?? "";
+  const [stray] = text.replace(WORD, "").trim();
+  if (stray) throw notUnderstood(`${name} has a \`${stray}\` that is not quoted or not closed`);
+  const unescaped = (char: string): string => ({ n: "\n", t: "\t" })[char] ?? char;
+  return (text.match(WORD) ?? []).map((word) =>
+    word.replace(
+      QUOTED,
+      (_, single?: string, double?: string, char = "") =>
+        single ?? double?.replace(/\\(.)/gs, (_, escaped) => unescaped(escaped)) ?? unescaped(char),
+    ),
+  );
 }
 
-export const isOnPath = (name: string, env: NodeJS.ProcessEnv): boolean => locate(name, env) !== undefined;
-
-export function isScript(path: string): boolean {
-  const start = Buffer.alloc(2);
-  try {
-    const file = openSync(path, "r");
-    readSync(file, start);
-    closeSync(file);
-  } catch {
-    // A program may be run without being readable, and a script may not.
+function readOptions(subcommand: Operation["subcommand"], words: readonly string[]): Option[] | undefined {
+  const options: Option[] = [];
+  for (let at = 0; at < words.length; at++) {
+    const [word = "", next] = words.slice(at, at + 2);
+    const [name, value] = optionIn(word);
+    const known = OPTIONS.get(name ?? "");
+    if (INQUIRIES.has(word) && !words.slice(0, at).includes("--")) return undefined;
+    if (word === "--" && !words.slice(at + 1).some((each) => each.startsWith("-")))
+      options.push({ name: "--", value: "", words: [word] });
+    else if (name === undefined) {
+      // urfave/cli trims each word, and Go's `flag` does not.
+      if (/^[\s-]|\s$/.test(word)) throw notUnderstood("an argument is neither an option nor the name of a plan");
+      options.push({ name: "", value: word, words: [word] });
+    } else if (name === "chdir") throw notUnderstood("`-chdir` does not stand before the subcommand");
+    else if (!known && subcommand !== "plan")
+      throw notUnderstood(`\`-${name}\` is no known option of \`${subcommand}\``);
+    else if (known?.hasValue && value === undefined) {
+      // ParseView (arguments/view.go) takes `-no-color` and its like out of the line first, even from a value's place.
+      if (next === undefined || /^-./.test(next)) throw notUnderstood(`\`-${name}\` has no value`);
+      options.push({ name, value: next, words: [word, next] });
+      at++;
+    } else if (known && !known.hasValue && value !== undefined && !isTrue(value) && !isFalse(value))
+      throw notUnderstood(`\`-${name}\` is neither true nor false`);
+    else options.push({ name, value: value ?? "true", words: [word] });
   }
-  return start.toString() === "#!";
+  return options;
 }
 
-export const subcommandOf = (args: readonly string[]): string | undefined => args.find((arg) => !arg.startsWith("-"));
-
-export function mayPlan(args: readonly string[]): boolean {
-  const subcommand = subcommandOf(args);
-  return subcommand !== undefined && !WITHOUT_PLANS.has(subcommand);
+/** Undefined for any other subcommand, and for a line that only asks for help or the version. */
+export function parseOperation(line: CommandLine, env: NodeJS.ProcessEnv): Operation | undefined {
+  const { globals, subcommand, rest } = line;
+  if (subcommand !== "plan" && subcommand !== "apply" && subcommand !== "destroy") return undefined;
+  if (globals.some((word) => INQUIRIES.has(word))) return undefined;
+  // mergeEnvArgs (cmd/tofu/main.go) puts each variable's words straight after the subcommand, the general one first.
+  const words = [...wordsIn(env, `TF_CLI_ARGS_${subcommand}`), ...wordsIn(env, "TF_CLI_ARGS"), ...rest];
+  const options = readOptions(subcommand, words);
+  if (!options) return undefined;
+  if (subcommand !== "plan") {
+    const plans = options.filter(({ name }) => name === "");
+    if (plans.length > 1) throw notUnderstood(`\`${subcommand}\` is given ${plans.length} words that are no options`);
+    if (subcommand === "destroy" && plans[0]?.value) throw notUnderstood("`destroy` takes no saved plan");
+    const stray = options.find(({ name }) => ["out", "generate-config-out", "detailed-exitcode"].includes(name));
+    if (stray) throw notUnderstood(`\`-${stray.name}\` is no known option of \`${subcommand}\``);
+  }
+  return { globals, subcommand, options };
 }
+
+/** The last one counts. The name `""` gives the saved plan. */
+export const optionValue = ({ options }: Operation, name: string): string | undefined =>
+  options.findLast((option) => option.name === name)?.value || undefined;
+
+export const isSet = (operation: Operation, name: string): boolean => isTrue(optionValue(operation, name) ?? "");
 
 export type Purpose = "change" | "destroy";
 
-export function purposeOf(args: readonly string[]): Purpose {
-  const subcommand = subcommandOf(args);
-  if (subcommand !== "plan" && subcommand !== "apply") return subcommand === "destroy" ? "destroy" : "change";
-  const option = args.findLast((arg) => /^--?destroy(=|$)/.test(arg)) ?? "";
-  return /^--?destroy(=true)?$/.test(option) ? "destroy" : "change";
-}
+export const purposeOf = (operation: Operation): Purpose =>
+  operation.subcommand === "destroy" || isSet(operation, "destroy") ? "destroy" : "change";
 
-/** The engine's own options, which come before its subcommand. */
-export const globalOptions = (args: readonly string[]): string[] =>
-  args.slice(0, Math.max(0, args.indexOf(subcommandOf(args) ?? "")));
+export const option = (name: string, value: string): Option => ({
+  name,
+  value,
+  words: [name === "" ? value : `-${name}=${value}`],
+});
 
-/** The folder that the last `-chdir` among these options names. */
-export const chdirIn = (options: readonly string[]): string =>
-  options.findLast((option) => option.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".";
+/** The options that one of the gate's steps takes. */
+export const optionsFor = ({ options }: Operation, step: Step): Option[] =>
+  options.filter(({ name }) => [step, "both"].includes(OPTIONS.get(name)?.step ?? ""));
 
-const wordsIn = (text = ""): string[] =>
-  (text.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []).map((word) => word.replaceAll(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+export const argsOf = ({ globals, subcommand, options }: Operation): string[] => [
+  ...globals,
+  subcommand,
+  ...options.flatMap(({ words }) => words),
+];
 
-/** Where `plan` is told to save its plan. */
-export function planOutput(args: readonly string[], env: NodeJS.ProcessEnv): string | undefined {
-  if (subcommandOf(args) !== "plan") return undefined;
-  const all = [...wordsIn(env.TF_CLI_ARGS_plan), ...wordsIn(env.TF_CLI_ARGS), ...args];
-  const at = all.findLastIndex((arg) => /^--?out(=|$)/.test(arg));
-  if (at < 0) return undefined;
-  return /=(.*)/s.exec(all[at] ?? "")?.[1] ?? all[at + 1];
-}
+/** For a run of `argsOf`, which has the words of these variables already, or must not have them. */
+export const withoutCliArgs = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !/^TF_CLI_ARGS(_plan|_apply|_destroy)?$/.test(name)));
 
-/** The argument of `apply` that may name a saved plan. */
-export function planInput(args: readonly string[]): string | undefined {
-  const last = args.slice(globalOptions(args).length + 1).at(-1);
-  return subcommandOf(args) === "apply" && !last?.startsWith("-") ? last : undefined;
-}
-
-/** The same, where the environment gives it. */
-export const planInputsIn = (args: readonly string[], env: NodeJS.ProcessEnv): string[] =>
-  subcommandOf(args) === "apply"
-    ? [env.TF_CLI_ARGS_apply, env.TF_CLI_ARGS].flatMap((text) => wordsIn(text)).filter((word) => !word.startsWith("-"))
-    : [];
+/** Where a wrapper that passes its arguments on would send the engine. The proxy looks again where it really is. */
+export const chdirAmong = (args: readonly string[]): string =>
+  args.map(optionIn).findLast(([name, value]) => name === "chdir" && value)?.[1] ?? ".";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import { settingsOf } from "../../hcl/syntax.js";
@@ -6,7 +6,8 @@ import { isHash } from "../../registry/hashes.js";
 import { formatLimit, LIMITS } from "../../registry/limits.js";
 import { findBinary, folderHash, namesIn } from "../../registry/package-folder.js";
 import { currentPlatform } from "../../registry/platform.js";
-import { type Engine, isOnPath } from "./command-line.js";
+import { moduleFileNames } from "./modules.js";
+import { type Engine, isOnPath } from "./programs.js";
 
 export const LOCK_FILE = ".terraform.lock.hcl";
 
@@ -30,13 +31,17 @@ interface Locked {
   readonly hashes: string[];
 }
 
-/** The names of a folder's configuration files. */
-export const moduleFiles = (dir: string): string[] =>
-  existsSync(dir) ? readdirSync(dir).filter((name) => /^[^.].*\.(tf|tofu)(\.json)?$/.test(name)) : [];
+export const isModule = (dir: string): boolean => existsSync(join(dir, LOCK_FILE)) || moduleFileNames(dir).length > 0;
 
-export const isModule = (dir: string): boolean => existsSync(join(dir, LOCK_FILE)) || moduleFiles(dir).length > 0;
+export const dataDir = ({ dir, env }: Pick<Folder, "dir" | "env">): string =>
+  resolve(dir, env.TF_DATA_DIR || ".terraform");
 
-export const dataDir = ({ dir, env }: Folder): string => resolve(dir, env.TF_DATA_DIR || ".terraform");
+/** As `WorkspaceOverridden` in internal/command/meta.go finds it. */
+export function workspaceOf(folder: Pick<Folder, "dir" | "env">): string {
+  const path = join(dataDir(folder), "environment");
+  return folder.env.TF_WORKSPACE || (existsSync(path) && readFileSync(path, "utf8").trim()) || "default";
+}
+
 export const typeOf = (source: string): string => source.split("/").at(-1)?.toLowerCase() ?? "";
 
 /** A source with the parts that the engine assumes. */

@@ -1,45 +1,78 @@
 // Writes a session's folder, and gives the environment that puts it in force.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { shellLine } from "../../check/shell.js";
+import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
-import { bundled, shellQuoted } from "../../project/install/launcher.js";
 import { configText, type UserConfig } from "./cli-config.js";
-import { ENGINES, isOnPath } from "./command-line.js";
 import { impliedMethods } from "./implied-mirrors.js";
 import { typeOf } from "./installed.js";
+import { clearJournal } from "./journal.js";
+import { ENGINES, isOnPath } from "./programs.js";
 import { runAside } from "./run.js";
-import { configFile, type Proxying, SESSION_VARIABLE, type Session, sessionFile, shimFolder } from "./session.js";
+import {
+  configFile,
+  type Proxying,
+  SESSION_VARIABLE,
+  type Session,
+  sessionFile,
+  shimFolder,
+  type Typed,
+} from "./session.js";
 
 /** A run in the making. `env` is the user's own. */
 export interface Stage {
   readonly folder: string;
   readonly startDir: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly typed: Typed;
+  warn(message: string): void;
 }
 
-function writeScript(path: string, nodeArgs: readonly string[]): void {
+/** The engine warns of every override, and prints its folder (providerDevOverrideRuntimeWarnings in meta_providers.go). */
+const OVERRIDE_FOLDER = "This warning is expected: it is how Spandrel applies your rules to the installed provider";
+
+function writeScript(path: string, command: readonly string[]): void {
   mkdirSync(dirname(path), { recursive: true });
-  const command = [process.execPath, ...nodeArgs].map(shellQuoted).join(" ");
-  writeFileSync(path, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o700 });
+  writeFileSync(path, `#!/bin/sh\nexec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
 }
 
 export function writeSession({ folder, startDir, env }: Stage, proxying: Proxying | undefined): NodeJS.ProcessEnv {
   const userConfigFile = env.TF_CLI_CONFIG_FILE && resolve(env.TF_CLI_CONFIG_FILE);
-  const session: Session = { version: 1, startDir, userConfigFile, proxying };
+  const session: Session = { version: 2, startDir, userConfigFile, proxying };
   writeFileSync(sessionFile(folder), JSON.stringify(session), { mode: 0o600 });
+  clearJournal(folder);
   return { ...env, [SESSION_VARIABLE]: folder };
 }
 
 /** Has the engine start Spandrel in the place of each of these providers. */
-export function overriding(stage: Stage, user: UserConfig, proxying: Proxying): NodeJS.ProcessEnv {
+export async function overriding(
+  stage: Stage,
+  user: UserConfig,
+  told: Omit<Proxying, "identity" | "userOverrides" | "tokenVariables">,
+): Promise<NodeJS.ProcessEnv> {
   const { folder, env } = stage;
-  const overrides = proxying.providers.map(({ source }, index): [string, string] => {
-    const dir = join(folder, `rules-${index + 1}`);
-    writeScript(join(dir, `terraform-provider-${typeOf(source)}`), [bundled("terraform-plugin.js"), folder, source]);
+  const overrides = told.providers.map(({ source }, index): [string, string] => {
+    const dir = join(folder, String(index + 1), OVERRIDE_FOLDER);
+    writeScript(join(dir, `terraform-provider-${typeOf(source)}`), [
+      ...selfCommand("terraform-plugin"),
+      folder,
+      source,
+    ]);
     return [source, dir];
   });
-  writeFileSync(configFile(folder), configText(user, new Map(overrides), impliedMethods(env)), { mode: 0o600 });
-  return { ...writeSession(stage, proxying), TF_CLI_CONFIG_FILE: configFile(folder) };
+  // Only a wrapper may go on to install, and a mirror's address may hold a password.
+  const methods = told.checkedFor ? "" : (user.methods ?? impliedMethods(env));
+  writeFileSync(configFile(folder), configText(user, new Map(overrides), methods), { mode: 0o600 });
+  const proxying = {
+    ...told,
+    providers: told.providers.map(({ source, binary }) => ({ source, binary })),
+    identity: await (await import("../../plugin/certificate.js")).createTlsIdentity(),
+    userOverrides: [...user.overrides],
+    tokenVariables: Object.keys(user.tokens),
+  };
+  return { ...writeSession(stage, proxying), ...user.tokens, TF_CLI_CONFIG_FILE: configFile(folder) };
 }
 
 /** An engine that cannot parse its configuration says so and carries on, without the overrides. */
@@ -49,13 +82,24 @@ export async function refuseUnreadConfig(program: string, user: UserConfig, env:
   if (/Error (parsing|reading)/.test(stdout + stderr))
     throw new UserError(
       `${program} cannot read the CLI configuration in ${user.files.join(" and ")}, so the rules would not be in force.\n` +
-        `  Run \`${program} version\` to see the fault.`,
+        `  Run \`${program} version\` to see why.`,
     );
 }
 
 /** A PATH on which each engine is `spandrel exec` again, which then sees the folder and options of that one call. */
 export function shimmedPath({ folder, env }: Stage): string {
-  for (const engine of ENGINES.filter((name) => isOnPath(name, env)))
-    writeScript(join(shimFolder(folder), engine), [bundled("cli.js"), "exec", "--", engine]);
+  for (const engine of [...ENGINES, "pulumi"].filter((name) => isOnPath(name, env)))
+    writeScript(join(shimFolder(folder), engine), [...selfCommand("cli"), "exec", "--", engine]);
   return [shimFolder(folder), ...(env.PATH === undefined ? [] : [env.PATH])].join(delimiter);
+}
+
+/** A path for what holds secrets, as a plan does. A shell of its own removes it when this process ends, even by SIGKILL. */
+export function secretFile({ folder }: Stage, name: string): string {
+  const secrets = join(folder, "secrets");
+  if (!existsSync(secrets)) {
+    mkdirSync(secrets);
+    const script = 'read -r _; command -p rm -rf "$0"';
+    spawn("/bin/sh", ["-c", script, secrets], { detached: true, stdio: ["pipe", "ignore", "ignore"] }).unref();
+  }
+  return join(secrets, name);
 }

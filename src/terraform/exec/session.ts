@@ -3,13 +3,17 @@ import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import type { TlsIdentity } from "../../plugin/certificate.js";
-import type { Engine, Purpose } from "./command-line.js";
+import type { Address } from "../../policy/address.js";
+import type { Purpose } from "./command-line.js";
 import type { Installed } from "./installed.js";
+import type { Engine } from "./programs.js";
+import type { StoredRule } from "./stored-rules.js";
 
 export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
 
 /** The value of `var.spandrel_exec`, for the guard in docs/terraform.md. */
-export const GUARD_VARIABLE = "TF_VAR_spandrel_exec";
+const GUARD_VARIABLE = "TF_VAR_spandrel_exec";
+export const GUARDED: NodeJS.ProcessEnv = { [GUARD_VARIABLE]: "rules-in-force" };
 
 /** Options for an engine that a wrapper starts by its full path, by the variable that carries them. */
 export type AddedOptions = Readonly<Record<string, string>>;
@@ -29,19 +33,52 @@ export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): Node
   return { ...env, ...Object.fromEntries(added) };
 }
 
+/** One object of a plan that has been checked. */
+export interface CheckedObject {
+  readonly address: Address;
+  readonly previousAddress?: Address | undefined;
+  /** `--allow` covers it. */
+  readonly isAllowed: boolean;
+}
+
+/** By `objectKey`. */
+export type CheckedObjects = Readonly<Record<"updates" | "deletes", Readonly<Record<string, CheckedObject>>>>;
+
+/** How much the proxy knows beyond what the engine tells a provider. */
+export type Mode =
+  /** The engine plans for the gate, which has the last word on denials. */
+  | { readonly kind: "planning" }
+  /** It applies a plan that has been checked. */
+  | { readonly kind: "checked"; readonly objects: CheckedObjects }
+  /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */
+  | { readonly kind: "alone"; readonly program?: string | undefined; readonly stateFile?: string | undefined };
+
 export interface Proxying {
   readonly engine: Engine;
   readonly purpose: Purpose;
+  readonly mode: Mode;
   readonly providers: readonly Installed[];
-  readonly rulesFile: string;
+  readonly rules: readonly StoredRule[];
   readonly userOverrides: readonly (readonly [string, string])[];
+  /** The names of the variables that carry the tokens of the user's CLI configuration. */
+  readonly tokenVariables: readonly string[];
   readonly identity: TlsIdentity;
-  /** Where `providers` and `rulesFile` are sure to hold. A wrapper may change anything before it starts the engine. */
+  /** Where `providers` and `rules` are sure to hold. A wrapper may change anything before it starts the engine. */
   readonly checkedFor: { readonly dir: string; readonly dataDir: string | undefined } | undefined;
 }
 
+/** What the user ran. */
+export interface Typed {
+  /** The patterns of `--allow`. */
+  readonly allowed: readonly string[];
+  /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
+  readonly command: readonly string[];
+}
+
+export const TYPED_VARIABLE = "SPANDREL_EXEC_COMMAND";
+
 export interface Session {
-  readonly version: 1;
+  readonly version: 2;
   /** Where the outermost `spandrel exec` was run. */
   readonly startDir: string;
   /** The user's TF_CLI_CONFIG_FILE. */
@@ -52,18 +89,17 @@ export interface Session {
 export const sessionFile = (folder: string): string => join(folder, "session.json");
 export const configFile = (folder: string): string => join(folder, "cli.tfrc");
 export const shimFolder = (folder: string): string => join(folder, "bin");
-/** It exists once a rule has had a say in a plan. */
-export const ruledFile = (folder: string): string => join(folder, "ruled");
 
 export function readSession(folder: string): Session {
   const session: Session = JSON.parse(readFileSync(sessionFile(folder), "utf8"));
-  if (session.version !== 1) throw new UserError("another version of Spandrel started this run.");
+  if (session.version !== 2) throw new UserError("another version of Spandrel started this run.");
   return session;
 }
 
 /** The environment without what a session put there. What a wrapper has changed since then stays. */
 export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: Session): NodeJS.ProcessEnv {
-  const own = { ...env, [SESSION_VARIABLE]: undefined, [GUARD_VARIABLE]: undefined };
+  const added = [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE, ...(session.proxying?.tokenVariables ?? [])];
+  const own = Object.fromEntries(Object.entries(env).filter(([name]) => !added.includes(name)));
   const options = Object.entries({ ...NO_PLANS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
     name,
     env[name]?.replace(` ${option}`, "") || undefined,

@@ -12,14 +12,14 @@ const MOST_BYTES = 2 * 1024 ** 3;
 
 export type Archive = ReadonlyMap<string, Buffer>;
 
-async function isArchive(path: string): Promise<boolean> {
+export async function isArchive(path: string): Promise<boolean> {
   const file = await open(path);
   const { buffer: start } = await file.read(Buffer.alloc(2)).finally(() => file.close());
   return start.toString() === "PK";
 }
 
 /** Undefined for anything else than a readable plan, such as one that OpenTofu has encrypted. */
-export async function readArchive(path: string): Promise<Archive | undefined> {
+export async function readArchive(path: string, name = path): Promise<Archive | undefined> {
   if (!(await isArchive(path))) return undefined;
   const entries = new Map<string, Buffer>();
   try {
@@ -37,7 +37,7 @@ export async function readArchive(path: string): Promise<Archive | undefined> {
       zip.on("end", resolve).on("error", reject).readEntry();
     }).finally(() => zip.close());
   } catch (error) {
-    throw new UserError(`cannot read the saved plan ${path}: ${messageOf(error)}.`);
+    throw new UserError(`cannot read the saved plan ${name}: ${messageOf(error)}.`);
   }
   return entries.has(LOCK_FILE) ? entries : undefined;
 }

@@ -3,11 +3,12 @@
 // can be shown by anyone, but applied only once that is undone. What `exec` notes in a plan stands in comments there.
 import { createHash } from "node:crypto";
 import { UserError } from "../../errors/user-error.js";
-import type { CitedRule, Reason } from "../../lifecycle/reason.js";
+import type { Reason } from "../../lifecycle/reason.js";
 import type { Address } from "../../policy/address.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
 import { LOCK_FILE } from "../exec/installed.js";
+import { citedOnly } from "../exec/journal.js";
 import { type Archive, packArchive, readArchive } from "./archive.js";
 
 const STAMP = "\n# spandrel-plan ";
@@ -25,6 +26,8 @@ export interface Notes {
   readonly workspace?: string | undefined;
   /** The sources of the providers that Spandrel stands in front of. */
   readonly providers?: readonly string[] | undefined;
+  /** The objects that the plan shows as deleted, and whose deletes are to be left out. */
+  readonly forgotten?: readonly Address[] | undefined;
   /** What the rules did to each resource while it was planned. Format 1 does not have it. */
   readonly ruled?: Readonly<Record<Address, readonly Reason[]>> | undefined;
 }
@@ -51,13 +54,6 @@ function digestOf(rules: readonly Rule[]): string {
 
 const planningDigestOf = (rules: readonly Rule[]): string =>
   digestOf(rules.filter((rule) => !isObjectRule(rule) || rule.action === "allow"));
-
-/** For `JSON.stringify`: a rule is written as it is cited. */
-export function citedOnly(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || !("resources" in value && "action" in value)) return value;
-  const { file, line, action, because, order } = value as Rule;
-  return { file, line, action, because, order } satisfies CitedRule;
-}
 
 const lockAndStamp = (archive: Archive): string[] => String(archive.get(LOCK_FILE)).split(STAMP);
 

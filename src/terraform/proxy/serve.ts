@@ -9,8 +9,9 @@ import { methodPath } from "../../plugin/methods.js";
 import { socketParent } from "../../plugin/supervised.js";
 import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
+import { noteStart } from "../exec/journal.js";
 import { statusOf } from "../exec/run.js";
-import { type Proxying, readSession, ruledFile, withoutSession } from "../exec/session.js";
+import { type Proxying, readSession, withoutSession } from "../exec/session.js";
 import type { Target } from "./interceptors.js";
 
 type Child = ChildProcessByStdio<null, Readable, null>;
@@ -23,15 +24,15 @@ async function findTarget(
   proxying: Proxying,
   source: string,
   startDir: string,
-): Promise<Pick<Target, "binary" | "rulesFile">> {
-  const { checkedFor, providers, rulesFile } = proxying;
+): Promise<Pick<Target, "binary" | "rules">> {
+  const { checkedFor, providers, rules } = proxying;
   const binary = providers.find((provider) => provider.source === source)?.binary;
   if (binary && checkedFor?.dir === process.cwd() && checkedFor.dataDir === process.env.TF_DATA_DIR)
-    return { binary, rulesFile };
+    return { binary, rules };
   return (await import("./recheck.js")).recheck(proxying, source, startDir);
 }
 
-/** The SDKs write dozens of log lines for each call, which an engine that keeps no log parses and drops. */
+/** SDKv2 and the framework log dozens of lines for each call (terraform-plugin-log), which an engine that keeps no log parses and drops. */
 function quiet(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (Object.entries(env).some(([name, value]) => name.startsWith("TF_LOG") && value)) return {};
   return Object.fromEntries(
@@ -95,13 +96,13 @@ export async function serve(folder: string, source: string): Promise<string> {
   const { proxying } = session;
   if (!proxying) throw new UserError("this program is started by the engine, under `spandrel exec`.");
   const found = await findTarget(proxying, source, session.startDir);
-  const target = { ...found, purpose: proxying.purpose, ruledFile: ruledFile(folder) };
+  const env = withoutSession(process.env, folder, session);
+  const target = { ...found, purpose: proxying.purpose, mode: proxying.mode, folder, env };
+  noteStart(folder, source);
 
   const sockets = mkdtempSync(join(socketParent(), "spandrel-"));
   process.on("exit", () => rmSync(sockets, { recursive: true, force: true }));
-  const handshake = await handshakeOf(
-    startProvider(target.binary, withoutSession(process.env, folder, session), sockets),
-  );
+  const handshake = await handshakeOf(startProvider(target.binary, env, sockets));
   if (handshake.network !== "unix") throw new UserError(`${target.binary} does not listen on a Unix socket.`);
 
   const { certificatePem: cert, keyPem: key } = proxying.identity;

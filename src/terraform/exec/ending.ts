@@ -1,0 +1,98 @@
+// The last words of a run: the summary, and for each denial its values and the way out.
+import type { PlannedResource } from "../../check/plan.js";
+import type { Report } from "../../check/report.js";
+import { type AllowCommand, renderDenials } from "../../check/text.js";
+import { note, printError } from "../../cli/terminal.js";
+import { UserError } from "../../errors/user-error.js";
+import { childrenOf, unwrap, type Value, valueAt } from "../../values/value.js";
+import { isSet, type Operation, option, optionValue } from "./command-line.js";
+import type { EngineRun } from "./engine-run.js";
+import { errorEvent } from "./events.js";
+import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
+import { secretFile } from "./prepare.js";
+import { runAside, wasSignalled } from "./run.js";
+import { entriesByResource, NO_REPORT, type Outcome, summarize } from "./summary.js";
+import { assignmentsIn, secretVariables } from "./variables.js";
+
+/** Any longer text is unlikely to lie inside another by chance. */
+const TELLING_LENGTH = 6;
+
+function textsIn(value: Value): string[] {
+  const bare = unwrap(value);
+  if (typeof bare === "string") return bare === "" ? [] : [bare];
+  return [...childrenOf(bare)].flatMap(([step, child]) => [
+    ...(typeof step === "string" ? [step] : []),
+    ...textsIn(child),
+  ]);
+}
+
+/** Whether a variable's value may be shown. Without a plan that says what is sensitive, none may. */
+function showable(
+  run: EngineRun,
+  resources: readonly PlannedResource[] | undefined,
+): (assignment: string[]) => boolean {
+  if (!resources) return () => false;
+  const declared = secretVariables(run);
+  const secrets = resources.flatMap(({ sensitive, change }) =>
+    sensitive.flatMap((path) => [change.old, change.new].flatMap((side) => textsIn(valueAt(side, path)))),
+  );
+  const overlaps = (a: string, b: string): boolean =>
+    a === b || a.includes(`"${b}"`) || (b.length >= TELLING_LENGTH && a.includes(b));
+  return ([name = "", value = ""]) =>
+    !declared.has(name) && !secrets.some((secret) => overlaps(value, secret) || overlaps(secret, value));
+}
+
+/** The command as it was typed, but for the values of `-var` that may be secret. */
+function allowCommand(run: EngineRun, operation: Operation, { resources }: Outcome): AllowCommand {
+  const { allowed, command } = run.stage.typed;
+  const assignments = assignmentsIn(operation);
+  const isShowable = showable(run, assignments.length > 0 ? resources : undefined);
+  const hidden = assignments.filter((assignment) => !isShowable(assignment));
+  const masked = (word: string): string =>
+    hidden.reduce((text, [name, value]) => text.replaceAll(`${name}=${value}`, () => `${name}=...`), word);
+  return {
+    before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
+    after: ["--", ...command.map(masked)],
+  };
+}
+
+/** The exit status of a run that the check has denied. */
+export function refuse(
+  run: EngineRun,
+  operation: Operation,
+  outcome: Outcome & { report: Report },
+  headline: string,
+): 1 {
+  const denials = renderDenials(outcome.report, allowCommand(run, operation, outcome));
+  if (isSet(operation, "json")) process.stdout.write(errorEvent(run.engine, "Denied by Spandrel's rules", denials));
+  note(`\n${denials}\n`);
+  printError(headline);
+  return 1;
+}
+
+/** A provider is told neither addresses nor what is sensitive. A plan in which the proxy denies nothing has both. */
+async function checkAgain(run: EngineRun, operation: Operation): Promise<Outcome | undefined> {
+  if (run.isGated || wasSignalled() || optionValue(operation, "") !== undefined) return undefined;
+  if (!isSet(operation, "json")) note("Planning once more, to show what was denied. Nothing is applied.");
+  const quiet = operation.options.filter(({ name }) => !["json-into", "generate-config-out"].includes(name));
+  const options = [...quiet, option("input", "false"), option("lock", "false"), option("detailed-exitcode", "false")];
+  const path = secretFile(run.stage, `${PLAN_FILE}-again`);
+  const { ok } = await runAside(await planCommand(run, { ...operation, options }, { kind: "planning" }, path));
+  if (!ok) return undefined;
+  return checkPlanFile(run, operation, path, undefined).catch((error) => {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  });
+}
+
+export async function endRun(run: EngineRun, operation: Operation, outcome: Outcome): Promise<void> {
+  summarize(run.engine, operation.subcommand === "plan" ? "plan" : "apply", outcome);
+  const refused = [...entriesByResource(outcome)].filter(([, { isRefused }]) => isRefused);
+  if (refused.length === 0) return;
+  const again = await checkAgain(run, operation);
+  const denials = refused
+    .filter(([, { address }]) => address !== undefined)
+    .map(([resource, { reasons }]) => ({ kind: "change", resource, reasons }) as const);
+  const report = again?.report?.denials.length ? again.report : { ...NO_REPORT, denials };
+  if (report.denials.length > 0) note(`\n${renderDenials(report, allowCommand(run, operation, again ?? outcome))}`);
+}

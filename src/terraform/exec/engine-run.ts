@@ -1,0 +1,56 @@
+// One command of an engine in a folder that has rules: what is known of it, and how each of its steps is started.
+import type { RuleSet } from "../../rules/rule-set.js";
+import type { UserConfig } from "./cli-config.js";
+import { argsOf, type Operation, optionValue, type Purpose, purposeOf, withoutCliArgs } from "./command-line.js";
+import type { Covered } from "./coverage.js";
+import type { Folder } from "./installed.js";
+import { clearJournal } from "./journal.js";
+import { overriding, refuseUnreadConfig, type Stage } from "./prepare.js";
+import { locate } from "./programs.js";
+import type { Command } from "./run.js";
+import { GUARDED, type Mode } from "./session.js";
+import { storeRules } from "./stored-rules.js";
+
+export interface EngineRun extends Folder {
+  readonly stage: Stage;
+  readonly program: string;
+  readonly user: UserConfig;
+  readonly ruleSet: RuleSet;
+  /** Those that the rules concern. */
+  readonly providers: readonly Covered[];
+  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
+  readonly allowed: readonly string[];
+  /** A whole plan is checked before anything is applied. */
+  readonly isGated: boolean;
+}
+
+/** The environment in which the engine reaches these providers through Spandrel. */
+export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): Promise<NodeJS.ProcessEnv> {
+  const { stage, engine, providers, user, dir } = run;
+  clearJournal(stage.folder);
+  if (providers.length === 0) return { ...run.env, ...GUARDED };
+  const checkedFor = { dir, dataDir: run.env.TF_DATA_DIR };
+  const rules = storeRules(run.ruleSet.rules);
+  const env = await overriding({ ...stage, env: run.env }, user, {
+    engine,
+    purpose,
+    mode,
+    providers,
+    rules,
+    checkedFor,
+  });
+  await refuseUnreadConfig(run.program, user, env);
+  return { ...env, ...GUARDED };
+}
+
+export const aloneMode = ({ program, env }: EngineRun, operation: Operation): Mode => ({
+  kind: "alone",
+  program: locate(program, env),
+  stateFile: optionValue(operation, "state"),
+});
+
+/** Runs exactly this operation, whatever `TF_CLI_ARGS` says. */
+export async function commandFor(run: EngineRun, operation: Operation, mode: Mode): Promise<Command> {
+  const env = withoutCliArgs(await proxiedEnv(run, mode, purposeOf(operation)));
+  return { program: run.program, args: argsOf(operation), env };
+}

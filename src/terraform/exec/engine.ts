@@ -1,0 +1,76 @@
+// A command of `tofu` or `terraform` that may plan.
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+import { allowedIn } from "../../policy/model.js";
+import { CONFIG_FILE } from "../../project/files/layout.js";
+import { findRuleSet } from "../../rules/find.js";
+import { needsGate } from "../../rules/load.js";
+import { isObjectRule, type Rule } from "../../rules/rule.js";
+import { readUserConfig } from "./cli-config.js";
+import { type CommandLine, type Operation, optionValue, parseOperation, purposeOf } from "./command-line.js";
+import { refuseRemoteRuns, ruledBy, ruledProviders } from "./coverage.js";
+import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
+import { readJournal } from "./journal.js";
+import type { Stage } from "./prepare.js";
+import type { Engine } from "./programs.js";
+import { type Command, runAttached } from "./run.js";
+
+const PLANNING_COMMANDS = ["plan", "apply", "destroy", "test", "query"];
+
+const holdsInTests = (rule: Rule): boolean => !isObjectRule(rule) && !["deny", "forbid", "warn"].includes(rule.action);
+
+/** A test makes and destroys objects of its own, and one that could not destroy them would leave them behind. */
+function forTests(run: EngineRun): EngineRun {
+  const rules = run.ruleSet.rules.filter(holdsInTests);
+  if (rules.length < run.ruleSet.rules.length)
+    run.stage.warn(
+      "tests make and destroy their own objects, so they run without `deny`, `forbid`, `warn` and the rules on deletes.",
+    );
+  return { ...run, ruleSet: { ...run.ruleSet, rules }, providers: ruledBy(rules, run.providers) };
+}
+
+/** The engine runs once, as it was asked to, and the proxy decides each change as it is planned. */
+async function runUngated(run: EngineRun, operation: Operation, command: Command): Promise<number> {
+  const env = await proxiedEnv(run, aloneMode(run, operation), purposeOf(operation));
+  const status = await runAttached({ ...command, env });
+  const entries = readJournal(run.stage.folder);
+  if (entries.length > 0) await (await import("./ending.js")).endRun(run, operation, { entries });
+  return status;
+}
+
+export async function runEngine(stage: Stage, engine: Engine, command: Command, line: CommandLine): Promise<number> {
+  const { env, warn } = stage;
+  const dir = existsSync(line.chdir) ? realpathSync.native(line.chdir) : resolve(line.chdir);
+  const ruleSet = await findRuleSet(dir, { engine: "terraform", startDir: stage.startDir });
+  if (ruleSet.files.length === 0) {
+    warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
+    return runAttached(command);
+  }
+  if (!PLANNING_COMMANDS.includes(line.subcommand ?? ""))
+    throw new UserError(
+      `Spandrel does not know \`${engine} ${line.subcommand}\`, which may apply changes. Nothing was run.`,
+    );
+  const operation = parseOperation(line, env);
+
+  const user = readUserConfig(engine, env);
+  const folder = { dir, engine, env, overrides: user.overrides };
+  const providers = await ruledProviders(folder, ruleSet, warn);
+  const allowed = [...new Set([...allowedIn(env), ...stage.typed.allowed])];
+  const isGated = needsGate(ruleSet) || (allowed.length > 0 && providers.length > 0);
+  if (isGated) refuseRemoteRuns(folder);
+  else if (providers.length === 0 && ruleSet.rules.length > 0)
+    warn(`no rule in ${ruleSet.files[0]} matches a resource type of this folder's providers.`);
+  const run = { ...folder, stage, program: command.program, user, ruleSet, providers, allowed, isGated };
+
+  if (!operation) {
+    const other = line.subcommand === "test" ? forTests(run) : run;
+    return runAttached({ ...command, env: await proxiedEnv(other, { kind: "alone" }, "change") });
+  }
+  if (operation.subcommand === "plan") {
+    const isSaved = optionValue(operation, "out") !== undefined && providers.length > 0;
+    if (isGated || isSaved) return (await import("./gate.js")).planOnly(run, operation);
+  } else if (optionValue(operation, "") !== undefined) return (await import("./gate.js")).applySaved(run, operation);
+  else if (isGated) return (await import("./gate.js")).planAndApply(run, operation);
+  return runUngated(run, operation, command);
+}

@@ -1,0 +1,54 @@
+// What the proxies of one engine process tell `exec`. `overriding` empties it before each such process.
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { CitedRule, Reason } from "../../lifecycle/reason.js";
+import type { Address } from "../../policy/address.js";
+import type { Rule } from "../../rules/rule.js";
+
+/** What the rules said of one stored object. */
+export interface Entry {
+  readonly type: string;
+  /** From `objectKey`. An entry that comes from a seal has the address here. */
+  readonly key: string;
+  readonly reasons: readonly Reason[];
+  readonly isRefused: boolean;
+  readonly address?: Address | undefined;
+  /** Left out if it is sensitive. */
+  readonly id?: string | undefined;
+}
+
+/** For `JSON.stringify`: a rule is written as it is cited. */
+export function citedOnly(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || !("resources" in value && "action" in value)) return value;
+  const { file, line, action, because, order } = value as Rule;
+  return { file, line, action, because, order } satisfies CitedRule;
+}
+
+const journalFile = (folder: string): string => join(folder, "journal");
+
+function append(folder: string, line: Entry | { readonly started: string }): void {
+  appendFileSync(journalFile(folder), `${JSON.stringify(line, citedOnly)}\n`, { mode: 0o600 });
+}
+
+function linesOf(folder: string): (Entry | { readonly started: string })[] {
+  const text = existsSync(journalFile(folder)) ? readFileSync(journalFile(folder), "utf8") : "";
+  return text
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
+
+export const clearJournal = (folder: string): void => rmSync(journalFile(folder), { force: true });
+export const noteEntry = (folder: string, entry: Entry): void => append(folder, entry);
+export const noteStart = (folder: string, source: string): void => append(folder, { started: source });
+
+/** The sources of the providers that the engine reached through Spandrel. */
+export const startedProxies = (folder: string): string[] =>
+  linesOf(folder).flatMap((line) => ("started" in line ? line.started : []));
+
+/** The last word on each object: an apply plans it once more, with more known. */
+export function readJournal(folder: string): Entry[] {
+  const entries = new Map<string, Entry>();
+  for (const line of linesOf(folder)) if ("key" in line) entries.set(line.key, { ...entries.get(line.key), ...line });
+  return [...entries.values()];
+}

@@ -1,0 +1,89 @@
+// Input variables, where planning and applying in two processes would treat them otherwise than one does.
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+import { isFalse, isSet, type Operation, option, optionValue } from "./command-line.js";
+import type { EngineRun } from "./engine-run.js";
+import { dataDir } from "./installed.js";
+import { fileAt, filesOnDisk, settingsIn } from "./modules.js";
+import { secretFile } from "./prepare.js";
+import { readLine } from "./run.js";
+import { GUARDED } from "./session.js";
+
+/** The arguments of each `variable` block of the root module that may be a secret. */
+export function secretVariables(run: EngineRun): Map<string, Map<string, string | undefined>> {
+  const variables = new Map<string, Map<string, string | undefined>>();
+  for (const { path, value } of settingsIn(filesOnDisk(run.dir, dataDir(run))(""), /ephemeral|sensitive/)) {
+    const [block, name, argument] = path;
+    if (block === "variable" && name && argument)
+      variables.set(name, (variables.get(name) ?? new Map()).set(argument, value));
+  }
+  return new Map(
+    [...variables].filter(([, given]) => [given.get("ephemeral"), given.get("sensitive")].includes("true")),
+  );
+}
+
+/** Each `-var`, as its name and its value. */
+export const assignmentsIn = ({ options }: Operation): string[][] =>
+  options.filter(({ name }) => name === "var").map(({ value }) => value.split(/=(.*)/s, 2));
+
+function namesGiven(run: EngineRun, operation: Operation): Set<string | undefined> {
+  const automatic = readdirSync(run.dir).filter((name) => /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(name));
+  const named = operation.options.filter(({ name }) => name === "var-file").map(({ value }) => value);
+  return new Set([
+    ...Object.keys({ ...run.env, ...GUARDED }).map((name) => /^TF_VAR_(.*)/.exec(name)?.[1]),
+    ...assignmentsIn(operation).map(([name]) => name),
+    ...settingsIn([...automatic, ...named].map((name) => fileAt(resolve(run.dir, name)))).map(({ path }) => path[0]),
+  ]);
+}
+
+function missingEphemerals(run: EngineRun, operation: Operation): [name: string, description: string | undefined][] {
+  try {
+    const needed = [...secretVariables(run)].filter(
+      ([, its]) => its.get("ephemeral") === "true" && !its.has("default"),
+    );
+    const given = needed.length > 0 ? namesGiven(run, operation) : undefined;
+    return needed.filter(([name]) => !given?.has(name)).map(([name, its]) => [name, its.get("description")]);
+  } catch (error) {
+    // The engine has more to say of a file that cannot be read.
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
+/** A plan does not hold an ephemeral value, and the apply of a saved plan does not ask for one. So it is asked for here. */
+export async function askForEphemerals(run: EngineRun, operation: Operation): Promise<NodeJS.ProcessEnv> {
+  const answers: NodeJS.ProcessEnv = {};
+  if (
+    [optionValue(operation, "input"), run.env.TF_INPUT].some((value) => isFalse(value ?? "")) ||
+    isSet(operation, "json")
+  )
+    return answers;
+  for (const [name, description] of missingEphemerals(run, operation)) {
+    const answer = await readLine(
+      `var.${name}\n${description ? `  ${description}\n\n` : ""}  Enter a value: `,
+      "hidden",
+    );
+    if (answer !== undefined) answers[`TF_VAR_${name}`] = answer;
+  }
+  return answers;
+}
+
+/** A pipe, as in `-var-file=<(command)`, can be read once only. */
+export function withRereadableFiles(run: EngineRun, operation: Operation): Operation {
+  const options = operation.options.map((each, index) => {
+    const path = resolve(run.dir, each.value);
+    if (each.name !== "var-file" || !(path === "/dev/stdin" || statSync(path, { throwIfNoEntry: false })?.isFIFO()))
+      return each;
+    const copy = secretFile(run.stage, `${index}-${basename(path)}`);
+    writeFileSync(copy, readFileSync(path === "/dev/stdin" ? 0 : path));
+    return option(each.name, copy);
+  });
+  return { ...operation, options };
+}
+
+/** Before these releases an engine refused variables beside a saved plan, and had no ephemeral ones. */
+export function takesVariablesAtApply({ engine }: EngineRun, version: string): boolean {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return major > 1 || minor >= (engine === "tofu" ? 11 : 10);
+}

@@ -1,0 +1,61 @@
+// A program that runs an engine. If it finds the engine on PATH, that is `spandrel exec` again, with all that it does.
+import { resolve } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { findRuleSet } from "../../rules/find.js";
+import { needsGate } from "../../rules/load.js";
+import { readUserConfig } from "./cli-config.js";
+import { chdirAmong } from "./command-line.js";
+import { ruledProviders } from "./coverage.js";
+import { isModule, likelyEngine } from "./installed.js";
+import { readJournal } from "./journal.js";
+import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
+import { engineOf, locate } from "./programs.js";
+import { type Command, runAttached } from "./run.js";
+import { NO_LOCK_CHANGES, NO_PLANS, TYPED_VARIABLE, withOptions } from "./session.js";
+import { storeRules } from "./stored-rules.js";
+
+/** For an engine that is started by its full path: the rules of the folder as it is now, if they concern a provider. */
+async function proxyingHere(stage: Stage, { args }: Command): Promise<NodeJS.ProcessEnv | undefined> {
+  const dir = resolve(chdirAmong(args));
+  if (args.includes("init") || !isModule(dir)) return undefined;
+  const ruleSet = await findRuleSet(dir, { engine: "terraform", startDir: stage.startDir });
+  if (ruleSet.rules.length === 0) return undefined;
+  const engine = args.map(engineOf).find(Boolean) ?? likelyEngine(dir, stage.env);
+  const user = readUserConfig(engine, stage.env);
+  // Each engine that the wrapper finds on PATH gives its own warnings.
+  const providers = await ruledProviders({ dir, engine, env: stage.env, overrides: user.overrides }, ruleSet, () => {});
+  if (providers.length === 0) return undefined;
+  const mode = { kind: "alone", program: locate(engine, stage.env) } as const;
+  const rules = storeRules(ruleSet.rules);
+  const env = await overriding(stage, user, {
+    engine,
+    purpose: "change",
+    mode,
+    providers,
+    rules,
+    checkedFor: undefined,
+  });
+  await refuseUnreadConfig(engine, user, env);
+  // Nothing can come between the plan and the apply of such an engine, so where the gate is needed it may do neither.
+  return withOptions(env, { ...NO_LOCK_CHANGES, ...(needsGate(ruleSet) && NO_PLANS) });
+}
+
+export async function runWrapper(stage: Stage, command: Command): Promise<number> {
+  const proxying = await proxyingHere(stage, command).catch((error) => {
+    // The wrapper may be about to put it right, or to go elsewhere.
+    if (!(error instanceof UserError)) throw error;
+    stage.warn(error.message);
+  });
+  const allowed = [...new Set([...allowedIn(stage.env), ...stage.typed.allowed])];
+  const env = {
+    ...(proxying ?? withOptions(writeSession(stage, undefined), NO_PLANS)),
+    PATH: shimmedPath(stage),
+    [TYPED_VARIABLE]: JSON.stringify(stage.typed),
+    [ALLOW_VARIABLE]: allowed.join("\n") || undefined,
+  };
+  const status = await runAttached({ ...command, env });
+  const entries = readJournal(stage.folder);
+  if (entries.length > 0) (await import("./summary.js")).summarize("terraform", "apply", { entries });
+  return status;
+}
