@@ -7,6 +7,6 @@ rules:
     if: >-
       old.azuread_administrator.exists(admin, admin.azuread_authentication_only == true) &&
       !new.azuread_administrator.exists(admin, admin.azuread_authentication_only == true) &&
-      has(new.administrator_login_password)
+      has(new.administrator_login_password) && new.administrator_login_password != old.administrator_login_password
     then: replace
     because: The provider cannot move an Entra-only server to a SQL login in place.
