@@ -1,24 +1,69 @@
-import { readdirSync } from "node:fs";
-import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { shippedPacks } from "../../src/distribution/packs.js";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { checkRules } from "../../src/rules/lint/check.js";
 import { startMockAzure } from "../cases/sql-server/mock-azure.mjs";
 import { rulesFrom } from "../support/rules.js";
 import { stackWith } from "../support/stack.js";
-import { fixtureBinary, providerBinary, ROOT, TEST_ENV } from "../support/tools.js";
+import { APPLY, appliedModule, ok, requiring, said } from "../support/terraform.js";
+import { fixtureBinary, providerBinary, TEST_ENV } from "../support/tools.js";
+
+const AZAPI = "include: spandrel/packs/azapi-api-version.yaml";
 
 test("every rule of every pack has a reason, and fits the real schemas", async () => {
   process.env.SPANDREL_CACHE_DIR = TEST_ENV.SPANDREL_CACHE_DIR;
-  const packs = readdirSync(join(ROOT, "packs")).map((name) => `spandrel/packs/${name}`);
-  const rules = await rulesFrom(`include: ${JSON.stringify(packs)}`);
-  const schemas = [await loadSchema(fixtureBinary("azapi"))];
+  const schemas = [await loadSchema(fixtureBinary("azapi")), await loadSchema(providerBinary("azurerm", "3.62.1"))];
   for (const name of ["aws", "azurerm", "google"]) schemas.push(await loadSchema(providerBinary(name)));
 
-  expect([new Set(rules.map(({ file }) => file)).size, rules.filter(({ because }) => !because)]).toEqual([3, []]);
-  // As a project's own rules, which are held to every type that they name.
-  const own = rules.map((rule) => ({ ...rule, included: false, file: "pack" }));
-  expect(checkRules(own, [{ schemas }]).findings).toEqual([]);
+  expect(shippedPacks().size).toBe(4);
+  for (const name of shippedPacks().keys()) {
+    const rules = await rulesFrom(`include: spandrel/packs/${name}`);
+    expect(rules.filter(({ because }) => !because)).toEqual([]);
+    // As a project's own rules, which are held to every type that they name.
+    const own = rules.map((rule) => ({ ...rule, included: false, file: name }));
+    expect(checkRules(own, [{ schemas }]).findings).toEqual([]);
+  }
+});
+
+const sent = (calls) => calls.filter(({ operation }) => operation === "action").map((call) => call.resource_id);
+
+test("under Pulumi, the azapi pack sends no DELETE for an unknown that comes out the same", async () => {
+  const stack = await stackWith({ providers: ["spandrel/azapi", "spandrel/fixture"], yaml: AZAPI });
+  const program =
+    (name) =>
+    ({ azapi, fixture }) => {
+      const source = new fixture.Thing("source", { name });
+      const later = (value) => source.id.apply(() => value);
+      const action = (name, args) =>
+        new azapi.ResourceAction(name, { type: "A/b@1", resourceId: name, when: "destroy", ...args });
+      action("id", { resourceId: later("id") });
+      action("action", { action: later("stop") });
+      action("all", { type: later(`A/b@${name}`), resourceId: later("all"), action: later("stop") });
+      action("moved", { resourceId: later(`moved-${name}`) });
+    };
+  await stack.up(program("a"));
+  await stack.up(program("b"));
+  expect(sent(stack.takeCalls())).toEqual(["moved-a"]);
+});
+
+test("under OpenTofu too", async () => {
+  const main = (name) => `${requiring("azapi")}
+    resource "terraform_data" "source" { input = { name = "${name}", id = "same", action = "stop" } }
+    locals { later = terraform_data.source.output }
+    resource "azapi_resource_action" "it" {
+      for_each    = toset(["id", "action", "all"])
+      type        = each.key == "all" ? "A/b@\${local.later.name}" : "A/b@1"
+      resource_id = each.key == "action" ? "same" : local.later.id
+      action      = each.key == "id" ? "stop" : local.later.action
+      when        = "destroy"
+    }`;
+  const module = await appliedModule("tofu", { "main.tf": main("a"), "spandrel.yaml": AZAPI });
+  module.write("main.tf", main("b"));
+  expect(said(ok(await module.plain(["plan"])))).toContain("3 to destroy");
+
+  ok(await module.exec(APPLY));
+  expect(sent(module.takeLog())).toEqual([]);
+  ok(await module.exec(["plan", "-detailed-exitcode"]));
 });
 
 test("the SQL pack replaces a server in one direction only, and the guard denies any other replacement", async () => {
