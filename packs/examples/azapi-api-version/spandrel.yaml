@@ -1,0 +1,1 @@
+include: spandrel/packs/azapi-api-version.yaml

@@ -1,0 +1,1 @@
+include: spandrel/packs/protect-data.yaml
