@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import type { DataHolder } from "../../init/init.js";
+import { examples } from "../examples.js";
+import { print, styled, warn } from "../terminal.js";
+
+function printHolder({ address, isGuarded, reason }: DataHolder): void {
+  const rule = reason?.kind === "lifted" ? reason.by : reason?.rule;
+  const by = rule ? `  (${rule.action} at ${rule.file}:${rule.line})` : "";
+  print("  ", isGuarded ? styled("green", "guarded  ") : styled("yellow", "unguarded"), ` ${address}${by}`);
+}
+
+async function run({ stack }: { stack?: string }): Promise<void> {
+  const { includeOf, init } = await import("../../init/init.js");
+  const { shownPath } = await import("../../yaml/text.js");
+  const { engine, providers, packs, file, isWritten, holders, warnings } = await init(process.cwd(), stack);
+  print(`Providers: ${providers.join(", ") || "none found"}`);
+  if (isWritten) {
+    const content = packs.length > 0 ? `which includes ${packs.join(" and ")}.` : "with no rules: no pack fits.";
+    print(`Wrote ${shownPath(file)}, ${content}`);
+  } else {
+    print(`${shownPath(file)} already exists, so nothing was written.`);
+    if (packs.length > 0) print(`To use the packs that fit, add to it:\n\n${includeOf(packs)}`);
+  }
+  if (holders?.length === 0) print("The state has nothing of aws, azurerm or google that holds data.");
+  else if (holders) print("What holds data in the state:");
+  holders?.forEach(printHolder);
+  for (const warning of warnings) warn(warning);
+  print(`Rules hold in a run through Spandrel: spandrel exec -- ${engine} ${engine === "pulumi" ? "up" : "apply"}`);
+}
+
+export function register(program: Command): void {
+  program
+    .command("init")
+    .summary("write a first spandrel.yaml, and list what in the state holds data")
+    .description(
+      "Finds the providers of a root module or a Pulumi project, includes the packs that fit, and lists the " +
+        "resources in state that hold data and whether a rule guards each. It overwrites nothing.",
+    )
+    .option("-s, --stack <name>", "the Pulumi stack to read (default: the selected one)")
+    .addHelpText("after", examples("spandrel init", "spandrel init --stack prod"))
+    .action(run);
+}
