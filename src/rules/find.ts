@@ -1,100 +1,123 @@
 // Which rule files hold in a folder: its own, and then each one above it that says `inherited: true`.
-import { lstatSync, readdirSync, realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { nearMiss } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
-import { CONFIG_FILE } from "../project/files/layout.js";
+import { foldersUpFrom } from "../project/files/tree.js";
+import { workspaceOf } from "../project/files/workspace.js";
+import { moduleDirs } from "../terraform/exec/modules.js";
 import { readText, shownPath } from "../yaml/text.js";
 import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
-import { foldersUpFrom } from "./locate.js";
+import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
 import type { RuleSet } from "./rule-set.js";
+import { terragruntCopy } from "./terragrunt.js";
 
 /** Where a folder's own file is. */
 export type Search =
-  /** In the project's folder. */
+  /** In the project's folder. The file of a workspace that gives the project its providers holds too. */
   | { readonly engine: "pulumi" }
   /** The nearest from the root module up, or else from `startDir` up, where `spandrel exec` was run. */
   | { readonly engine: "terraform"; readonly startDir?: string };
 
-const LIKE_CONFIG_FILE = /^\.?spandrel\.ya?ml(\.txt|\.ya?ml)?\s*$/i;
-
-/** The rule file of a folder, and any that is meant to be it. The listing tells letter case on every file system. */
-export function ruleFilesIn(dir: string): string[] {
-  try {
-    return readdirSync(dir).flatMap((name) => (LIKE_CONFIG_FILE.test(name) ? join(dir, name) : []));
-  } catch {
-    // A folder may be open to pass through and not to list.
-    return lstatSync(join(dir, CONFIG_FILE), { throwIfNoEntry: false }) ? [join(dir, CONFIG_FILE)] : [];
-  }
+/** The files that were found for a folder, misnamed ones too. */
+interface Found {
+  /** They are all in one folder. */
+  readonly own: readonly string[];
+  /** `own` is from further up, and so may serve other folders as well. */
+  readonly isShared?: boolean;
+  /** Nearest first. */
+  readonly above: readonly string[];
+  /** A folder above whose file holds without `inherited`. */
+  readonly workspace?: string | undefined;
+  /** Files that somebody may take to hold here, each with why it does not. */
+  readonly ignored?: readonly (readonly [path: string, why: string])[];
 }
 
-const isWellNamed = (path: string): boolean => path.endsWith(sep + CONFIG_FILE);
+const filesUpFrom = (dir: string): string[] => foldersUpFrom(dir).flatMap(ruleFilesIn);
+const textOf = (path: string | undefined): string | undefined => path && readText(path)?.text;
 
-function misnamed(path: string): UserError {
-  const hasTwin = ruleFilesIn(join(path, "..")).some(isWellNamed);
-  const advice = hasTwin ? `Move what ${path} holds into it.` : `Rename ${path}.`;
-  return new UserError(`rules are read from ${CONFIG_FILE}. ${advice}`);
+function forPulumi(dir: string): Found {
+  const own = ruleFilesIn(dir);
+  const above = filesUpFrom(dir).slice(own.length);
+  return { own, above, workspace: above.length > 0 ? workspaceOf(dir) : undefined };
 }
 
-/** For a command that reads or writes a folder's file, and would otherwise take it to be missing. */
-export function refuseMisnamed(dir: string): void {
-  const files = ruleFilesIn(dir);
-  if (files[0] !== undefined && !files.some(isWellNamed)) throw misnamed(files[0]);
+/** The file of the module that Terragrunt has copied: the original, so that a relative `include` holds. */
+function sourcedFiles(dir: string, unit: string, source: string | undefined): string[] {
+  if (source !== undefined) return ruleFilesIn(source);
+  const originals = filesUpFrom(unit).map(textOf);
+  const inCopy = filesUpFrom(dir).filter((path) => !foldersUpFrom(unit).includes(dirname(path)));
+  const folder = dirname(inCopy[0] ?? "");
+  return inCopy.filter((path) => dirname(path) === folder && !originals.includes(textOf(path)));
 }
 
-const TERRAGRUNT_CACHE = `${sep}.terragrunt-cache${sep}`;
+function forTerraform(dir: string, startDir: string | undefined): Found {
+  const copy = terragruntCopy(dir, startDir);
+  const home = copy?.unit ?? dir;
+  const sourced = copy ? sourcedFiles(dir, home, copy.source) : [];
+  const fromStart = startDir === undefined ? [] : filesUpFrom(startDir);
+  const near = [...new Set([...(ruleFilesIn(home).length > 0 ? [] : sourced), ...filesUpFrom(home)])];
+  const files = near.length > 0 ? near : fromStart;
+  const own = files.filter((path) => dirname(path) === dirname(files[0] ?? ""));
 
-/**
- * Terragrunt runs the engine in a copy of the module, and copies the unit's files over it (`DownloadTerraformSource`
- * in download_source.go). The unit's own file is read in place of its copy, so that a relative `include` holds.
- */
-function foldersToSearch(dir: string): string[] {
-  const [unit = dir] = dir.split(TERRAGRUNT_CACHE);
-  return foldersUpFrom(unit !== dir && ruleFilesIn(unit).length > 0 ? unit : dir);
+  const children = [...moduleDirs(dir, resolve(dir, process.env.TF_DATA_DIR || ".terraform"))].filter(([key]) => key);
+  const each = (paths: string[], why: string): [string, string][] => paths.map((path) => [path, why]);
+  const ignored = [
+    ...each(sourced, "Terragrunt puts the unit's own file in its place. Name it under `include` there."),
+    ...each(fromStart, `${shownPath(home)} is not below its folder.`),
+    ...children.flatMap(([key, folder]) =>
+      each(ruleFilesIn(folder), `the file of a child module (${key}) is not read. Name it under \`include\`.`),
+    ),
+  ];
+  return { own, isShared: dirname(own[0] ?? "") !== home, above: files.slice(own.length), ignored };
 }
 
 /** Whether a file that cannot be loaded has a key like `inherited`. */
-const mayBeInherited = (path: string): boolean =>
-  (readText(path)?.text.match(/\b[\w-]{6,12}(?=["']?\s*:)/g) ?? ["inherited"]).some((key) =>
-    nearMiss(key, ["inherited"]),
-  );
+function mayBeInherited(path: string): boolean {
+  const keys = textOf(path)?.match(/\b[\w-]{6,12}(?=["']?\s*:)/g) ?? [];
+  return !existsSync(path) || keys.some((key) => nearMiss(key, ["inherited"]));
+}
 
-/** A file above the folder's own is inherited, or else it is named. */
-async function addFromAbove(loading: Loading, path: string, depth: number): Promise<void> {
-  const notApplied = (why: string): void => {
-    if (!loading.read.has(realpathSync(path))) loading.warnings.push(`${shownPath(path)} does not apply here${why}`);
-  };
+/** Adds a file above the folder's own, or else says why it is worth naming. */
+async function addFromAbove(loading: Loading, path: string, { workspace }: Found): Promise<string | undefined> {
   let yaml: ReturnType<typeof openRuleFile>;
   try {
     if (!isWellNamed(path)) throw misnamed(path);
     yaml = openRuleFile(path);
   } catch (error) {
-    if (!(error instanceof UserError) || mayBeInherited(path)) throw error;
-    return notApplied(`, and cannot be used: ${error.message}`);
+    if (!(error instanceof UserError) || dirname(path) === workspace || mayBeInherited(path)) throw error;
+    return `it is not inherited, and could not be: ${error.message}`;
   }
-  if (yaml.data.inherited) return addRuleFile(loading, path, yaml, depth);
-  if (!hasPolicy(yaml.data) || yaml.data.inherited === false) return;
-  const [nearest] = loading.files;
-  const hidden = nearest === undefined ? "" : `: ${shownPath(nearest)} hides it`;
-  notApplied(`${hidden}. Add \`inherited: true\` to it, and its rules hold in every folder below.`);
+  if (yaml.data.inherited || dirname(path) === workspace) await addRuleFile(loading, path, yaml, loading.files.length + 1);
+  else if (hasPolicy(yaml.data)) {
+    const [nearest] = loading.files;
+    const why = nearest === undefined ? "it is outside the project" : `${shownPath(nearest)} hides it`;
+    return `${why}. Add \`inherited: true\` to it, and its rules hold in every folder below.`;
+  }
+  return undefined;
 }
 
 /** As `findRuleSet`, but with the errors of single rules listed and not thrown. */
 export async function loadFolder(dir: string, search: Search): Promise<Loading> {
+  const found =
+    search.engine === "pulumi"
+      ? forPulumi(resolve(dir))
+      : forTerraform(resolve(dir), search.startDir && resolve(search.startDir));
   const loading = startLoading();
-  const here = foldersToSearch(resolve(dir)).map(ruleFilesIn);
-  const startDir = search.engine === "terraform" ? search.startDir : undefined;
-  const fromStart = startDir === undefined ? [] : foldersUpFrom(resolve(startDir)).map(ruleFilesIn);
-  const levels = here.flat().length > 0 ? here : fromStart;
-  const own = (search.engine === "pulumi" ? levels[0] : levels.find((files) => files.length > 0)) ?? [];
+  const isRead = (path: string): boolean => existsSync(path) && loading.read.has(realpathSync(path));
 
-  const path = own.find(isWellNamed);
-  if (path !== undefined) await addRuleFile(loading, path, openRuleFile(path), 0);
-  const stray = own.find((each) => each !== path && !loading.read.has(realpathSync(each)));
+  const own = found.own.find(isWellNamed);
+  if (own !== undefined) {
+    const yaml = openRuleFile(own);
+    await addRuleFile(loading, own, yaml, found.isShared && yaml.data.inherited ? 1 : 0);
+  }
+  const stray = found.own.find((path) => !isRead(path));
   if (stray !== undefined) throw misnamed(stray);
 
-  const above = levels.flat().filter((each) => !own.includes(each));
-  for (const each of above) await addFromAbove(loading, each, loading.files.length + (path === undefined ? 1 : 0));
+  const unused = new Map<string, string | undefined>(found.ignored);
+  for (const path of found.above) unused.set(path, await addFromAbove(loading, path, found));
+  for (const [path, why] of unused)
+    if (why !== undefined && !isRead(path)) loading.warnings.push(`${shownPath(path)} does not apply here: ${why}`);
   return loading;
 }
 

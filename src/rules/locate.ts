@@ -1,15 +1,12 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { shippedPacks } from "../distribution/packs.js";
 import { didYouMean } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
+import { foldersUpFrom } from "../project/files/tree.js";
 import type { TextFile } from "../yaml/text.js";
 
 const SHIPPED = "spandrel/packs/";
-
-export function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
-}
 
 /** A pack of the Spandrel that is running. It has no path, so it can include only other packs. */
 export function shippedPack(name: string): TextFile {

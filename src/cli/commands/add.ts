@@ -26,11 +26,11 @@ export function register(program: Command): void {
       ),
     )
     .action(async (source: string, version: string | undefined, options: Omit<AddRequest, "source" | "version">) => {
-      const { holdProject } = await import("../../project/files/hold.js");
+      const { holdProviders } = await import("../../project/files/hold.js");
       const { planAdd } = await import("../../project/install/add.js");
       const { showProgress } = await import("../progress.js");
       const { carryOut } = await import("../carry-out.js");
-      const project = await holdProject(process.cwd(), showProgress());
+      const project = await holdProviders(process.cwd(), showProgress());
       carryOut(project, await planAdd(project, { ...options, source, version }, showProgress()));
     });
 }

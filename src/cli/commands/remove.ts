@@ -13,11 +13,11 @@ export function register(program: Command): void {
     .argument("<name>", "the provider's name in spandrel.yaml")
     .addHelpText("after", examples("spandrel remove random"))
     .action(async (name: string) => {
-      const { holdProject } = await import("../../project/files/hold.js");
+      const { holdProviders } = await import("../../project/files/hold.js");
       const { planRemove } = await import("../../project/install/remove.js");
       const { carryOut } = await import("../carry-out.js");
       const { showProgress } = await import("../progress.js");
-      const project = await holdProject(process.cwd(), showProgress());
+      const project = await holdProviders(process.cwd(), showProgress());
       carryOut(project, await planRemove(project, name));
       note("Take its SDK out of your program's dependencies too. No stack and no resource was touched.");
     });

@@ -1,9 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../errors/user-error.js";
-import { CONFIG_FILE } from "../../project/files/layout.js";
-import type { Known } from "../../rules/lint/check.js";
 import { examples } from "../examples.js";
 import { EXIT } from "../exit-status.js";
 import { note, print, styled } from "../terminal.js";
@@ -11,42 +6,38 @@ import { note, print, styled } from "../terminal.js";
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function check(): Promise<void> {
-  const { findProjectDir } = await import("../../project/files/project.js");
-  const { loadFolder } = await import("../../rules/find.js");
-  const { checkRules } = await import("../../rules/lint/check.js");
+  const { checkFolder } = await import("../../project/doctor/check-rules.js");
+  const { loadPackage } = await import("../../project/install/load-package.js");
   const { showProgress } = await import("../progress.js");
-  const { SOURCES } = await import("./rules-sources.js");
-  const dir = findProjectDir(process.cwd()) ?? process.cwd();
-  const path = join(dir, CONFIG_FILE);
-  const { rules, errors: unread } = await loadFolder(dir, { engine: "pulumi" });
-  if (!existsSync(path)) throw new UserError(`there is no ${CONFIG_FILE} in ${dir}, so there are no rules to check.`);
-  // Shown first, since fetching a provider may fail.
-  for (const message of unread) print(message);
-
-  const known: Known[] = [];
   const report = showProgress();
-  if (rules.length > 0) for (const source of SOURCES) known.push(await source({ dir, rules, report }));
-  const { findings, idle } = checkRules(rules, known);
-  for (const { message } of findings) print(message);
-
-  for (const file of new Set(idle.map((rule) => rule.file))) {
-    const count = idle.filter((rule) => rule.file === file).length;
-    note(`Not checked: ${counted(count, "rule")} of ${file}, for resource types that this project's providers lack.`);
+  const said = { problem: new Set<string>(), note: new Set<string>() };
+  let checked = 0;
+  const events = checkFolder(process.cwd(), async (project, name) => (await loadPackage(project, name, report)).schema);
+  for await (const event of events) {
+    if (event.kind === "checked") {
+      checked += event.rules.length - event.idle.length;
+      for (const file of new Set(event.idle.map((rule) => rule.file))) {
+        const count = event.idle.filter((rule) => rule.file === file).length;
+        note(`Not checked: ${counted(count, "rule")} of ${file}, for resource types that this project's providers lack.`);
+      }
+    } else if (!said[event.kind].has(event.message)) {
+      said[event.kind].add(event.message);
+      (event.kind === "problem" ? print : note)(event.message);
+    }
   }
-  const problems = unread.length + findings.length;
-  if (problems === 0) return print(styled("green", "ok"), ` ${counted(rules.length - idle.length, "rule")} checked`);
-  note(`Found ${counted(problems, "problem")}.`);
+  if (said.problem.size === 0) return print(styled("green", "ok"), ` ${counted(checked, "rule")} checked`);
+  note(`Found ${counted(said.problem.size, "problem")}.`);
   process.exitCode = EXIT.finding;
 }
 
 export function register(program: Command): void {
   program
     .command("rules")
-    .description("work with the replacement rules in spandrel.yaml")
+    .description("work with the rules in spandrel.yaml")
     .addHelpText("after", examples("spandrel rules check"))
     .command("check")
     .summary("check every rule against the providers' schemas")
-    .description("Finds unknown resource types and paths, faulty conditions, and rules that an earlier one shadows.")
+    .description("Finds unknown resource types and paths, faulty conditions, and rules that an earlier one shadows. " + "At a repository's root it checks every root module, Terragrunt unit and Pulumi project below.")
     .addHelpText("after", examples("spandrel rules check"))
     .action(check);
 }

@@ -1,37 +1,42 @@
-import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { projectPackage } from "../../projection/package.js";
 import { loadFolder } from "../../rules/find.js";
 import { type Change, isPending } from "../files/changes.js";
-import { readConfig } from "../files/config.js";
-import { CONFIG_FILE, PULUMI_FILES, pluginFolder, sdkFolder } from "../files/layout.js";
+import { bridgedIn } from "../files/workspace.js";
+import { CONFIG_FILE, sdkFolder } from "../files/layout.js";
 import { parametersOf } from "../files/packages.js";
-import { findProjectDir, openProject, type Project } from "../files/project.js";
+import { findProjectDir, openProject, openPulumiProject, type Project } from "../files/project.js";
 import { withPlugin } from "../files/pulumi-file.js";
 import { pulumiHome, registration } from "../install/base-plugin.js";
-import { checkConfigExists, leftOver, pluginLaunchers } from "../install/install.js";
+import { checkConfigExists, keptInLock, keptNote, leftOver, pluginEntry } from "../install/install.js";
 import { loadInstalled } from "../install/installed.js";
 import { sdkChanges } from "../sdk/folder.js";
-import { sdkFor } from "../sdk/sdks.js";
+import { type Sdk, sdkFor } from "../sdk/sdks.js";
 import { wrappedNames } from "../wrap/entries.js";
 import {
   examineCache,
   examineMirror,
   examinePulumi,
   examineTerraform,
-  type Finding,
+  type Diagnostic,
   ok,
   problem,
   warning,
 } from "./tools.js";
+import { knownIn } from "./known.js";
+import { type Stack, stacksIn } from "./stacks.js";
+import { runDiagnostics } from "../../rules/lint/run.js";
+import { shownPath } from "../../yaml/text.js";
+import { installedPackage, nameClash } from "../install/name-clash.js";
+import { pluginLaunchers } from "../install/stub.js";
 import { examineWrapper } from "./wrap.js";
 
 const REINSTALL = "Run `spandrel install`.";
 
-/** A refusal is one more finding, and the other checks go on. */
-async function* guarded(checks: AsyncIterable<Finding>): AsyncGenerator<Finding> {
+/** A refusal is one more diagnostic, and the other checks go on. */
+async function* guarded(checks: AsyncIterable<Diagnostic>): AsyncGenerator<Diagnostic> {
   try {
     yield* checks;
   } catch (error) {
@@ -40,13 +45,21 @@ async function* guarded(checks: AsyncIterable<Finding>): AsyncGenerator<Finding>
   }
 }
 
-function isLinked(dir: string, name: string): boolean {
-  const found = existsSync(join(dir, "node_modules", "@pulumi", name));
-  return found || (dir !== join(dir, "..") && isLinked(join(dir, ".."), name));
+/** A package manager may have installed a copy, which stays as it was when the SDK is written again. */
+function examineLink({ dir, members }: Project, name: string, { files, nextSteps }: Sdk): Diagnostic[] {
+  const folders = members.length > 0 ? members.map(({ folder }) => join(dir, folder)) : [dir];
+  const found = new Set(folders.flatMap((folder) => installedPackage(folder, name) ?? []).map(dirname));
+  const link = nextSteps.length === 1 ? `Run \`${nextSteps[0]}\`.` : nextSteps.join("\n");
+  if (found.size === 0) return [warning(`@pulumi/${name} is not in node_modules. ${link}`)];
+  const isStale = (copy: string): boolean =>
+    [...files].some(([path, content]) => isPending(copy, { kind: "write", path, content }));
+  return [...found].filter(isStale).map((copy) => problem(`${shownPath(copy)} is not the SDK in ${sdkFolder(name)}, and does not match its plugin. ${link}`));
 }
 
-async function* examineProvider(project: Project, name: string): AsyncGenerator<Finding> {
-  const { dir, pulumi } = project;
+async function* examineProvider(project: Project, name: string): AsyncGenerator<Diagnostic> {
+  const { dir, pulumi, members } = project;
+  const clash = nameClash(project, name);
+  if (clash !== undefined) yield problem(clash);
   const installed = await loadInstalled(dir, name);
   if (parametersOf(pulumi, name) !== undefined) {
     yield ok(`${name} ${installed.version} matches the lock, and its SDK is Pulumi's to write`);
@@ -59,58 +72,62 @@ async function* examineProvider(project: Project, name: string): AsyncGenerator<
   yield ok(`${name} ${installed.version} matches the lock`);
 
   const pending = (changes: readonly Change[]): boolean => changes.some((change) => isPending(dir, change));
-  if (withPlugin(pulumi, { name, folder: pluginFolder(name) }) !== pulumi) {
-    yield problem(`${pulumi.name} does not list ${name} under plugins.providers. ${REINSTALL}`);
+  for (const { folder, pulumi: file } of members.length > 0 ? members : [{ folder: ".", pulumi }]) {
+    if (withPlugin(file, pluginEntry(name, folder)) !== file)
+      yield problem(`${file.name} does not list ${name} under plugins.providers. ${REINSTALL}`);
   }
   if (pending(pluginLaunchers(dir, name))) {
     yield problem(`the launcher of ${name} is missing, damaged, or for another Node.js or Spandrel. ${REINSTALL}`);
   }
   if (pending(sdkChanges(dir, name, sdk.files))) {
     yield problem(`${sdkFolder(name)} is missing, edited or out of date. ${REINSTALL}`);
-  } else if (project.runtime === "nodejs" && !isLinked(dir, name)) {
-    yield warning(`@pulumi/${name} is not in node_modules. Run \`${sdk.nextSteps.join(" && ")}\`.`);
+  } else if (project.runtime === "nodejs" && clash === undefined) {
+    yield* examineLink(project, name, sdk);
   }
 }
 
-/** A rule that cannot be read stops every run. Whether the others fit the schemas may take a download to tell. */
-async function* examineRules(dir: string): AsyncGenerator<Finding> {
-  const { rules, errors } = await loadFolder(dir, { engine: "pulumi" });
-  for (const message of errors) yield problem(message);
-  if (rules.length > 0 && errors.length === 0)
+const installedSchema = async ({ dir }: Project, name: string) => loadSchema((await loadInstalled(dir, name)).binary);
+
+/** What a run would refuse or warn of, as far as the providers that are installed can tell. */
+async function* examineRules(stack: Stack): AsyncGenerator<Diagnostic> {
+  const { rules, files, errors, warnings } = await loadFolder(stack.dir, stack);
+  if (stack.engine === "terraform" && files.length === 0)
+    throw new UserError(`there is no ${CONFIG_FILE} in ${stack.dir} or above it, and so no rule.`);
+  if (stack.engine === "terraform") yield ok(`${files.map(shownPath).join(" and ")}, beside a Terraform configuration`);
+  const known = await knownIn(stack, rules, installedSchema).catch((error: unknown) => {
+    if (!(error instanceof UserError)) throw error;
+    return [{ engine: stack.engine, bridged: stack.engine === "pulumi" ? bridgedIn(stack.dir) : [] }];
+  });
+  const found = runDiagnostics(rules, known);
+  yield* [...errors, ...found.error].map(problem);
+  yield* [...warnings, ...found.warning].map(warning);
+  if (rules.length > 0 && errors.length + found.error.length === 0)
     yield ok("the rules can be read; `spandrel rules check` checks them against the schemas");
 }
 
-function isTerraformFolder(dir: string): boolean {
-  const names = readdirSync(dir);
-  return names.some((name) => /\.(tf|tofu)(\.json)?$/.test(name)) && !names.some((name) => /^Pulumi\./.test(name));
-}
-
-async function* examineTerraformFolder(dir: string): AsyncGenerator<Finding> {
-  yield examineTerraform();
-  if (!existsSync(join(dir, CONFIG_FILE))) throw new UserError(`there is no ${CONFIG_FILE} in ${dir}, and so no rule.`);
-  yield ok(`${readConfig(dir).file.name}, beside a Terraform configuration`);
-  yield* examineRules(dir);
-}
-
-async function* examineProject(start: string): AsyncGenerator<Finding> {
-  const dir = findProjectDir(start) ?? start;
-  // One file may serve the root modules below it.
-  const servesModule = isTerraformFolder(start) && !PULUMI_FILES.some((name) => existsSync(join(dir, name)));
-  if (isTerraformFolder(dir) || servesModule) return yield* examineTerraformFolder(dir);
+async function* examineProject(start: string): AsyncGenerator<Diagnostic> {
+  const [stack] = [start, findProjectDir(start) ?? start].flatMap(stacksIn);
+  if (stack?.engine === "terraform") {
+    yield examineTerraform();
+    return yield* examineRules(stack);
+  }
   yield examinePulumi();
   const project = openProject(start);
+  const { dir, config, members } = project;
   checkConfigExists(project);
-  yield ok(`project ${project.dir}`);
-  for (const name of project.config.providers.keys()) yield* guarded(examineProvider(project, name));
-  for (const name of wrappedNames(project.pulumi)) yield* guarded(examineWrapper(project, name));
-  for (const name of leftOver(project, project.config)) {
+  yield ok(members.length > 0 ? `workspace ${dir}, for ${members.map(({ folder }) => folder).join(", ")}` : `project ${dir}`);
+  for (const name of config.providers.keys()) yield* guarded(examineProvider(project, name));
+  for (const name of leftOver(project, config))
     yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
+  yield* keptInLock(project, config).map(keptNote).map(warning);
+  for (const each of members.length > 0 ? members.map(({ folder }) => openPulumiProject(join(dir, folder))) : [project]) {
+    for (const name of wrappedNames(each.pulumi)) yield* guarded(examineWrapper(each, name));
+    yield* guarded(examineRules({ dir: each.dir, engine: "pulumi", isInitialised: false }));
   }
-  yield* examineRules(dir);
 }
 
 /** Checks a project's set-up without changing it. */
-export async function* examine(start: string): AsyncGenerator<Finding> {
+export async function* examine(start: string): AsyncGenerator<Diagnostic> {
   yield ok(`Node.js ${process.versions.node}`);
   yield examineCache();
   yield* examineMirror();

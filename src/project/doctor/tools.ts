@@ -4,14 +4,14 @@ import spawn from "cross-spawn";
 import { cacheDir } from "../../registry/cache-dir.js";
 import { compareVersions } from "../../registry/versions.js";
 
-export interface Finding {
+export interface Diagnostic {
   readonly level: "ok" | "warning" | "problem";
   readonly message: string;
 }
 
-export const ok = (message: string): Finding => ({ level: "ok", message });
-export const warning = (message: string): Finding => ({ level: "warning", message });
-export const problem = (message: string): Finding => ({ level: "problem", message });
+export const ok = (message: string): Diagnostic => ({ level: "ok", message });
+export const warning = (message: string): Diagnostic => ({ level: "warning", message });
+export const problem = (message: string): Diagnostic => ({ level: "problem", message });
 
 const OLDEST_PULUMI = "3.125.0";
 const VERSION_TIMEOUT_MS = 30_000;
@@ -22,7 +22,7 @@ function versionOf(program: string): string | undefined {
   return /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
 }
 
-export function examineTerraform(): Finding {
+export function examineTerraform(): Diagnostic {
   for (const program of ["tofu", "terraform"]) {
     const version = versionOf(program);
     if (version !== undefined) return ok(`${program} ${version}`);
@@ -30,14 +30,14 @@ export function examineTerraform(): Finding {
   return warning("no working `tofu` or `terraform` is on PATH.");
 }
 
-export function examinePulumi(): Finding {
+export function examinePulumi(): Diagnostic {
   const version = versionOf("pulumi");
   if (version === undefined) return problem(`no working \`pulumi\` is on PATH. Install ${OLDEST_PULUMI} or later.`);
   if (compareVersions(version, OLDEST_PULUMI) >= 0) return ok(`Pulumi ${version}`);
   return problem(`Pulumi ${version} is too old. Install ${OLDEST_PULUMI} or later.`);
 }
 
-export function examineCache(): Finding {
+export function examineCache(): Diagnostic {
   let folder = cacheDir();
   while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
   try {
@@ -48,7 +48,7 @@ export function examineCache(): Finding {
   }
 }
 
-export function examineMirror(): Finding[] {
+export function examineMirror(): Diagnostic[] {
   const mirror = process.env.SPANDREL_MIRROR;
   if (!mirror) return [];
   // A URL may hold a password, so it is not shown.

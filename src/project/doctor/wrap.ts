@@ -4,13 +4,13 @@ import { pluginsOf } from "../files/pulumi-file.js";
 import { isWrapper } from "../wrap/entries.js";
 import { type Copies, chooseCopy, findCopies } from "../wrap/search.js";
 import { wrapperLaunchers } from "../wrap/wrap.js";
-import { type Finding, ok, problem } from "./tools.js";
+import { type Diagnostic, ok, problem } from "./tools.js";
 
 /** Which copies a wrapper may run, for a person to read. */
 export const describeCopies = ({ list }: Copies): string =>
   list.map(({ folder, version }) => version ?? `the one in ${folder}`).join(", ");
 
-export async function* examineWrapper({ dir, pulumi }: Project, name: string): AsyncGenerator<Finding> {
+export async function* examineWrapper({ dir, pulumi }: Project, name: string): AsyncGenerator<Diagnostic> {
   const entries = pluginsOf(pulumi).filter((entry) => entry.name === name);
   const wrappers = entries.filter(isWrapper);
   if (wrappers.flatMap((entry) => wrapperLaunchers(dir, entry)).some((change) => isPending(dir, change))) {

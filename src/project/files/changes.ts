@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
@@ -9,7 +9,9 @@ export type Change =
   | { kind: "write"; path: string; content: string; mode?: number }
   /** A file that people edit too. It must still be as it was read. */
   | { kind: "edit"; path: string; before: TextFile; after: TextFile }
-  | { kind: "delete"; path: string };
+  | { kind: "delete"; path: string }
+  /** A folder of build output. It goes after all else has been done, and is not put back. */
+  | { kind: "discard"; path: string };
 
 function contentOf(path: string): Buffer | undefined {
   try {
@@ -24,6 +26,7 @@ function contentOf(path: string): Buffer | undefined {
 export function isPending(dir: string, change: Change): boolean {
   if (change.kind === "edit") return change.before.text !== change.after.text;
   const path = join(dir, change.path);
+  if (change.kind === "discard") return existsSync(path);
   const content = contentOf(path);
   if (change.kind === "delete") return content !== undefined;
   if (!content?.equals(Buffer.from(change.content))) return true;
@@ -38,13 +41,15 @@ function removeEmptyFolders(dir: string, file: string): void {
   }
 }
 
+/** A new file, never the old one rewritten: pnpm installs a `file:` package by hard links, and would get half of it. */
 function put(path: string, content: string | Buffer, mode?: number): void {
   mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true });
   writeFileSync(path, content);
   if (mode !== undefined) chmodSync(path, mode);
 }
 
-function applyChange(dir: string, change: Change, undo: (() => void)[]): void {
+function applyChange(dir: string, change: Exclude<Change, { kind: "discard" }>, undo: (() => void)[]): void {
   const path = join(dir, change.path);
   const old = contentOf(path);
   const mode = old && statSync(path).mode;
@@ -63,6 +68,15 @@ function applyChange(dir: string, change: Change, undo: (() => void)[]): void {
   undo.push(old ? () => void (contentOf(path)?.equals(old) || put(path, old, mode)) : remove);
   if (change.kind === "delete") remove();
   else put(path, change.content, change.mode);
+}
+
+function discard(dir: string, path: string): void {
+  try {
+    rmSync(join(dir, path), { recursive: true, force: true });
+    removeEmptyFolders(dir, path);
+  } catch {
+    // What is left of it blocks nothing.
+  }
 }
 
 function undoAll(undo: readonly (() => void)[]): string {
@@ -86,11 +100,12 @@ export function applyChanges(dir: string, changes: readonly Change[]): void {
   try {
     for (const change of changes) {
       try {
-        if (isPending(dir, change)) applyChange(dir, change, undo);
+        if (change.kind !== "discard" && isPending(dir, change)) applyChange(dir, change, undo);
       } catch (error) {
         throw new UserError(`cannot write ${change.path}: ${messageOf(error)}.\n  ${undoAll(undo)}`);
       }
     }
+    for (const { kind, path } of changes) if (kind === "discard") discard(dir, path);
   } finally {
     process.off("SIGINT", finishFirst);
   }

@@ -5,11 +5,12 @@ import { UserError } from "../../errors/user-error.js";
 import { formatSource, parseSource } from "../../registry/source.js";
 import { checkConstraint, isVersion } from "../../registry/versions.js";
 import { PROJECT_FILE } from "../../rules/file-format.js";
+import { refuseMisnamed } from "../../rules/misnamed.js";
 import type { YamlPath } from "../../yaml/document.js";
 import { checkYaml } from "../../yaml/read.js";
 import { emptyFile, readText, type TextFile } from "../../yaml/text.js";
 import { CONFIG_FILE } from "./layout.js";
-import { nameFault } from "./name.js";
+import { whyInvalidName } from "./name.js";
 
 /** A fault in the rules is for src/rules to report, and stops no `install`. */
 const unread = z.optional(z.unknown());
@@ -58,7 +59,7 @@ export function parseConfig(file: TextFile): Config {
 }
 
 export function checkName(name: string): void {
-  const fault = nameFault(name);
+  const fault = whyInvalidName(name);
   if (fault !== undefined) throw new UserError(fault);
 }
 
@@ -71,6 +72,7 @@ export function checkVersion({ version, path }: Partial<Pick<ProviderSpec, "vers
 }
 
 export function readConfig(dir: string): Config {
+  refuseMisnamed(dir);
   const path = join(dir, CONFIG_FILE);
   return parseConfig(readText(path) ?? emptyFile(path));
 }

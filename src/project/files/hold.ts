@@ -7,7 +7,7 @@ import lockfile from "proper-lockfile";
 import { codeOf } from "../../errors/user-error.js";
 import { cacheDir } from "../../registry/cache-dir.js";
 import type { Report } from "../../registry/progress.js";
-import { openProject, type Project } from "./project.js";
+import { openProject, openPulumiProject, type Project } from "./project.js";
 
 /** How long the turn of a killed command stays taken. A living one renews it. */
 const STALE_MS = 20_000;
@@ -47,13 +47,16 @@ async function takeTurn(dir: string, report: Report): Promise<Release | undefine
 }
 
 /** Opens a project for writing, once no other process has it. It is held until `release`, or the end of the process. */
-export async function holdProject(start: string, report: Report): Promise<Project & { readonly release: Release }> {
-  const { dir } = openProject(start);
+export async function holdProject(start: string, report: Report, open = openPulumiProject): Promise<Project & { readonly release: Release }> {
+  const { dir } = open(start);
   const release = (await takeTurn(dir, report)) ?? (() => {});
   try {
-    return { ...openProject(dir), release };
+    return { ...open(dir), release };
   } catch (error) {
     release();
     throw error;
   }
 }
+
+/** The same for a command about providers, which a workspace may have for the project. */
+export const holdProviders = (start: string, report: Report): ReturnType<typeof holdProject> => holdProject(start, report, openProject);

@@ -8,7 +8,7 @@ import { checkYaml } from "../../yaml/read.js";
 import { emptyFile, readText, type TextFile, withLineEndingsOf } from "../../yaml/text.js";
 import type { ProviderSpec } from "./config.js";
 import { LOCK_FILE } from "./layout.js";
-import { nameFault } from "./name.js";
+import { whyInvalidName } from "./name.js";
 
 const FORMAT = 1;
 const HEADER = "# Written by Spandrel. Commit this file.\n";
@@ -43,11 +43,11 @@ const entrySchema = z.strictObject({
   names: z.optional(keptNames),
 });
 
-const providerName = z.string().check(z.refine((name) => nameFault(name) === undefined));
+const providerName = z.string().check(z.refine((name) => whyInvalidName(name) === undefined));
 
 const lockSchema = z.strictObject({
   format: z.literal(String(FORMAT)),
-  providers: z.optional(z.record(providerName, entrySchema, { error: "is not a provider's entry." })),
+  providers: z.record(providerName, entrySchema, { error: (issue) => (issue.input === undefined ? "is missing." : "is not a provider's entry.") }),
 });
 
 export type LockEntry = Readonly<z.infer<typeof entrySchema>>;
@@ -58,10 +58,14 @@ export interface Lock {
   readonly providers: ReadonlyMap<string, LockEntry>;
 }
 
+const RESTORE = "Restore the lock from version control: the property names that it keeps cannot be worked out again.";
+
 export function readLock(dir: string): Lock {
   const path = join(dir, LOCK_FILE);
-  const file = readText(path) ?? emptyFile(path);
-  if (file.text.trim() === "") return { file, providers: new Map() };
+  const file = readText(path);
+  if (file === undefined) return { file: emptyFile(path), providers: new Map() };
+  if (file.text.trim() === "")
+    throw new UserError(`${file.name} is empty, and so is damaged.\n  ${RESTORE} To start afresh, delete it.`);
   if (/^<{7} /m.test(file.text)) {
     throw new UserError(`${file.name} has an unresolved merge conflict. Resolve it, then run \`spandrel install\`.`);
   }
@@ -72,7 +76,11 @@ export function readLock(dir: string): Lock {
       `${file.name} has format ${format}, from a newer Spandrel; this one reads format ${FORMAT}. Update Spandrel.`,
     );
   }
-  return { file, providers: new Map(Object.entries(checkYaml(file, lockSchema).data.providers ?? {})) };
+  try {
+    return { file, providers: new Map(Object.entries(checkYaml(file, lockSchema).data.providers)) };
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(`${error.message}\n  The lock is damaged. ${RESTORE}`) : error;
+  }
 }
 
 /** The lock's file with these entries. It stays as it is, byte for byte, if it has them already. */

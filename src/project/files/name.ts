@@ -3,7 +3,7 @@ const LONGEST_NAME = 64;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)$/;
 
 /** Why this cannot name a provider, if so. A name becomes a folder, a package and part of every token. */
-export function nameFault(name: string): string | undefined {
+export function whyInvalidName(name: string): string | undefined {
   const refusal = (reason: string): string => `\`${name.slice(0, 200)}\` cannot name a provider: ${reason}.`;
   if (name.length > LONGEST_NAME) return refusal(`the limit is ${LONGEST_NAME} characters`);
   if (!NAME.test(name)) return refusal("start with a letter, and use lower-case letters, digits and single hyphens");

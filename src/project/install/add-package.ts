@@ -8,6 +8,7 @@ import { holdProject } from "../files/hold.js";
 import { LOCK_FILE } from "../files/layout.js";
 import { answers, parametersOf, parseParameters, withPackage } from "../files/packages.js";
 import type { Project } from "../files/project.js";
+import { workspaceOf } from "../files/workspace.js";
 import { specFor } from "./add.js";
 import { fetchLocked, fetchNewest } from "./fetch.js";
 import { planChanges } from "./install.js";
@@ -45,6 +46,9 @@ export async function addPackage(start: string, args: readonly string[], report:
   // `pulumi install` starts a plugin for each package at once, and all of them edit the same two files.
   const project = await holdProject(start, report);
   try {
+    const workspace = workspaceOf(project.dir);
+    if (workspace !== undefined)
+      throw new UserError(`this project has its providers from ${workspace}. Add one there with \`spandrel add\`.`);
     const { config, prepared } = await choose(project, args, report);
     const { name } = prepared.spec;
     // Pulumi writes this entry itself, once it has the schema.

@@ -4,7 +4,7 @@ import type { Report } from "../../registry/progress.js";
 import { formatSource, parseSource } from "../../registry/source.js";
 import { checkVersion, type ProviderSpec, specOf } from "../files/config.js";
 import { withProvider } from "../files/config-edit.js";
-import { nameFault } from "../files/name.js";
+import { whyInvalidName } from "../files/name.js";
 import type { Project } from "../files/project.js";
 import { fetchNewest } from "./fetch.js";
 import { type Plan, planInstall } from "./install.js";
@@ -31,7 +31,7 @@ export function specFor({ dir, config }: Project, request: AddRequest): Provider
   // A provider that was never published has no namespace.
   const source = parseSource(path && !request.source.includes("/") ? `local/${request.source}` : request.source);
   const name = request.name ?? source.type.replaceAll("_", "-");
-  const fault = nameFault(name);
+  const fault = whyInvalidName(name);
   if (fault !== undefined) throw new UserError(`${fault} Choose another with --name.`);
   const version = request.version?.trim().replace(/^v(?=\d)/, "") || undefined;
   checkVersion({ version, path });

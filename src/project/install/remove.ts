@@ -5,6 +5,8 @@ import { type Plan, planChanges } from "./install.js";
 
 /** Needs no provider binary, so it works on one that is broken or gone. */
 export async function planRemove(project: Project, name: string): Promise<Plan> {
-  specOf(project.config, name);
-  return planChanges(project, withoutProvider(project.config, name), { providers: [], removed: [name] });
+  const { config, lock } = project;
+  const isOnlyLocked = lock.providers.has(name) && !config.providers.has(name);
+  const file = isOnlyLocked ? config.file : withoutProvider(config, specOf(config, name).name);
+  return planChanges(project, file, { providers: [], removed: [name] });
 }

@@ -4,7 +4,7 @@ import { UserError } from "../../errors/user-error.js";
 import type { Change } from "../files/changes.js";
 import { sdkFolder } from "../files/layout.js";
 
-/** Lists what Spandrel wrote in an SDK's folder. Nothing else there is ever deleted. */
+/** Lists what Spandrel wrote in an SDK's folder. Nothing else there is ever deleted, but for build output. */
 const MANIFEST = ".spandrel-files";
 const HEADER = "# Spandrel wrote these files, and `spandrel install` overwrites them.";
 
@@ -19,30 +19,44 @@ export function writtenFiles(dir: string, name: string): string[] | undefined {
     .filter((line) => !line.startsWith("#") && staysInside(line));
 }
 
+/** What the tools of the five languages leave at the top of an SDK's folder. Python also leaves `__pycache__` below. */
+const BUILD_OUTPUT = /^(node_modules|bin|obj|build|dist|target|\.gradle|.*\.egg-info|__pycache__)$/;
+
+/** What is in an SDK's folder beside the `written` files: folders of build output, and whether there is more. */
+function extrasIn(root: string, written: ReadonlySet<string>, folder = ""): { built: string[]; hasOwn: boolean } {
+  const found = readdirSync(join(root, folder), { withFileTypes: true }).map((entry) => {
+    const path = folder + entry.name;
+    if (!entry.isDirectory()) return { built: [], hasOwn: !written.has(path) };
+    const isBuilt = folder === "" ? BUILD_OUTPUT.test(entry.name) : entry.name === "__pycache__";
+    return isBuilt ? { built: [path], hasOwn: false } : extrasIn(root, written, `${path}/`);
+  });
+  return { built: found.flatMap(({ built }) => built), hasOwn: found.some(({ hasOwn }) => hasOwn) };
+}
+
 /** Refuses a folder that holds somebody else's work. */
 export function checkSdkFolder(dir: string, name: string): void {
   const folder = join(dir, sdkFolder(name));
   if (!existsSync(folder) || writtenFiles(dir, name) !== undefined) return;
-  if (statSync(folder).isDirectory() && readdirSync(folder).length === 0) return;
+  if (statSync(folder).isDirectory() && !extrasIn(folder, new Set()).hasOwn) return;
   throw new UserError(
     `${sdkFolder(name)} exists, and Spandrel did not write it. Move it away, or give the provider another name.`,
   );
 }
 
-/** Makes an SDK's folder hold these files instead of those written before. With none, the folder goes. */
+/** Makes an SDK's folder hold these files instead of those written before. With none, its build output goes too. */
 export function sdkChanges(dir: string, name: string, files: ReadonlyMap<string, string>): Change[] {
   const at = (file: string): string => `${sdkFolder(name)}/${file}`;
+  const written = writtenFiles(dir, name);
   // Deletes come first, because a file system that ignores case takes a renamed file for its old self.
-  const deletes = (writtenFiles(dir, name) ?? [])
-    .filter((file) => !files.has(file))
-    .map((file): Change => ({ kind: "delete", path: at(file) }));
+  const deletes = (written ?? []).filter((file) => !files.has(file)).map((file): Change => ({ kind: "delete", path: at(file) }));
+  const manifest: Change = { kind: "write", path: at(MANIFEST), content: `${[HEADER, ...[...files.keys()].sort()].join("\n")}\n` };
   if (files.size === 0) {
-    return existsSync(join(dir, at(MANIFEST))) ? [...deletes, { kind: "delete", path: at(MANIFEST) }] : [];
+    if (written === undefined) return [];
+    const { built, hasOwn } = extrasIn(join(dir, sdkFolder(name)), new Set([...written, MANIFEST]));
+    // Beside files of the user's, an empty list says that the folder may be used again.
+    const list: Change = hasOwn ? manifest : { kind: "delete", path: at(MANIFEST) };
+    return [...deletes, list, ...built.map((path): Change => ({ kind: "discard", path: at(path) }))];
   }
   checkSdkFolder(dir, name);
-  return [
-    ...deletes,
-    { kind: "write", path: at(MANIFEST), content: `${[HEADER, ...[...files.keys()].sort()].join("\n")}\n` },
-    ...[...files].map(([file, content]): Change => ({ kind: "write", path: at(file), content })),
-  ];
+  return [...deletes, manifest, ...[...files].map(([file, content]): Change => ({ kind: "write", path: at(file), content }))];
 }

@@ -6,11 +6,10 @@ import { GENERATORS, hasGenerator, type Language } from "../../sdk/codegen/index
 import { nodeSdk } from "../../sdk/nodejs/index.js";
 import { packageSchema } from "../../sdk/package-schema.js";
 import { readText } from "../../yaml/text.js";
-import { sdkFolder } from "../files/layout.js";
 import type { Project } from "../files/project.js";
 import { checkSdkFolder } from "./folder.js";
 import { intactSdk, stamped } from "./stamp.js";
-import { nextSteps } from "./steps.js";
+import { nextSteps, nodeSteps } from "./steps.js";
 
 export interface Sdk {
   /** By path within the SDK's folder. */
@@ -33,10 +32,6 @@ async function generatedSdk(language: Language, project: Project, pkg: Package):
 export async function sdkFor(project: Project, pkg: Package): Promise<Sdk> {
   const { runtime = "nodejs" } = project;
   if (hasGenerator(runtime)) return generatedSdk(runtime, project, pkg);
-  const manager = new Map([
-    ["nodejs", "npm install"],
-    ["bun", "bun add"],
-  ]).get(runtime);
-  if (manager === undefined) return { files: new Map(), nextSteps: [] };
-  return { files: nodeSdk(pkg), nextSteps: [`${manager} ./${sdkFolder(pkg.name)}`] };
+  if (runtime !== "nodejs" && runtime !== "bun") return { files: new Map(), nextSteps: [] };
+  return { files: nodeSdk(pkg), nextSteps: nodeSteps(project, pkg.name) };
 }

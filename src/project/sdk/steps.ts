@@ -9,6 +9,9 @@ import type { PackageSchema } from "../../sdk/package-schema.js";
 import { checkYaml } from "../../yaml/read.js";
 import { sdkFolder } from "../files/layout.js";
 import type { Project } from "../files/project.js";
+import { foldersUpFrom } from "../files/tree.js";
+
+const PNPM_FILES = ["pnpm-lock.yaml", "pnpm-workspace.yaml"];
 
 const optionsSchema = z.looseObject({
   runtime: z.union([z.string(), z.looseObject({ options: z.nullish(z.record(z.string(), z.unknown())) })]),
@@ -34,6 +37,19 @@ function pythonSteps(project: Project, folder: string): string[] {
   const inside = process.platform === "win32" ? ["Scripts", "python"] : ["bin", "python"];
   const python = typeof virtualenv === "string" && virtualenv ? shellWord(join(virtualenv, ...inside)) : "python";
   return [`${python} -m pip install --editable ${folder}`, `# Add this line to requirements.txt: -e ${folder}`];
+}
+
+/** Each makes a link and not a copy, so that what a later `install` or `upgrade` writes is in force at once. */
+export function nodeSteps({ dir, runtime, members }: Project, name: string): string[] {
+  const folder = `./${sdkFolder(name)}`;
+  const isPnpm = foldersUpFrom(dir).some((each) => PNPM_FILES.some((file) => existsSync(join(each, file))));
+  const manager = runtime === "bun" ? "bun" : isPnpm ? "pnpm" : "npm";
+  if (members.length === 0) return [`${{ bun: "bun add ", pnpm: "pnpm add link:", npm: "npm install " }[manager]}${folder}`];
+  return [
+    `# List "sdks/*" under ${isPnpm ? "`packages` in pnpm-workspace.yaml" : "`workspaces` in package.json"}.`,
+    `# In each package that uses it, depend on "@pulumi/${name}": "${manager === "npm" ? "*" : "workspace:*"}".`,
+    `${manager} install`,
+  ];
 }
 
 export function nextSteps(language: Language, project: Project, schema: PackageSchema, files: Files): string[] {

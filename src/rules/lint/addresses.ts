@@ -1,6 +1,4 @@
-// The patterns under `address` that an engine cannot honour, or that match nothing.
-import { didYouMean } from "../../errors/suggest.js";
-import { coversAddress } from "../../policy/address.js";
+// The patterns under `address` that an engine cannot honour. Only a plan can tell which of the others match nothing.
 import { isObjectRule, type Rule } from "../rule.js";
 import { type Context, isOwn, type RuleDiagnostic } from "./known.js";
 
@@ -33,21 +31,15 @@ function underTerraform(rule: Rule): RuleDiagnostic[] {
   });
 }
 
-function unmatched(pattern: string, { engines, names, addresses }: Context): string | undefined {
-  if (addresses?.some((address) => coversAddress(pattern, address))) return undefined;
-  const [head = "", tail] = pattern.split(".");
-  if (!engines.has("terraform") && engines.has("pulumi") && tail && (head === "module" || names.all.has(head)))
-    return `\`${pattern}\` looks like a Terraform address. Under Pulumi, \`address\` is a resource's name or its URN.`;
-  if (!addresses?.length) return undefined;
-  const candidates = addresses.map((each) => (isUrn(each) && !isUrn(pattern) ? (each.split("::").at(-1) ?? "") : each));
-  return `no resource here has the address \`${pattern}\`.${didYouMean(pattern, candidates)}`;
+function underPulumi(rule: Rule, { names }: Context): RuleDiagnostic[] {
+  return (isOwn(rule) ? rule.addresses : []).flatMap(({ value, line }) => {
+    const [head = "", tail] = value.split(".");
+    const text = `\`${value}\` looks like a Terraform address. Under Pulumi, \`address\` is a resource's name or its URN.`;
+    return tail && (head === "module" || names.all.has(head)) ? { line, text, severity: "warning" } : [];
+  });
 }
 
 export function addressDiagnostics(rule: Rule, context: Context): RuleDiagnostic[] {
-  const refused = context.engines.has("terraform") && !context.engines.has("pulumi") ? underTerraform(rule) : [];
-  if (refused.length > 0 || !isOwn(rule)) return refused;
-  return rule.addresses.flatMap(({ value, line }) => {
-    const text = unmatched(value, context);
-    return text === undefined ? [] : { line, text, severity: "warning" };
-  });
+  if (context.engines.size !== 1) return [];
+  return context.engines.has("terraform") ? underTerraform(rule) : underPulumi(rule, context);
 }

@@ -20,8 +20,6 @@ export interface Known {
   readonly types?: readonly string[];
   /** The Pulumi packages that Spandrel bridges: the names under `providers`. */
   readonly bridged?: readonly string[];
-  /** Every address in the plan and the state, where the host has them all. */
-  readonly addresses?: readonly string[];
   /** What is wrong with a rule as far as `types` go. To a run each is an error, unless it says otherwise. */
   faults?(rule: Rule): RuleDiagnostic[];
 }
@@ -60,10 +58,9 @@ export class TypeNames {
 }
 
 /** All that some sources know, put together. */
-export interface Context extends Required<Omit<Known, "engine" | "types" | "addresses">> {
+export interface Context extends Required<Omit<Known, "engine" | "types">> {
   readonly engines: ReadonlySet<Known["engine"]>;
   readonly names: TypeNames;
-  readonly addresses: readonly string[] | undefined;
 }
 
 export function contextOf(sources: readonly Known[]): Context {
@@ -74,7 +71,6 @@ export function contextOf(sources: readonly Known[]): Context {
     schemas,
     names: new TypeNames([...schemas.flatMap(({ resources }) => resources.names), ...types]),
     bridged: sources.flatMap((source) => source.bridged ?? []),
-    addresses: sources.find((source) => source.addresses)?.addresses,
     faults: (rule) => sources.flatMap((source) => source.faults?.(rule) ?? []),
   };
 }

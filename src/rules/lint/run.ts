@@ -37,13 +37,19 @@ export const diagnosticsOf = (rule: Rule, context: Context, rules: readonly Rule
   ...(isFromPackage(rule.file) ? [] : inPlaceDiagnostics(rule)),
 ];
 
-/** Throws if a rule would not do what it says. Otherwise it gives all that the run must warn of, the rule set's too. */
-export function lintForRun({ rules, warnings }: RuleSet, ...sources: readonly Known[]): string[] {
+/** What a run makes of these rules. Each message starts with the file and line. */
+export function runDiagnostics(rules: readonly Rule[], sources: readonly Known[]): Record<"error" | "warning", string[]> {
   const context = contextOf(sources);
-  const found = { error: new Set<string>(), warning: new Set(warnings) };
+  const found = { error: new Set<string>(), warning: new Set<string>() };
   for (const rule of rules)
     for (const { line, text, severity } of diagnosticsOf(rule, context, rules))
       if (severity) found[severity].add(located(rule.file, line, text));
-  if (found.error.size > 0) throw new UserError([...found.error].join("\n"));
-  return [...found.warning];
+  return { error: [...found.error], warning: [...found.warning] };
+}
+
+/** Throws if a rule would not do what it says. Otherwise it gives all that the run must warn of, the rule set's too. */
+export function lintForRun({ rules, warnings }: RuleSet, ...sources: readonly Known[]): string[] {
+  const { error, warning } = runDiagnostics(rules, sources);
+  if (error.length > 0) throw new UserError(error.join("\n"));
+  return [...warnings, ...warning];
 }

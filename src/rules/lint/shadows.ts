@@ -30,9 +30,8 @@ function prevails(earlier: Rule, later: Rule, isLiftable: boolean): boolean {
 /** The rules that have been seen, filed by all that a later one must share with them. So no two are compared in vain. */
 export class Shadows {
   readonly #filed = new Map<string, Map<string, Rule[]>>();
-  readonly #wildcards: string[] = [];
-  /** By type: the wildcards that match it, of the first `seen`. */
-  readonly #matches = new Map<string, { seen: number; readonly patterns: string[] }>();
+  /** By what comes before the first `*`. */
+  readonly #wildcards = new Map<string, Set<string>>();
   readonly #liftable = new Set<Rule>();
   #hasAllow = false;
 
@@ -43,7 +42,7 @@ export class Shadows {
     this.#hasAllow ||= isObjectRule(rule) && rule.action === "allow";
     const paths = isObjectRule(rule) ? [[]] : rule.changes.map(({ value }) => keysOf(value));
     for (const type of orAll(rule.resources)) {
-      if (type.includes("*") && !this.#filed.has(type)) this.#wildcards.push(type);
+      if (type.includes("*")) remembered(this.#wildcards, type.slice(0, type.indexOf("*")), () => new Set()).add(type);
       const ofType = remembered(this.#filed, type, () => new Map<string, Rule[]>());
       for (const address of orAll(rule.addresses))
         for (const keys of paths)
@@ -51,13 +50,10 @@ export class Shadows {
     }
   }
 
-  #patternsFor(type: string): string[] {
-    const found = remembered(this.#matches, type, () => ({ seen: 0, patterns: [type] }));
-    found.patterns.push(
-      ...this.#wildcards.slice(found.seen).filter((each) => each !== type && matchesGlob(each, type)),
-    );
-    found.seen = this.#wildcards.length;
-    return found.patterns;
+  *#patternsFor(type: string): Generator<string> {
+    yield type;
+    for (let length = 0; this.#wildcards.size > 0 && length <= type.length; length++)
+      for (const pattern of this.#wildcards.get(type.slice(0, length)) ?? []) if (matchesGlob(pattern, type)) yield pattern;
   }
 
   #decider(rule: Rule, type: string, address: string, path: Pattern): Rule | undefined {

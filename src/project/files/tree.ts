@@ -1,0 +1,31 @@
+import { type Dirent, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+
+export const MOST_FOLDERS = 100_000;
+
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** Each folder from this one down, with the names in it. Links, hidden folders and packages are not entered. */
+export function foldersDownFrom(top: string): Map<string, string[]> {
+  const found = new Map<string, string[]>([[top, []]]);
+  for (const [folder, names] of found) {
+    for (const entry of entriesOf(folder)) {
+      names.push(entry.name);
+      if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)) found.set(join(folder, entry.name), []);
+    }
+    if (found.size > MOST_FOLDERS)
+      throw new UserError(`there are more than ${MOST_FOLDERS} folders below ${top}. Run this further down.`);
+  }
+  return found;
+}

@@ -1,0 +1,41 @@
+// Terragrunt runs the engine in a copy of the module, at DOWNLOAD_DIR/HASH_OF_UNIT/HASH_OF_SOURCE[/SUBFOLDER], and
+// copies the unit's files over it (`NewSource` in tf/source.go). The rule files are read where they were written.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import { foldersDownFrom, foldersUpFrom } from "../project/files/tree.js";
+import { fileAt, settingsIn } from "../terraform/exec/modules.js";
+
+export const TERRAGRUNT_CACHE = ".terragrunt-cache";
+export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
+
+export interface TerragruntCopy {
+  /** The folder of terragrunt.hcl. */
+  readonly unit: string;
+  /** The folder of the module's source, if that is a local one and `source` is plain text. */
+  readonly source: string | undefined;
+}
+
+export function sourceOf(unit: string): string | undefined {
+  const files = TERRAGRUNT_FILES.map((name) => join(unit, name)).filter((path) => existsSync(path));
+  try {
+    const source = settingsIn(files.map(fileAt)).find(({ path }) => path.join() === "terraform,source")?.value;
+    return source !== undefined && existsSync(resolve(unit, source)) ? resolve(unit, source) : undefined;
+  } catch {
+    // Terragrunt has read the file, and the copy can stand in for the source.
+    return undefined;
+  }
+}
+
+/** Undefined unless `dir` is such a copy. With a download folder of the user's, the unit is sought around `startDir`. */
+export function terragruntCopy(dir: string, startDir: string | undefined): TerragruntCopy | undefined {
+  const steps = dir.split(sep);
+  const isUnit = (folder: string): boolean => steps.includes(createHash("sha1").update(folder).digest("base64url"));
+  const beside = steps.includes(TERRAGRUNT_CACHE) ? steps.slice(0, steps.indexOf(TERRAGRUNT_CACHE)).join(sep) : undefined;
+  const isElsewhere = startDir !== undefined && existsSync(join(dir, ".terragrunt-module-manifest"));
+  const unit =
+    foldersUpFrom(dir).find(isUnit) ??
+    (isElsewhere ? [...foldersDownFrom(startDir).keys()].find(isUnit) : undefined) ??
+    beside;
+  return unit === undefined ? undefined : { unit, source: sourceOf(unit) };
+}
