@@ -31,7 +31,9 @@ export function sourceOf(unit: string): string | undefined {
 export function terragruntCopy(dir: string, startDir: string | undefined): TerragruntCopy | undefined {
   const steps = dir.split(sep);
   const isUnit = (folder: string): boolean => steps.includes(createHash("sha1").update(folder).digest("base64url"));
-  const beside = steps.includes(TERRAGRUNT_CACHE) ? steps.slice(0, steps.indexOf(TERRAGRUNT_CACHE)).join(sep) : undefined;
+  const beside = steps.includes(TERRAGRUNT_CACHE)
+    ? steps.slice(0, steps.indexOf(TERRAGRUNT_CACHE)).join(sep)
+    : undefined;
   const isElsewhere = startDir !== undefined && existsSync(join(dir, ".terragrunt-module-manifest"));
   const unit =
     foldersUpFrom(dir).find(isUnit) ??

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { examples } from "../examples.js";
 import { EXIT } from "../exit-status.js";
 import { note, print, styled } from "../terminal.js";
+import { registerTest } from "./rules-test.js";
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -18,7 +19,9 @@ async function check(): Promise<void> {
       checked += event.rules.length - event.idle.length;
       for (const file of new Set(event.idle.map((rule) => rule.file))) {
         const count = event.idle.filter((rule) => rule.file === file).length;
-        note(`Not checked: ${counted(count, "rule")} of ${file}, for resource types that this project's providers lack.`);
+        note(
+          `Not checked: ${counted(count, "rule")} of ${file}, for resource types that this project's providers lack.`,
+        );
       }
     } else if (!said[event.kind].has(event.message)) {
       said[event.kind].add(event.message);
@@ -31,13 +34,18 @@ async function check(): Promise<void> {
 }
 
 export function register(program: Command): void {
-  program
+  const rules = program
     .command("rules")
     .description("work with the rules in spandrel.yaml")
-    .addHelpText("after", examples("spandrel rules check"))
+    .addHelpText("after", examples("spandrel rules check", "spandrel rules test"));
+  rules
     .command("check")
     .summary("check every rule against the providers' schemas")
-    .description("Finds unknown resource types and paths, faulty conditions, and rules that an earlier one shadows. " + "At a repository's root it checks every root module, Terragrunt unit and Pulumi project below.")
+    .description(
+      "Finds unknown resource types and paths, faulty conditions, and rules that an earlier one shadows. " +
+        "At a repository's root it checks every root module, Terragrunt unit and Pulumi project below.",
+    )
     .addHelpText("after", examples("spandrel rules check"))
     .action(check);
+  registerTest(rules);
 }

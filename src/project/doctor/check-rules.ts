@@ -23,11 +23,20 @@ export type CheckEvent =
 const events = (kind: "problem" | "note", messages: readonly string[]): CheckEvent[] =>
   messages.map((message) => ({ kind, message }));
 
-const loadEvents = ({ errors, warnings }: Loading): CheckEvent[] => [...events("problem", errors), ...events("note", warnings)];
+const loadEvents = ({ errors, warnings }: Loading): CheckEvent[] => [
+  ...events("problem", errors),
+  ...events("note", warnings),
+];
 
 function checkEvents(rules: readonly Rule[], known: readonly Known[]): CheckEvent[] {
   const { findings, idle } = checkRules(rules, known);
-  return [...events("problem", findings.map(({ message }) => message)), { kind: "checked", rules, idle }];
+  return [
+    ...events(
+      "problem",
+      findings.map(({ message }) => message),
+    ),
+    { kind: "checked", rules, idle },
+  ];
 }
 
 const noRules = (dir: string): UserError =>
@@ -42,7 +51,11 @@ async function* checkStack(stack: Stack, schemaOf: BridgedSchema): AsyncGenerato
 }
 
 /** What each run would refuse or warn of. Then each file, against the providers of all the stacks that it serves. */
-async function* checkTree(stacks: readonly Stack[], files: string[], schemaOf: BridgedSchema): AsyncGenerator<CheckEvent> {
+async function* checkTree(
+  stacks: readonly Stack[],
+  files: string[],
+  schemaOf: BridgedSchema,
+): AsyncGenerator<CheckEvent> {
   const served = new Map<string, (Known[] | UserError)[]>(files.filter(isWellNamed).map((path) => [path, []]));
   const read = new Set<string>();
   for (const stack of stacks) {
@@ -62,7 +75,8 @@ async function* checkTree(stacks: readonly Stack[], files: string[], schemaOf: B
   if (results.length > 0 && results.every((each) => each instanceof UserError))
     throw new UserError("no folder below this one has its providers installed, so there is nothing to check against.");
 
-  for (const path of files) if (!isWellNamed(path) && !read.has(path)) yield { kind: "problem", message: misnamed(path).message };
+  for (const path of files)
+    if (!isWellNamed(path) && !read.has(path)) yield { kind: "problem", message: misnamed(path).message };
   for (const [path, each] of served) {
     const loading = startLoading();
     await addRuleFile(loading, path, openRuleFile(path), 0);
@@ -80,12 +94,14 @@ export async function* checkFolder(start: string, schemaOf: BridgedSchema): Asyn
   const [here] = stacksIn(start);
   const isLeaf = here !== undefined && (here.engine === "pulumi" || here.isInitialised);
   const own = join(start, CONFIG_FILE);
-  const servesBelow = !isLeaf || ((await loadFolder(start, here)).files.includes(own) && openRuleFile(own).data.inherited);
+  const servesBelow =
+    !isLeaf || ((await loadFolder(start, here)).files.includes(own) && openRuleFile(own).data.inherited);
   const folders = servesBelow ? foldersDownFrom(start) : new Map<string, string[]>();
   const stacks = stacksAmong([...folders.keys()]);
   if (stacks.some(({ dir }) => dir !== here?.dir)) {
     const files = [...folders].flatMap(([dir, names]) => names.filter(isLikeRuleFile).map((name) => join(dir, name)));
-    if (files.length === 0 && (await loadFolder(start, { engine: "terraform" })).files.length === 0) throw noRules(start);
+    if (files.length === 0 && (await loadFolder(start, { engine: "terraform" })).files.length === 0)
+      throw noRules(start);
     return yield* checkTree(stacks, files, schemaOf);
   }
   const dir = findProjectDir(start) ?? start;

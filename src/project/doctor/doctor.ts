@@ -3,34 +3,36 @@ import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { projectPackage } from "../../projection/package.js";
 import { loadFolder } from "../../rules/find.js";
+import { runDiagnostics } from "../../rules/lint/run.js";
+import { ruleFilesIn } from "../../rules/misnamed.js";
+import { shownPath } from "../../yaml/text.js";
 import { type Change, isPending } from "../files/changes.js";
-import { bridgedIn } from "../files/workspace.js";
 import { CONFIG_FILE, sdkFolder } from "../files/layout.js";
 import { parametersOf } from "../files/packages.js";
 import { findProjectDir, openProject, openPulumiProject, type Project } from "../files/project.js";
 import { withPlugin } from "../files/pulumi-file.js";
+import { foldersDownFrom } from "../files/tree.js";
+import { bridgedIn, membersOf } from "../files/workspace.js";
 import { pulumiHome, registration } from "../install/base-plugin.js";
 import { checkConfigExists, keptInLock, keptNote, leftOver, pluginEntry } from "../install/install.js";
 import { loadInstalled } from "../install/installed.js";
+import { installedPackage, nameClash } from "../install/name-clash.js";
+import { pluginLaunchers } from "../install/stub.js";
 import { sdkChanges } from "../sdk/folder.js";
 import { type Sdk, sdkFor } from "../sdk/sdks.js";
 import { wrappedNames } from "../wrap/entries.js";
+import { knownIn } from "./known.js";
+import { type Stack, stacksAmong, stacksIn } from "./stacks.js";
 import {
+  type Diagnostic,
   examineCache,
   examineMirror,
   examinePulumi,
   examineTerraform,
-  type Diagnostic,
   ok,
   problem,
   warning,
 } from "./tools.js";
-import { knownIn } from "./known.js";
-import { type Stack, stacksIn } from "./stacks.js";
-import { runDiagnostics } from "../../rules/lint/run.js";
-import { shownPath } from "../../yaml/text.js";
-import { installedPackage, nameClash } from "../install/name-clash.js";
-import { pluginLaunchers } from "../install/stub.js";
 import { examineWrapper } from "./wrap.js";
 
 const REINSTALL = "Run `spandrel install`.";
@@ -53,7 +55,11 @@ function examineLink({ dir, members }: Project, name: string, { files, nextSteps
   if (found.size === 0) return [warning(`@pulumi/${name} is not in node_modules. ${link}`)];
   const isStale = (copy: string): boolean =>
     [...files].some(([path, content]) => isPending(copy, { kind: "write", path, content }));
-  return [...found].filter(isStale).map((copy) => problem(`${shownPath(copy)} is not the SDK in ${sdkFolder(name)}, and does not match its plugin. ${link}`));
+  return [...found]
+    .filter(isStale)
+    .map((copy) =>
+      problem(`${shownPath(copy)} is not the SDK in ${sdkFolder(name)}, and does not match its plugin. ${link}`),
+    );
 }
 
 async function* examineProvider(project: Project, name: string): AsyncGenerator<Diagnostic> {
@@ -93,7 +99,7 @@ async function* examineRules(stack: Stack): AsyncGenerator<Diagnostic> {
   const { rules, files, errors, warnings } = await loadFolder(stack.dir, stack);
   if (stack.engine === "terraform" && files.length === 0)
     throw new UserError(`there is no ${CONFIG_FILE} in ${stack.dir} or above it, and so no rule.`);
-  if (stack.engine === "terraform") yield ok(`${files.map(shownPath).join(" and ")}, beside a Terraform configuration`);
+  if (stack.engine === "terraform") yield ok(`rules from ${files.map(shownPath).join(" and ")}`);
   const known = await knownIn(stack, rules, installedSchema).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     return [{ engine: stack.engine, bridged: stack.engine === "pulumi" ? bridgedIn(stack.dir) : [] }];
@@ -107,20 +113,26 @@ async function* examineRules(stack: Stack): AsyncGenerator<Diagnostic> {
 
 async function* examineProject(start: string): AsyncGenerator<Diagnostic> {
   const [stack] = [start, findProjectDir(start) ?? start].flatMap(stacksIn);
-  if (stack?.engine === "terraform") {
-    yield examineTerraform();
-    return yield* examineRules(stack);
+  // A repository's root has only the policy of the folders below it.
+  const isRoot = !stack && ruleFilesIn(start).length > 0 && membersOf(start).length === 0;
+  if (stack?.engine === "terraform" || (isRoot && stacksAmong([...foldersDownFrom(start).keys()]).length > 0)) {
+    if (stack) yield examineTerraform();
+    return yield* examineRules(stack ?? { dir: start, engine: "terraform", isInitialised: false });
   }
   yield examinePulumi();
   const project = openProject(start);
   const { dir, config, members } = project;
   checkConfigExists(project);
-  yield ok(members.length > 0 ? `workspace ${dir}, for ${members.map(({ folder }) => folder).join(", ")}` : `project ${dir}`);
+  yield ok(
+    members.length > 0 ? `workspace ${dir}, for ${members.map(({ folder }) => folder).join(", ")}` : `project ${dir}`,
+  );
   for (const name of config.providers.keys()) yield* guarded(examineProvider(project, name));
   for (const name of leftOver(project, config))
     yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
   yield* keptInLock(project, config).map(keptNote).map(warning);
-  for (const each of members.length > 0 ? members.map(({ folder }) => openPulumiProject(join(dir, folder))) : [project]) {
+  for (const each of members.length > 0
+    ? members.map(({ folder }) => openPulumiProject(join(dir, folder)))
+    : [project]) {
     for (const name of wrappedNames(each.pulumi)) yield* guarded(examineWrapper(each, name));
     yield* guarded(examineRules({ dir: each.dir, engine: "pulumi", isInitialised: false }));
   }

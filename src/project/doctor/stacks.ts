@@ -1,7 +1,7 @@
 // The folders of a repository in which an engine runs.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { TERRAGRUNT_CACHE, TERRAGRUNT_FILES, sourceOf } from "../../rules/terragrunt.js";
+import { sourceOf, TERRAGRUNT_CACHE, TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
 import { LOCK_FILE } from "../../terraform/exec/installed.js";
 import { moduleDirs, moduleFileNames } from "../../terraform/exec/modules.js";
 import { foldersDownFrom } from "../files/tree.js";
@@ -28,7 +28,9 @@ export function stacksIn(dir: string): Stack[] {
   if (isPulumiProject(dir)) return [{ dir, engine: "pulumi", isInitialised }];
   const copies = isUnit(dir) ? copiesOf(dir) : [];
   if (copies.length > 0) return copies.map((copy) => ({ dir: copy, engine: "terraform", isInitialised: true }));
-  return isInitialised || isUnit(dir) || moduleFileNames(dir).length > 0 ? [{ dir, engine: "terraform", isInitialised }] : [];
+  return isInitialised || isUnit(dir) || moduleFileNames(dir).length > 0
+    ? [{ dir, engine: "terraform", isInitialised }]
+    : [];
 }
 
 /** Those among some folders, but for the modules that others call and the terragrunt.hcl that others include. */
@@ -38,7 +40,8 @@ export function stacksAmong(folders: readonly string[]): Stack[] {
     ...stacks.flatMap(({ dir }) => [...moduleDirs(dir, dataDir(dir)).values()].filter((each) => each !== dir)),
     ...folders.filter(isUnit).map(sourceOf),
   ]);
-  const isParent = (dir: string): boolean => isUnit(dir) && stacks.some((other) => other.dir.startsWith(join(dir, "/")));
+  const isParent = (dir: string): boolean =>
+    isUnit(dir) && stacks.some((other) => other.dir.startsWith(join(dir, "/")));
   return stacks.filter(
     ({ dir, engine, isInitialised }) => engine === "pulumi" || isInitialised || !(called.has(dir) || isParent(dir)),
   );

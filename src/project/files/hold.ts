@@ -47,7 +47,11 @@ async function takeTurn(dir: string, report: Report): Promise<Release | undefine
 }
 
 /** Opens a project for writing, once no other process has it. It is held until `release`, or the end of the process. */
-export async function holdProject(start: string, report: Report, open = openPulumiProject): Promise<Project & { readonly release: Release }> {
+export async function holdProject(
+  start: string,
+  report: Report,
+  open = openPulumiProject,
+): Promise<Project & { readonly release: Release }> {
   const { dir } = open(start);
   const release = (await takeTurn(dir, report)) ?? (() => {});
   try {
@@ -59,4 +63,5 @@ export async function holdProject(start: string, report: Report, open = openPulu
 }
 
 /** The same for a command about providers, which a workspace may have for the project. */
-export const holdProviders = (start: string, report: Report): ReturnType<typeof holdProject> => holdProject(start, report, openProject);
+export const holdProviders = (start: string, report: Report): ReturnType<typeof holdProject> =>
+  holdProject(start, report, openProject);

@@ -47,7 +47,9 @@ const providerName = z.string().check(z.refine((name) => whyInvalidName(name) ==
 
 const lockSchema = z.strictObject({
   format: z.literal(String(FORMAT)),
-  providers: z.record(providerName, entrySchema, { error: (issue) => (issue.input === undefined ? "is missing." : "is not a provider's entry.") }),
+  providers: z.record(providerName, entrySchema, {
+    error: (issue) => (issue.input === undefined ? "is missing." : "is not a provider's entry."),
+  }),
 });
 
 export type LockEntry = Readonly<z.infer<typeof entrySchema>>;

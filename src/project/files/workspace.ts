@@ -16,8 +16,7 @@ const SHARING = ["nodejs", "bun", "yaml", undefined];
 
 /** It goes by the text, since a file that does not load may list them too. */
 const hasProviders = (dir: string): boolean =>
- holdsAny(dir, [LOCK_FILE]) ||
-  /^[{ \t]*["']?providers["']?:/m.test(readText(join(dir, CONFIG_FILE))?.text ?? "");
+  holdsAny(dir, [LOCK_FILE]) || /^[{ \t]*["']?providers["']?:/m.test(readText(join(dir, CONFIG_FILE))?.text ?? "");
 
 function mayBeServed(dir: string): boolean {
   const pulumi = readPulumiFile(dir);

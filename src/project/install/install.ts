@@ -18,8 +18,8 @@ import { launchersFor } from "../wrap/wrap.js";
 import { isRegistered } from "./base-plugin.js";
 import { fetchLocked } from "./fetch.js";
 import { nameClash } from "./name-clash.js";
-import { pluginLauncherPaths, pluginLaunchers } from "./stub.js";
 import { type Prepared, prepareProvider } from "./prepare.js";
+import { pluginLauncherPaths, pluginLaunchers } from "./stub.js";
 
 /** All that a command will write. Making one changes nothing in the project; `applyChanges` does. */
 export interface Plan {
@@ -38,7 +38,9 @@ export const pluginEntry = (name: string, from = "."): PluginEntry => ({
 /** The providers whose plugin a Pulumi.yaml lists. */
 const registeredNames = ({ pulumi, members }: Project): string[] =>
   [{ folder: ".", pulumi }, ...members].flatMap((each) =>
-    pluginsOf(each.pulumi).flatMap(({ name, folder }) => (folder === pluginEntry(name, each.folder).folder ? name : [])),
+    pluginsOf(each.pulumi).flatMap(({ name, folder }) =>
+      folder === pluginEntry(name, each.folder).folder ? name : [],
+    ),
   );
 
 /** The providers that `config` does not list, but whose lock entry has `names`. Only `remove` drops those. */
@@ -72,7 +74,10 @@ function memberChanges(dir: string, member: Member, added: readonly string[], re
   let after = before;
   for (const name of added) after = withPlugin(after, pluginEntry(name, folder));
   for (const name of removed) after = withoutPlugin(after, pluginEntry(name, folder));
-  const changes: Change[] = [...launchersFor(join(dir, folder), after), { kind: "edit", path: pulumiName, before, after }];
+  const changes: Change[] = [
+    ...launchersFor(join(dir, folder), after),
+    { kind: "edit", path: pulumiName, before, after },
+  ];
   return changes.map((change) => ({ ...change, path: `${folder}/${change.path}` }));
 }
 
@@ -83,7 +88,9 @@ export async function planChanges(
   { providers, removed, keptInLock = [] }: Pick<Plan, "providers" | "removed"> & { keptInLock?: readonly string[] },
 ): Promise<Plan> {
   const { dir, config, lock, members } = project;
-  const entries = new Map<string, LockEntry>([...lock.providers].filter(([name]) => !removed.includes(name) || keptInLock.includes(name)));
+  const entries = new Map<string, LockEntry>(
+    [...lock.providers].filter(([name]) => !removed.includes(name) || keptInLock.includes(name)),
+  );
   let pulumi = project.pulumi;
   const generated: Change[][] = [];
   const nextSteps: string[] = [];

@@ -82,7 +82,7 @@ exit /b 2
 export function launcherChanges(launcher: Launcher): Change[] {
   const [shell, batch] = launcherPaths(launcher.folder, launcher.name);
   return [
-    { kind: "write", path: `${LOCAL_FOLDER}/.gitignore`, content: "*\n" },
+    { kind: "write", path: `${LOCAL_FOLDER}/.gitignore`, content: "*\n!*/\n!/plugins/*/pulumi-resource-*\n" },
     { kind: "write", path: shell, content: shellScript(launcher), mode: 0o755 },
     { kind: "write", path: batch, content: batchScript(launcher) },
   ];

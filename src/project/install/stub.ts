@@ -6,7 +6,8 @@ import { bundled, launcherChanges, launcherPaths } from "./launcher.js";
 
 const HEADER = "Written by Spandrel. Commit this file.";
 const launcherFolder = (name: string): string => `${pluginFolder(name)}/local`;
-const notInstalled = (name: string): string => `error: ${name} is not installed on this machine. Run \`spandrel install\`.`;
+const notInstalled = (name: string): string =>
+  `error: ${name} is not installed on this machine. Run \`spandrel install\`.`;
 
 const shellStub = (name: string): string => `#!/bin/sh
 # ${HEADER}

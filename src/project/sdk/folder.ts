@@ -48,8 +48,14 @@ export function sdkChanges(dir: string, name: string, files: ReadonlyMap<string,
   const at = (file: string): string => `${sdkFolder(name)}/${file}`;
   const written = writtenFiles(dir, name);
   // Deletes come first, because a file system that ignores case takes a renamed file for its old self.
-  const deletes = (written ?? []).filter((file) => !files.has(file)).map((file): Change => ({ kind: "delete", path: at(file) }));
-  const manifest: Change = { kind: "write", path: at(MANIFEST), content: `${[HEADER, ...[...files.keys()].sort()].join("\n")}\n` };
+  const deletes = (written ?? [])
+    .filter((file) => !files.has(file))
+    .map((file): Change => ({ kind: "delete", path: at(file) }));
+  const manifest: Change = {
+    kind: "write",
+    path: at(MANIFEST),
+    content: `${[HEADER, ...[...files.keys()].sort()].join("\n")}\n`,
+  };
   if (files.size === 0) {
     if (written === undefined) return [];
     const { built, hasOwn } = extrasIn(join(dir, sdkFolder(name)), new Set([...written, MANIFEST]));
@@ -58,5 +64,9 @@ export function sdkChanges(dir: string, name: string, files: ReadonlyMap<string,
     return [...deletes, list, ...built.map((path): Change => ({ kind: "discard", path: at(path) }))];
   }
   checkSdkFolder(dir, name);
-  return [...deletes, manifest, ...[...files].map(([file, content]): Change => ({ kind: "write", path: at(file), content }))];
+  return [
+    ...deletes,
+    manifest,
+    ...[...files].map(([file, content]): Change => ({ kind: "write", path: at(file), content })),
+  ];
 }

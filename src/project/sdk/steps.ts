@@ -44,7 +44,8 @@ export function nodeSteps({ dir, runtime, members }: Project, name: string): str
   const folder = `./${sdkFolder(name)}`;
   const isPnpm = foldersUpFrom(dir).some((each) => PNPM_FILES.some((file) => existsSync(join(each, file))));
   const manager = runtime === "bun" ? "bun" : isPnpm ? "pnpm" : "npm";
-  if (members.length === 0) return [`${{ bun: "bun add ", pnpm: "pnpm add link:", npm: "npm install " }[manager]}${folder}`];
+  if (members.length === 0)
+    return [`${{ bun: "bun add ", pnpm: "pnpm add link:", npm: "npm install " }[manager]}${folder}`];
   return [
     `# List "sdks/*" under ${isPnpm ? "`packages` in pnpm-workspace.yaml" : "`workspaces` in package.json"}.`,
     `# In each package that uses it, depend on "@pulumi/${name}": "${manager === "npm" ? "*" : "workspace:*"}".`,

@@ -38,7 +38,10 @@ export const diagnosticsOf = (rule: Rule, context: Context, rules: readonly Rule
 ];
 
 /** What a run makes of these rules. Each message starts with the file and line. */
-export function runDiagnostics(rules: readonly Rule[], sources: readonly Known[]): Record<"error" | "warning", string[]> {
+export function runDiagnostics(
+  rules: readonly Rule[],
+  sources: readonly Known[],
+): Record<"error" | "warning", string[]> {
   const context = contextOf(sources);
   const found = { error: new Set<string>(), warning: new Set<string>() };
   for (const rule of rules)

@@ -53,7 +53,8 @@ export class Shadows {
   *#patternsFor(type: string): Generator<string> {
     yield type;
     for (let length = 0; this.#wildcards.size > 0 && length <= type.length; length++)
-      for (const pattern of this.#wildcards.get(type.slice(0, length)) ?? []) if (matchesGlob(pattern, type)) yield pattern;
+      for (const pattern of this.#wildcards.get(type.slice(0, length)) ?? [])
+        if (matchesGlob(pattern, type)) yield pattern;
   }
 
   #decider(rule: Rule, type: string, address: string, path: Pattern): Rule | undefined {

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { linkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { applyChanges } from "../../src/project/files/changes.js";
@@ -40,5 +40,28 @@ test("only the files that Spandrel wrote in an SDK's folder are deleted", () => 
     "sdks/x/notes.md": "mine",
   });
   applyChanges(dir, sdkChanges(dir, "x", new Map()));
-  expect(snapshot(dir)).toEqual({ "index.ts": "program", sdks: "", "sdks/x": "", "sdks/x/notes.md": "mine" });
+  expect(snapshot(dir)).toEqual({
+    "index.ts": "program",
+    sdks: "",
+    "sdks/x": "",
+    "sdks/x/notes.md": "mine",
+    "sdks/x/.spandrel-files": expect.stringMatching(/^#.*\n$/),
+  });
+  expect(sdkChanges(dir, "x", new Map([["a.js", ""]]))).toHaveLength(2);
+});
+
+test("build output goes with its SDK, and what an earlier removal left of it blocks nothing", () => {
+  const built = ["obj/a.json", "node_modules/b/c.js", "pulumi_x.egg-info/PKG-INFO", "pulumi_x/__pycache__/a.pyc"];
+  const dir = folderWith(Object.fromEntries(built.map((path) => [`sdks/x/${path}`, ""])));
+  applyChanges(dir, sdkChanges(dir, "x", new Map([["pulumi_x/a.py", ""]])));
+  applyChanges(dir, sdkChanges(dir, "x", new Map()));
+  expect(snapshot(dir)).toEqual({});
+});
+
+test("a copy that was made by a hard link stays whole when its SDK is written again", () => {
+  const dir = folderWith({});
+  applyChanges(dir, sdkChanges(dir, "x", new Map([["a.js", "old"]])));
+  linkSync(join(dir, "sdks/x/a.js"), join(dir, "copy.js"));
+  applyChanges(dir, sdkChanges(dir, "x", new Map([["a.js", "new"]])));
+  expect(snapshot(dir)).toMatchObject({ "sdks/x/a.js": "new", "copy.js": "old" });
 });
