@@ -6,7 +6,16 @@ import { keyOf } from "../../values/equality.js";
 import { pairMembers } from "../../values/pairing.js";
 import { type Path, type Step, startsWith } from "../../values/path.js";
 import { mapChildren } from "../../values/transform.js";
-import { childAt, isObject, isUnknown, isWhollyKnown, isZero, itemsOf, type Value } from "../../values/value.js";
+import {
+  childAt,
+  isObject,
+  isUnknown,
+  isWhollyKnown,
+  isZero,
+  itemsOf,
+  objectOf,
+  type Value,
+} from "../../values/value.js";
 import { isExpression, type ResourceConfig } from "./configuration.js";
 
 export interface Difference {
@@ -81,7 +90,7 @@ function isConfiguredUnknown(difference: Difference, before: Value, path: Path):
 
 function settle(difference: Difference, before: Value, after: Value, path: Path): Value {
   if (isUnknown(after)) return isConfiguredUnknown(difference, before, path) ? after : before;
-  if (isWhollyKnown(after)) return after;
+  if (after === before || isWhollyKnown(after)) return after;
   const isSet = mayBeSet(before, after, path, difference.forcing);
   return mapPaired(before, after, isSet, (old, now, step) => settle(difference, old, now, [...path, step]));
 }
@@ -106,7 +115,10 @@ function asSets(before: Value, after: Value, path: Path, forcing: readonly Path[
 export function findEdits(difference: Difference): Edits {
   const { before, after, forcing, isReplacement } = difference;
   const target = settle(difference, before, after, []);
-  const all = changesBetween(...asSets(before, target, [], forcing));
+  // Most attributes are one and the same value on both sides, which spares comparing them.
+  const differing = (side: Value, other: Value): Value =>
+    objectOf([...(isObject(side) ? side.entries : [])].filter(([name, value]) => value !== childAt(other, name)));
+  const all = changesBetween(...asSets(differing(before, target), differing(target, before), [], forcing));
   // SDKv2 (normalizeNullValues in helper/schema/grpc_provider.go) cannot tell null from empty, false or 0. Another
   // provider can, which shows when it replaces for that, or plans an update for nothing else.
   const isForced = (path: Path): boolean => forcing.some((forced) => startsWith(forced, path));

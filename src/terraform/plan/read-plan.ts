@@ -1,10 +1,11 @@
 // Reads the output of `show -json PLAN`, which internal/command/jsonplan writes in OpenTofu.
+import { isDeepStrictEqual } from "node:util";
 import { checkDepth, isJsonObject, type JsonObject, jsonAt, valueOfJson } from "../../check/json-input.js";
 import type { Cause, Plan, PlannedCreate, PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { equal } from "../../values/equality.js";
 import type { Path, Step } from "../../values/path.js";
-import { childAt, isObject, isWhollyKnown, type Value } from "../../values/value.js";
+import { childAt, isObject, isWhollyKnown, objectOf, type Value } from "../../values/value.js";
 import { type ResourceConfig, readConfiguration, withoutKeys } from "./configuration.js";
 import { findEdits } from "./edits.js";
 
@@ -39,6 +40,7 @@ function flawOf(entry: unknown): string | undefined {
   if (actions.length === 0) return "has no actions";
   if (!isManaged(entry)) return undefined;
   if (actions.some((action) => !ACTIONS.includes(String(action)))) return "has an action that Spandrel does not know";
+  if (actions.includes("update") && !isJsonObject(jsonAt(change, "after"))) return "lacks the values after the change";
   const needsOld = actions.includes("delete") || actions.includes("update");
   return needsOld && !isJsonObject(jsonAt(change, "before")) ? "lacks the values before the change" : undefined;
 }
@@ -128,12 +130,24 @@ function dependenciesOf(address: string, stored: unknown): string[] {
 const namesOf = (address: string): string[] =>
   ["", ...modulesOf(address)].map((module) => module + withoutKeys(address.slice(module.length)));
 
+/** It shares each unchanged attribute with `old`. */
+function afterOf({ change: { before, after, after_unknown: unknown } }: Shown, old: Value): Value {
+  const names = new Set([after, unknown].flatMap((side) => (isJsonObject(side) ? Object.keys(side) : [])));
+  return objectOf(
+    Array.from(names, (name) => {
+      const [json, marks] = [jsonAt(after, name), jsonAt(unknown, name)];
+      const isSame = markedPaths(marks).length === 0 && isDeepStrictEqual(jsonAt(before, name), json);
+      return [name, isSame ? childAt(old, name) : valueOfJson(json, marks)];
+    }),
+  );
+}
+
 function resourceOf(shown: Shown, stored: unknown, config: ResourceConfig | undefined): PlannedResource {
   const { address, type, change } = shown;
   const previousAddress = textAt(shown, "previous_address");
   const old = valueOfJson(change.before);
   const [isUpdate, isReplacement] = [change.actions.includes("update"), change.actions.includes("create")];
-  const after = isUpdate || isReplacement ? valueOfJson(change.after, change.after_unknown) : old;
+  const after = isUpdate || isReplacement ? afterOf(shown, old) : old;
   const paths = listAt(change, "replace_paths").map((steps) => forcedPath(steps, old, after));
   const cause = causeOf(shown, paths);
   const forcing = cause === undefined ? [] : paths;
