@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CONFIG_FILE } from "../project/files/layout.js";
+import { foldersUpFrom } from "../project/files/tree.js";
 import { findRuleSet } from "../rules/find.js";
 import type { Known } from "../rules/lint/known.js";
 import { lintForRun } from "../rules/lint/run.js";
 import { readRuleSet } from "../rules/load.js";
-import { foldersUpFrom } from "../rules/locate.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import { readTerraformPlan } from "../terraform/plan/read-plan.js";
 import type { Seal } from "../terraform/plan/seal.js";
@@ -86,7 +86,10 @@ function terraformSource(request: CheckRequest, json: unknown, engine: string, s
       (request.isAppliedThroughExec || (seal?.isSealed === true && seal.isUnder(rules))) &&
       provider !== BUILT_IN_PROVIDER &&
       (providers?.includes(provider) ?? true),
-    ruled: ruled && (({ change, deposed }) => (deposed === undefined && ruled[change.address]) || []),
+    ruled:
+      ruled &&
+      (({ change: { address, previousAddress = address }, deposed }) =>
+        deposed === undefined ? (ruled[address] ?? ruled[previousAddress] ?? []) : []),
   };
 }
 
@@ -94,7 +97,7 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
   const { file, name, allowed, isAppliedThroughExec } = request;
   if (file.kind === "saved") {
     const { showSavedPlan } = await import("../terraform/plan/show.js");
-    const { json, engine, seal } = await showSavedPlan(file.bytes, name, dir);
+    const { json, engine, seal } = await showSavedPlan({ bytes: file.bytes, path: request.path }, name, dir);
     return terraformSource(request, json, engine, seal);
   }
   if (file.kind === "terraform") return terraformSource(request, file.json, "terraform");

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 
 /** In the order of `--help`. Each file imports its heavy code only when its command runs. */
 export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] = [
+  import("./commands/init.js"),
   import("./commands/add.js"),
   import("./commands/install.js"),
   import("./commands/remove.js"),

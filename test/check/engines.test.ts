@@ -102,6 +102,40 @@ describe.each(ENGINES)("%s", (engine) => {
     expect((await checkPlan(JSON.parse(module.read("plan.json")), options)).deletes).toEqual(byPath.deletes);
   });
 
+  test("a sealed plan shows what was kept and forgotten, under the rules that sealed it", async () => {
+    const things = (n) =>
+      requiring("fixture") +
+      ["kept", "swapped", "left"]
+        .map((name) => `resource "fixture_thing" "${name}" {\n name = "${name}"\n zone = "${n}"\n}\n`)
+        .slice(0, 4 - n)
+        .join("");
+    const module = await appliedModule(engine, { "main.tf": things(1) });
+    const onZone = (name, action) =>
+      `resource: fixture_thing, change: zone, if: old.name == "${name}", then: ${action}`;
+    const lines = [onZone("kept", "keep"), onZone("swapped", "forget"), "address: fixture_thing.left, then: forget"];
+    module.write("main.tf", things(2).replace('name = "swapped"', 'name = "swapped-2"'));
+    module.write("spandrel.yaml", rules(...lines));
+    module.write("other.yaml", rules(lines[2]));
+    ok(await module.exec(["plan", "-out=saved"]));
+    module.write("plan.json", ok(await module.plain(["show", "-json", "saved"])).stdout);
+    const outcomes = async (...args) => {
+      const { deletes, changes } = JSON.parse((await spandrel(module.dir, ["check", "--format=json", ...args])).stdout);
+      return [...deletes, ...changes].map(
+        ({ address, outcome, rule, id = "" }) => `${address} ${outcome} ${rule} ${id}`,
+      );
+    };
+
+    const expected = [
+      "fixture_thing.left forgotten spandrel.yaml:4 left",
+      "fixture_thing.kept kept spandrel.yaml:2 ",
+      "fixture_thing.swapped forgotten spandrel.yaml:3 swapped",
+    ];
+    expect(await outcomes("saved")).toEqual(expected);
+    expect(await outcomes("plan.json", "--applied-through-exec")).toEqual(expected);
+    expect(await outcomes("plan.json")).toEqual(["fixture_thing.left denied spandrel.yaml:4 "]);
+    expect(await outcomes("saved", "--rules", "other.yaml")).toContain("fixture_thing.left denied other.yaml:2 ");
+  });
+
   test("what the engine writes that is no whole plan is refused, and a plan of nothing is not", async () => {
     const main = 'resource "terraform_data" "a" {}\n';
     const module = await appliedModule(engine, { "main.tf": main, "spandrel.yaml": rules('address: "*", then: deny') });

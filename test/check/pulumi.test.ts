@@ -37,5 +37,7 @@ test("a preview's rename is denied, and both ways out that the denial prints wor
 
   expect(stdout).toContain('aliases: [{ name: "db" }]');
   expect(ok(await preview(program("orders", { aliases: [{ name: "db" }] }))).stdout).toBe("No deletes.\n");
-  expect(await preview(() => Promise.reject(new Error("no")))).toMatchObject({ status: 2, stdout: "" });
+  expect(
+    await preview(({ fixture }) => void new fixture.Thing("other", { name: "other", uncreatable: true })),
+  ).toMatchObject({ status: 2, stdout: "" });
 });

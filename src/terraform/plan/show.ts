@@ -1,5 +1,5 @@
 // Has the engine write a saved plan as JSON. That takes the providers' schemas, so the folder must be initialised.
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, realpath, rm, stat, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parsePlanJson } from "../../check/json-input.js";
@@ -33,12 +33,19 @@ async function show(path: string, dir: string): Promise<ShownPlan> {
   );
 }
 
-/** It works on a copy, since the bytes may have come through a pipe. */
-export async function showSavedPlan(bytes: Buffer, name: string, dir: string): Promise<ShownPlan> {
+/** A plan holds secrets, so it is copied only if it came through a pipe, which the engine cannot read again. */
+export async function showSavedPlan(
+  plan: { bytes: Buffer; path: string | undefined },
+  name: string,
+  dir: string,
+): Promise<ShownPlan> {
+  // `/dev/stdin` and its like name another file in the engine's process.
+  const file = plan.path === undefined ? undefined : await realpath(plan.path).catch(() => undefined);
+  if (file !== undefined && !file.startsWith("/dev/") && (await stat(file)).isFile()) return show(file, dir);
   const scratch = await mkdtemp(join(tmpdir(), "spandrel-"));
   const copy = join(scratch, "plan");
   try {
-    await writeFile(copy, bytes, { mode: 0o600 });
+    await writeFile(copy, plan.bytes, { mode: 0o600 });
     return await show(copy, dir);
   } catch (error) {
     throw error instanceof UserError ? new UserError(error.message.replaceAll(copy, () => name)) : error;
