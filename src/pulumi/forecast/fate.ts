@@ -29,7 +29,7 @@ function describe({ shape, programNames }: Resource, leaves: readonly Leaf[]): s
 export function fateOf(resource: Resource, { action, leaves }: Difference, { replaceOnChanges }: Exported): Fate {
   if (action === "none") return { kind: "same", reason: "" };
   const { programNames, session, urn } = resource;
-  const { reasons = [], refusal, ifRequested } = session.history.answerFor(urn)?.details ?? {};
+  const { reasons = [], refusal, ifRequested } = session.history.diffOf(urn)?.details ?? {};
   const ruled = reasons.filter(({ kind }) => kind !== "forced");
   const byRules = ruled.map((reason) => programNames.explain(reason)).join(" ");
   if (action === "replace" || ruled.some(({ kind }) => kind === "forget")) {

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { isApproved, parseCommandLine, toArgs } from "../../src/pulumi/gate/command-line.js";
+
+const parse = (line: string, env = {}) => parseCommandLine(line.split(" ").filter(Boolean), env);
+
+test.each([
+  ["update -yf", "up", "--yes --skip-preview"],
+  ["-C infra -s dev pre -j", "preview", "--cwd=infra --stack=dev --json"],
+  ["--non-interactive dn -ysdev -p=4", "destroy", "--non-interactive --yes --stack=dev --parallel=4"],
+  ["up -m destroy --target a -t b", "up", "--message=destroy --target=a --target=b"],
+  ["up -m --help", "up", "--message=--help"],
+  ["up --refresh --yes=false -r=false", "up", "--refresh --yes=false --refresh=false"],
+  ["up --config a=b=c --message=", "up", "--config=a=b=c --message="],
+  ["--stack version down", "destroy", "--stack=version"],
+  ["up --help=false --remote=false", "up", "--help=false --remote=false"],
+])("pulumi %s", (line, kind, flags) => {
+  const parsed = parse(line);
+  expect([parsed.kind, toArgs(parsed.flags).join(" ")]).toEqual([kind, flags]);
+});
+
+test.each([
+  "",
+  "version",
+  "up --help",
+  "destroy -h",
+  "stack rm dev --force",
+  "refresh --yes",
+  "config set up --secret x",
+])("pulumi %s deletes nothing", (line) => expect(parse(line).kind).toBe("harmless"));
+
+test.each([
+  ["watch", "without a preview"],
+  ["up --remote https://example.invalid/repo", "Pulumi's servers"],
+  ["deployment run destroy", "Pulumi's servers"],
+  ["stack --stack dev schedule new", "Pulumi's servers"],
+  ["do aws:s3:Bucket delete b", "without a preview"],
+  ["env run dev -- pulumi up", "in front of that command"],
+  ["up some-template", "only the project in a folder"],
+  ["up --novel --help", "does not know the flag `--novel`"],
+  ["up -z", "does not know the flag `-z`"],
+  ["up --stack", "`--stack` needs a value"],
+  ["--diff version up", "which word is Pulumi's command"],
+  ["obliterate", "does not know what `pulumi obliterate` does"],
+])("pulumi %s cannot be checked", (line, reason) => {
+  expect(parse(line)).toMatchObject({ kind: "uncheckable", reason: expect.stringContaining(reason) });
+});
+
+test("flags come from the environment too, and the command line prevails", () => {
+  expect(parse("up", { PULUMI_OPTION_REMOTE: "1" }).kind).toBe("uncheckable");
+  const env = { PULUMI_OPTION_YES: "true", PULUMI_OPTION_CWD: "infra" };
+  expect(toArgs(parse("preview", env).flags)).toEqual(["--cwd=infra"]);
+  expect(isApproved(parse("up", env).flags, {})).toBe(true);
+  expect(isApproved(parse("up --yes=false", env).flags, {})).toBe(false);
+  expect(isApproved([], { PULUMI_SKIP_CONFIRMATIONS: "1" })).toBe(true);
+});
