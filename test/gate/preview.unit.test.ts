@@ -39,7 +39,7 @@ async function read(steps, rules = "[]", { allowed = [], ...digest } = {}) {
   const ruleSets = [await readRuleSet(join(dir, "rules.yaml"))];
   const json = parsePlanJson(JSON.stringify({ steps, changeSummary: { same: 0 }, ...digest }), "preview.json");
   const plan = await readPulumiPreview(json, "preview.json", { dir, ruleSets, allowed });
-  const report = check(plan, { ruleSets, allowed });
+  const report = check(plan, { ruleSets, allowed, isBehindSpandrel: plan.isBehindSpandrel });
   const name = ({ change }) => change.address.split("::").at(-1);
   return {
     plan,
@@ -164,6 +164,17 @@ test("a guarded resource that depends on a deleted one is warned of", async () =
   const child = state("db", { dependencies: [urn("group")] });
   const steps = [step("same", child, child), step("delete", state("group"))];
   expect((await read(steps, "[{ address: db, then: deny }]")).warnings).toContain(urn("group"));
+});
+
+test.each([
+  [{}, "forgotten", ""],
+  [{ resourceHooks: { BeforeDelete: ["empty-it"] } }, "denied", "its `beforeDelete` hook would run"],
+  [{ deletedWith: urn("group") }, "denied", "`deletedWith` says that it goes with"],
+])("with %j, a delete under `forget` is %s", async (options, outcome, warning) => {
+  const steps = [step("delete", { ...bridged({}), ...options }), step("delete", state("group"))];
+  const { deletes, warnings } = await read(steps, "[{ address: db, then: forget }]");
+  expect(deletes[0]).toBe(`db removed ${outcome}`);
+  expect(warnings).toContain(warning);
 });
 
 const STACK = state("shop", { type: "pulumi:pulumi:Stack", custom: false });

@@ -100,6 +100,27 @@ describe.each([
     expect(stack.sent()).toEqual(["delete spare"]);
   });
 
+  test("the bound update gets through aliases, cascades and the deletes that an earlier run left", async () => {
+    const stack = await mixedStack(binary(), "max-deletes: 3");
+    const program =
+      (mark, { moved = "moved" } = {}) =>
+      ({ fixture }) => {
+        const parent = new fixture.Thing("parent", { name: "parent", zone: mark });
+        new fixture.Thing("child", { name: "child", zone: parent.id });
+        server(moved, { zone: mark }, { aliases: [{ name: "moved" }] });
+      };
+    await stack.up((sdks) => [program("a")(sdks), server("stale", { zone: "a" })].length);
+    const state = JSON.parse(stack.stateText());
+    state.checkpoint.latest.resources.find(({ urn }) => urn.endsWith("::stale")).delete = true;
+    writeFileSync(stack.stateFile, JSON.stringify(state));
+    stack.sent();
+
+    expect((await stack.exec(["preview"], program("b", { moved: "there" }))).stderr).toContain("4 objects would be");
+    const ran = await stack.exec(UP, program("b", { moved: "there" }), { allow: ["stale"] });
+    expect(ran.status, ran.text).toBe(0);
+    expect(stack.sent().filter((call) => call.startsWith("delete"))).toHaveLength(4);
+  });
+
   test("`spandrel check` reads the preview that Pulumi writes, in the project and away from it", async () => {
     const rules = `rules:
   - { resource: fixture_thing, if: old.name == "db", then: deny }
@@ -152,33 +173,20 @@ rules:
   expect(stack.sent()).toEqual([]);
 });
 
-test("`forget` needs Spandrel in front of the provider, and no hook before the delete", async () => {
-  const stack = await mixedStack(currentPulumi(), "rules: [{ address: audit*, then: forget }]");
-  const program =
-    (...names) =>
-    ({ fixture, pulumi }) => {
-      const hook = new pulumi.ResourceHook("empty-it", () => {});
-      if (names.includes("plain")) new fixture.Thing("audit-plain", { name: "plain" });
-      if (names.includes("hooked"))
-        new fixture.Thing("audit-hooked", { name: "hooked" }, { hooks: { beforeDelete: [hook] } });
-      if (names.includes("unwrapped")) server("audit-unwrapped", {});
-    };
-  await stack.up(program("plain", "hooked", "unwrapped"));
-  const { id } = stack.resources()["audit-plain"];
+test("`forget` needs Spandrel in front of the provider", async () => {
+  const stack = await mixedStack(toolPath("pulumi"), "rules: [{ address: audit*, then: forget }]");
+  await stack.up(({ fixture }) => [new fixture.Thing("audit", { name: "a" }), server("audit-unwrapped", {})].length);
+  const { id } = stack.resources().audit;
   stack.sent();
 
-  const refused = await stack.exec(["preview"], program());
-  expect(refused.stderr.match(/^denied: \S+/gm)?.sort()).toEqual([
-    `denied: ${SERVER}audit-unwrapped:`,
-    `denied: ${THING}audit-hooked:`,
-  ]);
-  expect(refused.stderr).toContain("its `beforeDelete` hook would run all the same");
+  const refused = await stack.exec(["destroy", "--yes"]);
+  expect(refused.stderr.match(/^denied: \S+/gm)).toEqual([`denied: ${SERVER}audit-unwrapped:`]);
 
-  const ran = await stack.exec(UP, program("hooked", "unwrapped"));
+  const ran = await stack.exec(UP, () => server("audit-unwrapped", {}));
   expect(ran.status, ran.text).toBe(0);
-  expect(ran.stderr).toContain(`pulumi import fixture:index/thing:Thing audit-plain ${id}`);
+  expect(ran.stderr).toContain(`pulumi import fixture:index/thing:Thing audit ${id}`);
   expect(stack.sent()).toEqual([]);
-  expect(stack.resources()).not.toHaveProperty("audit-plain");
+  expect(stack.resources()).not.toHaveProperty("audit");
 });
 
 test("rules with `change` alone run the program once, unless only the gate can hold them", async () => {
@@ -198,8 +206,8 @@ test("rules with `change` alone run the program once, unless only the gate can h
   await stack.up(({ fixture }) => things(fixture, "a"));
   const ran = await stack.exec(["up", "-f"], ({ fixture }) => [things(fixture, "b"), server("vault", { zone: "a" })]);
   expect(runs).toBe(2);
-  const summary = ran.stderr.split("What Spandrel's rules did:\n")[1].trim().split("\n").sort();
-  expect(summary).toEqual([expect.stringMatching(/kept: Kept by/), expect.stringMatching(/left: Forgotten by/)].sort());
+  const summary = ran.stderr.split("What Spandrel's rules did:\n")[1].trimEnd().split("\n").sort();
+  expect(summary).toEqual([expect.stringMatching(/kept: Kept by/), expect.stringMatching(/left: Forgotten by/)]);
   stack.sent();
 
   const denied = await stack.exec(UP, ({ fixture }) => [things(fixture, "c"), server("vault", { zone: "b" })]);

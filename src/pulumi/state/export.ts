@@ -18,7 +18,8 @@ const NEWEST_VERSION = 4;
 
 const exportJson = z.object({
   version: z.number(),
-  deployment: z.object({ resources: z.optional(z.nullable(z.array(stateJson))) }),
+  // Pulumi 3.125 writes null for a stack that has never been updated.
+  deployment: z.nullable(z.object({ resources: z.nullish(z.array(stateJson)) })),
 });
 
 /** A resource as `pulumi stack export` writes it. */
@@ -55,7 +56,7 @@ export function parseExport(text: string, name: string): Exported[] {
   }
   const { data, error } = exportJson.safeParse(json);
   if (!data) throw refusal(`its \`${error.issues[0]?.path.join(".") || "deployment"}\` is missing or malformed`);
-  return data.deployment.resources ?? [];
+  return data.deployment?.resources ?? [];
 }
 
 function parsePlaintext(text: PropertyValue): unknown {
