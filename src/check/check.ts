@@ -4,7 +4,7 @@ import { coversAddress } from "../policy/address.js";
 import { decide } from "../policy/decide.js";
 import { matchRules } from "../policy/match.js";
 import type { Decision, Policy, ResourceChange } from "../policy/model.js";
-import { ofKind } from "../policy/reasons.js";
+import { ofKind, pathsOf } from "../policy/reasons.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import { cascades } from "./cascades.js";
 import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
@@ -25,8 +25,16 @@ export interface CheckOptions {
 }
 
 /** In place, a `keep` or `forget` has had its effect only if Spandrel stood in front of the provider. */
-function decideResource(policy: Policy, resource: PlannedResource, isBehindSpandrel: boolean): Decision {
-  const change: ResourceChange = { ...resource.change, stage: "check", isBehindSpandrel };
+function decideResource(
+  policy: Policy,
+  resource: PlannedResource,
+  isBehindSpandrel: boolean,
+  ruled: readonly Reason[] = [],
+): Decision {
+  // A `forget` takes its paths out of the plan. If the engine replaces the object all the same, they still force that.
+  const forgotten = resource.cause === undefined ? [] : pathsOf(ofKind(ruled, "forget"));
+  const forcing = [...resource.change.forcing, ...forgotten];
+  const change: ResourceChange = { ...resource.change, forcing, stage: "check", isBehindSpandrel };
   const decision = decide(policy, change);
   if (decision.kind !== "update") return decision;
   if (resource.cause !== undefined) {
@@ -91,12 +99,13 @@ export function check(plan: Plan, options: CheckOptions): Report {
 
   for (const resource of plan.resources) {
     const { cause, change } = resource;
+    const ruled = options.ruled?.(resource);
     if (cause === undefined && change.changed.length === 0 && change.previousAddress === undefined) {
-      changes.push(...inPlaceOf(resource, [], options.ruled?.(resource)));
+      changes.push(...inPlaceOf(resource, [], ruled));
       continue;
     }
     const decisions = policies.map(({ ruleSet, policy }) =>
-      decideResource(policy, resource, options.isBehindSpandrel?.(resource, ruleSet) ?? false),
+      decideResource(policy, resource, options.isBehindSpandrel?.(resource, ruleSet) ?? false, ruled),
     );
     const stops = reasonsOf(decisions.filter(({ kind }) => kind === "deny"));
     const reasons = reasonsOf(decisions);
@@ -111,7 +120,7 @@ export function check(plan: Plan, options: CheckOptions): Report {
       denials.push({ kind, resource, reasons: stops });
     }
     if (cause === undefined) {
-      if (stops.length === 0) changes.push(...inPlaceOf(resource, reasons, options.ruled?.(resource)));
+      if (stops.length === 0) changes.push(...inPlaceOf(resource, reasons, ruled));
       continue;
     }
     const found: Delete =

@@ -68,7 +68,7 @@ function aliasOf(from: string, to: string): string {
 }
 
 function renameHint(from: string, { to, outOf }: Rename): Part[] {
-  const pattern = JSON.stringify(exactPattern(isUrn(to) ? parseUrn(to).name : to));
+  const pattern = `'${exactPattern(isUrn(to) ? parseUrn(to).name : to).replaceAll("'", "''")}'`;
   return [
     `It looks renamed to \`${to}\`. To keep the object, ${isUrn(to) ? "give that resource the option" : "add"}:`,
     { code: isUrn(to) ? [aliasOf(from, to)] : ["moved {", `  from = ${from}`, `  to   = ${to}`, "}"] },

@@ -66,7 +66,8 @@ function refuseText(text: string, name: string): never {
   refuseOtherJson(firstJson, name);
   if (firstJson !== undefined && text.startsWith("{"))
     throw refusal(name, "has more after its first JSON document. Check one plan at a time");
-  if (text.startsWith("{")) throw refusal(name, "is not whole JSON: it was cut short, or other output got into it");
+  if (text.startsWith("{"))
+    throw refusal(name, "is not whole JSON: it was cut short or edited, or other output got into it");
   if (/^\{/m.test(text))
     throw refusal(name, "has other output before its JSON, such as a wrapper's or what went to standard error");
   throw refusal(name, "is not JSON, and not a saved plan");

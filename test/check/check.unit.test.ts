@@ -90,6 +90,14 @@ test("under -replace, a change that forces nothing is denied only by forbid", as
   ]);
 });
 
+test("-replace does not delete an object that a rule forgot while it was planned", async () => {
+  const plan = planOf(replaced("x_db.main", { name: "a" }, { name: "b" }, [], { reason: "replace_by_request" }));
+  const ruled = () => [{ kind: "forget", paths: [["name"]] }];
+  expect((await checked(plan, rules(`${FORGET}, change: name`), { ...THROUGH_EXEC, ruled })).outcomes).toEqual([
+    "denied",
+  ]);
+});
+
 test("one file's exemption does not lift another's denial", async () => {
   const { deletes } = await checked(planOf(RENAMED), [rules("resource: x_db, then: allow", DENY), rules(DENY)]);
   expect(deletes).toMatchObject([{ outcome: "denied", rule: "b.yaml:2" }]);
@@ -198,6 +206,6 @@ test("a rename is hinted only where one create is most like the object", async (
 test("a rename hint names the rule that must follow the object", async () => {
   const plan = planOf(removed("x_db.a", { name: "n" }), created("x_db.b", { name: "n" }));
   const { text } = await checked(plan, rules("address: x_db.a, then: deny", "address: x_db.*, then: warn"));
-  expect(text).toContain('a.yaml:2 (deny) covers only the old address. Add to it:\n    - "x_db.b"');
+  expect(text).toContain("a.yaml:2 (deny) covers only the old address. Add to it:\n    - 'x_db.b'");
   expect(text).not.toContain("a.yaml:3 (warn) covers");
 });
