@@ -12,7 +12,7 @@ import { readTerraformPlan } from "../terraform/plan/read-plan.js";
 import type { Seal } from "../terraform/plan/seal.js";
 import { shownPath } from "../yaml/text.js";
 import { type CheckOptions, check } from "./check.js";
-import { misspeltTypes } from "./misspelt-types.js";
+import { misspellings } from "./misspellings.js";
 import type { Plan } from "./plan.js";
 import type { PlanFile } from "./plan-file.js";
 import type { Report } from "./report.js";
@@ -118,7 +118,7 @@ export async function checkFile(request: CheckRequest): Promise<CheckResult> {
   const { allowed, workspace = plan.workspace } = request;
   const warnings = [
     ...missedRules(request, ruleSets, dir),
-    ...ruleSets.flatMap((ruleSet) => [...lintForRun(ruleSet, known), ...misspeltTypes(ruleSet.rules, plan)]),
+    ...ruleSets.flatMap((ruleSet) => [...lintForRun(ruleSet, known), ...misspellings(ruleSet.rules, plan)]),
     ...(workspace !== (plan.workspace ?? workspace)
       ? [`${request.name} was made for \`${plan.workspace}\`, and is checked as if for \`${workspace}\`.`]
       : []),

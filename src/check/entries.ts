@@ -143,7 +143,7 @@ function adviceFor(reason: Reason, { before }: AllowCommand): string[] {
   if (reason.kind === "unknown" && reason.waitingFor.length === 0 && isCheck && !before.includes("--workspace"))
     return ["If the condition reads `workspace`, give that with `--workspace NAME`."];
   if (reason.kind === "failed") return ["Correct the rule."];
-  if (reason.kind === "forced" || isLiftable(reason)) return [];
+  if (reason.kind === "forced" || reason.kind === "unknown" || isLiftable(reason)) return [];
   if (reason.kind !== "unhonoured" || !isCheck)
     return [`\`--allow\` does not lift a \`${reason.rule.action}\`. Undo the edit, or change the rule.`];
   const sealed = " Then check the saved plan itself, or give `--applied-through-exec`.";

@@ -1,4 +1,7 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkPlan } from "../../src/api/index.js";
+import { folderWith } from "../support/cli.js";
 import { checked, created, planOf, removed, replaced, rules, THROUGH_EXEC, unchanged, updated } from "./plans.js";
 
 const DENY = "resource: x_db, then: deny";
@@ -142,6 +145,21 @@ test("a pattern that has no effect is warned of", async () => {
     expect.stringMatching(/`x_db.other`.* allows nothing: nothing that it matches is deleted/),
     expect.stringMatching(/^a.yaml:2: the address `x_db.mian` matches nothing.* Did you mean `x_db.main`/),
     expect.stringMatching(/^a.yaml:3: .* nothing of the type/),
+  ]);
+});
+
+test("a misspelt type or attribute is warned of, with no schema at hand", async () => {
+  const yaml = rules(
+    "resource: x_bd, then: deny",
+    `${DENY}, if: old.nmae == "a"`,
+    `${DENY}, change: region`,
+    "resource: [x_db, y_other], change: region, then: deny",
+  );
+  const { warnings } = await checkPlan(planOf(RENAMED), { rules: [join(folderWith({ "r.yaml": yaml }), "r.yaml")] });
+  expect(warnings.map((warning) => warning.split("r.yaml:")[1])).toEqual([
+    "2: this plan has no `x_bd`. Did you mean `x_db`?",
+    "3: no resource of this plan that the rule is about has `nmae`. Did you mean `name`?",
+    "4: no resource of this plan that the rule is about has `region`.",
   ]);
 });
 

@@ -165,6 +165,7 @@ function resourceOf(shown: Shown, stored: unknown, config: ResourceConfig | unde
     change: {
       address,
       previousAddress,
+      ...(previousAddress && { previousType: withoutKeys(previousAddress).split(".").at(-2) }),
       type,
       old,
       new: isGone ? null : target,
