@@ -101,13 +101,14 @@ describe.each([
   });
 
   test("the bound update gets through aliases, cascades and the deletes that an earlier run left", async () => {
-    const stack = await mixedStack(binary(), "max-deletes: 3");
+    const stack = await mixedStack(binary(), "max-deletes: 4");
     const program =
       (mark, { moved = "moved" } = {}) =>
       ({ fixture }) => {
         const parent = new fixture.Thing("parent", { name: "parent", zone: mark });
         new fixture.Thing("child", { name: "child", zone: parent.id });
-        server(moved, { zone: mark }, { aliases: [{ name: "moved" }] });
+        const { id } = server(moved, { zone: mark }, { aliases: [{ name: "moved" }] });
+        server("spared", { zone: id.apply(() => "same") });
       };
     await stack.up((sdks) => [program("a")(sdks), server("stale", { zone: "a" })].length);
     const state = JSON.parse(stack.stateText());
@@ -115,7 +116,7 @@ describe.each([
     writeFileSync(stack.stateFile, JSON.stringify(state));
     stack.sent();
 
-    expect((await stack.exec(["preview"], program("b", { moved: "there" }))).stderr).toContain("4 objects would be");
+    expect((await stack.exec(["preview"], program("b", { moved: "there" }))).stderr).toContain("5 objects would be");
     const ran = await stack.exec(UP, program("b", { moved: "there" }), { allow: ["stale"] });
     expect(ran.status, ran.text).toBe(0);
     expect(stack.sent().filter((call) => call.startsWith("delete"))).toHaveLength(4);

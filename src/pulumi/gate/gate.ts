@@ -16,7 +16,7 @@ import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { type Checked, checkEvents, eventLogOf, type Run, runPulumi, showSummary } from "./run.js";
 import { storedResources } from "./stack.js";
-import { departsFromPlan, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
+import { departsFromPlan, onlyDidLess, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
 
 const isOnlyPreview = ({ operation, flags }: Run): boolean => operation === "preview" || isSet(flags, "preview-only");
 
@@ -104,12 +104,20 @@ const DEPARTED =
   "that. A program does so if it gives other inputs on each run, or makes resources inside an `apply`. So does a " +
   "step that depends on a value which the preview did not know. Run the command again to check and do what is left.";
 
+const DID_LESS =
+  "The update is complete. Pulumi reports an error only because some steps of the checked preview were not needed.";
+
 async function carryOut(run: Run, report: Report): Promise<number> {
   const bound = run.operation === "up" ? [{ name: "plan", value: planPath(run) }] : [];
   const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
   const log = eventLogOf(run, flags, "update");
-  const status = await runPulumi(run, run.operation, log.flags);
-  if (status !== 0 && log.path && departsFromPlan(errorsIn(await readEvents(log.path)))) warn(DEPARTED);
+  let status = await runPulumi(run, run.operation, log.flags);
+  const errors = status !== 0 && log.path ? errorsIn(await readEvents(log.path)) : [];
+  if (departsFromPlan(errors)) warn(DEPARTED);
+  if (onlyDidLess(errors) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
+    note(DID_LESS);
+    status = EXIT.success;
+  }
   showSummary(report, status === 0 ? "" : "The run failed, so some of this may not have happened yet. ");
   return status;
 }

@@ -33,7 +33,15 @@ export const readUpdatePlan = (path: string): Promise<string> =>
   });
 
 /** The engine's words for a step that departs from the plan (step_generator.go and deployment_executor.go). */
-const DEPARTURE = /is not allowed by the plan|violates plan|expected resource operations for/;
+const DEPARTURE = /is not allowed by the plan|violates plan/;
+const LEFT_OUT = /expected resource operations for .* but none were seen/;
 
 export const departsFromPlan = (errors: readonly Diagnostic[]): boolean =>
   errors.some(({ message }) => DEPARTURE.test(message ?? ""));
+
+/**
+ * An update fails at its very end if a planned step was not needed, as when an input that the preview did not know
+ * turns out unchanged. The engine looks for that only when all else has gone well.
+ */
+export const onlyDidLess = (errors: readonly Diagnostic[]): boolean =>
+  errors.length > 0 && errors.every(({ message }) => LEFT_OUT.test(message ?? ""));
