@@ -108,6 +108,7 @@ test.each([
   ["neither a plan nor a preview", "null"],
   ["neither a plan nor a preview", '{"resource_changes":[]}'],
   ["a plan that failed", planWith({ errored: true })],
+  ["has no `resource_changes`", '{"format_version":"1.2","planned_values":{"root_module":{"resources":[{}]}}}'],
   ["is not a list", planWith({ resource_changes: {} })],
   ["no address", planWith({ resource_changes: [null] })],
   ["an action that Spandrel does not know", PLAN.replace('"delete"', '"purge"')],

@@ -59,9 +59,8 @@ function shownChanges(json: unknown, name: string): readonly Shown[] {
     throw new UserError(`${name} is in a newer format than this Spandrel reads, which is 1.x. Upgrade Spandrel.`);
   if (changes === undefined) {
     const planned = jsonAt(jsonAt(json, "planned_values"), "root_module");
-    const hasChanges = jsonAt(json, "applyable") === true && jsonAt(json, "output_changes") === undefined;
-    if (hasChanges && jsonAt(json, "resource_drift") === undefined && resourcesIn(planned).some(isManaged))
-      throw refusal("is not a whole plan: it has no `resource_changes`");
+    // `planned_values` is made from the changes (marshalPlannedValues), so it cannot have what they lack.
+    if (resourcesIn(planned).some(isManaged)) throw refusal("is not a whole plan: it has no `resource_changes`");
     return [];
   }
   if (!Array.isArray(changes)) throw refusal("is not a whole plan: `resource_changes` is not a list");
