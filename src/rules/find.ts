@@ -88,7 +88,8 @@ async function addFromAbove(loading: Loading, path: string, { workspace }: Found
     if (!(error instanceof UserError) || dirname(path) === workspace || mayBeInherited(path)) throw error;
     return `it is not inherited, and could not be: ${error.message}`;
   }
-  if (yaml.data.inherited || dirname(path) === workspace)
+  // A key without a value is for the loader to refuse.
+  if ((yaml.data.inherited ?? "inherited" in yaml.data) || dirname(path) === workspace)
     await addRuleFile(loading, path, yaml, loading.files.length + 1);
   else if (hasPolicy(yaml.data)) {
     const [nearest] = loading.files;

@@ -45,9 +45,9 @@ function conflictIn({ resource, address, change, then, order, unknown }: RuleEnt
 const asList = (key: string, items: readonly string[]): string =>
   `\`${key}: [${items.map((item) => (/^[\w.]+$/.test(item) ? item : JSON.stringify(item))).join(", ")}]\``;
 
-/** Terraform's types have no dot. Pulumi's tokens may, after a colon: `kubernetes:storage.k8s.io/v1:StorageClass`. */
+/** Terraform's types have no dot. Pulumi's tokens may, after a colon or a wildcard: `kubernetes:storage.k8s.io/v1:StorageClass`. */
 function readType(type: string): string {
-  if (/^urn:|^(\*|\*?[\w-][\w*-]*_[\w*-]*|module|data)(\.|\[["\d])/.test(type))
+  if (/^urn:|^[^:/]*(\.|\[["\d])/.test(type) && !/^\*.*\*$/.test(type))
     throw new UserError(`\`${type}\` is an address, and \`resource\` takes a type. Write \`address: ${type}\`.`);
   const parts = type.split(/[\s,;|]+/).filter((part) => /\w|\*/.test(part) && part !== "or" && part !== "and");
   if (parts.length > 1)
@@ -71,7 +71,8 @@ function readAddress(address: string): string {
 }
 
 function readPath(path: string): Pattern {
-  if (/^[^."[]*[,\s]/.test(path) && /[,\s]+\S/.test(path))
+  // A map's key may have a space in it, and an attribute's name may not.
+  if (/^([^."[]*\s|[^"]*,)\s*\S/.test(path))
     throw new UserError(`\`${path}\` is read as one path. Write ${asList("change", path.trim().split(/[\s,]+/))}.`);
   return parsePattern(path);
 }

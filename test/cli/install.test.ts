@@ -140,6 +140,8 @@ test("an add that cannot work says why and changes nothing", async () => {
   await refused(dir, ["add", "hashicorp/randon"], "Did you mean `hashicorp/random`?");
   await refused(dir, ["add", "hashicorp/tls", "--name", "../x"], "cannot name a provider");
   await refused(dir, ["add", "hashicorp/tls", "--only", "private_key"], "Did you mean `tls_private_key`?");
+  writeFileSync(join(dir, "package.json"), '{ "dependencies": { "@pulumi/random": "^4.18.0" } }');
+  await refused(dir, ["add", "hashicorp/random"], "spandrel wrap random");
   await refused(folderWith({}), ["add", "hashicorp/tls"], "there is no Pulumi.yaml");
 });
 

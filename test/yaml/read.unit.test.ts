@@ -63,6 +63,8 @@ test.each([
   ["items:\n  a:\n    only: [*_cert]\n", ":3: `*_cert` names no anchor."],
   ["items: &a\n  a: *a\n", ":2: `*a` is inside the value"],
   [`k0: &k0 x\n${laughs}`, "aliases repeat a value more than 10000 times"],
+  [`a: &a "${"x".repeat(10_000)}"\nb: [${Array(2000).fill("*a")}]`, "with its aliases written out"],
+  [`[${"a,".repeat(600_000)}]`, "more than 1000000 keys"],
   ["[".repeat(200) + "]".repeat(200), "nested deeper than 100 levels"],
   ["[".repeat(20_000) + "]".repeat(20_000), "nested deeper than 100 levels"],
   [Buffer.from("# caf\xe9\n", "latin1"), "Save it as UTF-8."],

@@ -47,9 +47,13 @@ async function* guarded(checks: AsyncIterable<Diagnostic>): AsyncGenerator<Diagn
   }
 }
 
+/** The SDK may be a dependency of a stack, or only of a library that the stacks share. */
+const packagesBelow = (dir: string): string[] =>
+  [...foldersDownFrom(dir)].flatMap(([folder, names]) => (names.includes("package.json") ? folder : []));
+
 /** A package manager may have installed a copy, which stays as it was when the SDK is written again. */
 function examineLink({ dir, members }: Project, name: string, { files, nextSteps }: Sdk): Diagnostic[] {
-  const folders = members.length > 0 ? members.map(({ folder }) => join(dir, folder)) : [dir];
+  const folders = members.length > 0 ? packagesBelow(dir) : [dir];
   const found = new Set(folders.flatMap((folder) => installedPackage(folder, name) ?? []).map(dirname));
   const link = nextSteps.length === 1 ? `Run \`${nextSteps[0]}\`.` : nextSteps.join("\n");
   if (found.size === 0) return [warning(`@pulumi/${name} is not in node_modules. ${link}`)];

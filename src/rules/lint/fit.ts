@@ -132,7 +132,7 @@ const KINDS: Readonly<Record<string, string>> = { string: "text", number: "a num
 
 function rewritten({ text, literal }: Comparison, wanted: Type["kind"]): string {
   const quoted = text.replaceAll(/(?<![\w.["'])(-?\d[\d.]*|true|false)(?![\w\]"'])/g, '"$1"');
-  const bare = text.replaceAll(wanted === "number" ? /(?<!\[\??)["'](-?\d[\d.]*)["']/g : /["'](true|false)["']/g, "$1");
+  const bare = text.replaceAll(wanted === "number" ? /(?<![\w\]]\[\??)["'](-?\d[\d.]*)["']/g : /["'](true|false)["']/g, "$1");
   const better = wanted === "string" ? quoted : literal === "string" && wanted in KINDS ? bare : text;
   return better === text ? "" : ` Write \`${better}\`.`;
 }

@@ -1,7 +1,7 @@
 // The names under `resource` that match no resource type.
 import { distance } from "fastest-levenshtein";
 import { isFromPackage } from "../locate.js";
-import { isObjectRule, type Rule, rulesFor } from "../rule.js";
+import { isObjectRule, type Rule } from "../rule.js";
 import { type Context, isOwn, providerOf, type RuleDiagnostic } from "./known.js";
 
 type Problem = Omit<RuleDiagnostic, "line"> | undefined;
@@ -22,16 +22,16 @@ function terraformTypeOf(token: string, { names }: Context): string {
 }
 
 /** A token may be for a published plugin, wrapped or not, which only the run that has it can tell. */
-function ofToken(rule: Rule, token: string, context: Context, rules: readonly Rule[]): Problem {
+function ofToken(rule: Rule, token: string, context: Context, rules: readonly Rule[]): Problem | "harmless" {
   const pkg = token.split(":")[0] ?? "";
   const isBridged = context.bridged.includes(pkg);
   const isTerraform = context.engines.has("terraform") && !context.engines.has("pulumi");
   if (!isBridged && !(isTerraform && (isOwn(rule) || context.names.byProvider.has(pkg)))) return undefined;
   const type = terraformTypeOf(token, context);
-  // A file for several projects may have each rule in both spellings.
-  const isTwin = (other: Rule): boolean => other.file === rule.file && other.action === rule.action;
-  if (rulesFor(rules, type).some((other) => isTwin(other) && other.resources.some(({ value }) => value === type)))
-    return { text: "" };
+  // A file for several projects may have each rule in both spellings, and one rule may list both.
+  const isTwin = ({ file, action, resources }: Rule): boolean =>
+    file === rule.file && action === rule.action && resources.some(({ value }) => value === type);
+  if (isOwn(rule) ? isTwin(rule) : rules.some(isTwin)) return "harmless";
   const where = isBridged ? `for the bridged provider ${pkg}` : "under Terraform and OpenTofu";
   return {
     text: `the rule names the Pulumi token \`${token}\`, but rules ${where} take Terraform's names. Write \`${type}\`.`,
@@ -76,6 +76,6 @@ export function typeDiagnostics(rule: Rule, context: Context, rules: readonly Ru
     if (context.names.matching(value).length > 0) return [];
     const problem =
       (value.includes(":") ? ofToken(rule, value, context, rules) : undefined) ?? ofType(rule, value, context);
-    return problem?.text ? { ...problem, line } : [];
+    return typeof problem === "object" ? { ...problem, line } : [];
   });
 }
