@@ -38,7 +38,7 @@ test.each(["npm", "pnpm"])("a workspace's root serves its stacks under %s", asyn
 
   const root = join(scratch, "clone");
   const git = async (...args) => ok(await run(origin, "git", ["-c", "user.name=t", "-c", "user.email=t@example.test", ...args]));
-  for (const args of ["init", "add -- . :!sdks", "commit --no-gpg-sign -m first"]) await git(...args.split(" "));
+  for (const args of ["init", "add .", "commit --no-gpg-sign -m first"]) await git(...args.split(" "));
   await git("clone", ".", root);
   expect((await git("ls-files", ".spandrel")).stdout).toMatch(/^(\.spandrel\/plugins\/local\/pulumi-resource-local.*\n){2}$/);
 
@@ -46,12 +46,13 @@ test.each(["npm", "pnpm"])("a workspace's root serves its stacks under %s", asyn
   const env = { PULUMI_HOME: join(scratch, "home"), PULUMI_BACKEND_URL: `file://${scratch}/state` };
   const pulumi = (stack, args, NOTE = "") => run(join(root, "stacks", stack), "pulumi", args.split(" "), { ...env, NOTE });
   ok(await pulumi("a", "stack init test"));
-  refused(await pulumi("a", "package get-schema local"), "spandrel install");
-
-  ok(await spandrel(join(root, "stacks/b"), ["install", "--frozen"]));
   const install = ["install", "--offline", "--ignore-scripts"];
   const [program, ...args] = manager === "npm" ? ["npm", ...install, "--no-audit"] : [process.execPath, PNPM, ...install];
   ok(await run(root, program, args, { npm_config_store_dir: join(scratch, "store"), npm_config_update_notifier: "false" }));
+  refused(await pulumi("a", "preview"), "Run `spandrel install`");
+
+  ok(await spandrel(join(root, "stacks/b"), ["install", "--frozen"]));
+  expect(ok(await run(root, "git", ["diff"])).stdout).toBe("");
   ok(await pulumi("a", "up --yes --skip-preview", "one"));
   expect(readFileSync(join(root, "stacks/a/note.txt"), "utf8")).toBe("one");
   refused(await pulumi("a", "preview", "two"), "The root says so.");
