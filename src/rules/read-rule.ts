@@ -66,6 +66,7 @@ function readAddress(address: string): string {
   const parts = address.split(/(?<!\["[^"]{0,256}),\s+/);
   if (parts.length > 1)
     throw new UserError(`\`${address}\` is read as one address. Write ${asList("address", parts)}.`);
+  if (/^[“‘]/.test(address)) throw new UserError(`the address ${address} is in curly quotes. Type plain ones.`);
   if (address !== address.trim()) throw new UserError(`the address \`${address}\` starts or ends with white space.`);
   return address;
 }

@@ -1,4 +1,5 @@
-// Edits the text of YAML in place, so that every other byte stays as its author wrote it.
+// Edits the text of YAML in place, so that every other byte stays as its author wrote it. The yaml library
+// writes each new value, but cannot do the edit: its Document respaces the whole file, and its CST can only set a scalar.
 import {
   type Document,
   isCollection,

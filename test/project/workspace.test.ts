@@ -1,10 +1,12 @@
 // A monorepo: one spandrel.yaml, lock and SDK for two stacks and a component library, from a fresh clone.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runPulumi } from "../../scripts/inline-pulumi.mjs";
 import { folderWith, run, spandrel } from "../support/cli.js";
 import { ok, refused } from "../support/terraform.js";
-import { ROOT } from "../support/tools.js";
+import { ROOT, TEST_ENV } from "../support/tools.js";
 
 const PNPM = join(ROOT, "node_modules/pnpm/bin/pnpm.cjs");
 const PULUMI = join(ROOT, "node_modules/@pulumi/pulumi");
@@ -14,9 +16,8 @@ function filesFor(manager) {
   const [ours, link] = manager === "npm" ? ["*", "file"] : ["workspace:*", "link"];
   const manifest = (name, dependencies, more = {}) => JSON.stringify({ name, version: "1.0.0", dependencies, ...more });
   const stack = (name) => ({
-    [`stacks/${name}/Pulumi.yaml`]: `name: ${name}\nruntime: { name: nodejs, options: { typescript: false } }\n`,
+    [`stacks/${name}/Pulumi.yaml`]: `name: ${name}\nruntime: nodejs\n`,
     [`stacks/${name}/package.json`]: manifest(name, { library: ours }),
-    [`stacks/${name}/index.js`]: 'require("library").note(process.env.NOTE);',
   });
   return {
     "package.json": manifest("root", { "@pulumi/pulumi": `${link}:${PULUMI}` }, manager === "npm" && { workspaces: FOLDERS }),
@@ -44,18 +45,23 @@ test.each(["npm", "pnpm"])("a workspace's root serves its stacks under %s", asyn
 
   mkdirSync(join(scratch, "state"));
   const env = { PULUMI_HOME: join(scratch, "home"), PULUMI_BACKEND_URL: `file://${scratch}/state` };
-  const pulumi = (stack, args, NOTE = "") => run(join(root, "stacks", stack), "pulumi", args.split(" "), { ...env, NOTE });
-  ok(await pulumi("a", "stack init test"));
+  const cwd = join(root, "stacks/a");
+  async function pulumi(args, note = undefined) {
+    const program = note && (async () => void createRequire(join(cwd, "index.js"))("library").note(note));
+    const { status, text } = await runPulumi(args.split(" "), { cwd, env: { ...TEST_ENV, ...env }, program });
+    return { status, stdout: text, stderr: "" };
+  }
+  ok(await pulumi("stack init test"));
   const install = ["install", "--offline", "--ignore-scripts"];
   const [program, ...args] = manager === "npm" ? ["npm", ...install, "--no-audit"] : [process.execPath, PNPM, ...install];
   ok(await run(root, program, args, { npm_config_store_dir: join(scratch, "store"), npm_config_update_notifier: "false" }));
-  refused(await pulumi("a", "preview"), "Run `spandrel install`");
+  refused(await pulumi("preview", "one"), "Run `spandrel install`");
 
   ok(await spandrel(join(root, "stacks/b"), ["install", "--frozen"]));
   expect(ok(await run(root, "git", ["diff"])).stdout).toBe("");
-  ok(await pulumi("a", "up --yes --skip-preview", "one"));
+  ok(await pulumi("up --yes --skip-preview", "one"));
   expect(readFileSync(join(root, "stacks/a/note.txt"), "utf8")).toBe("one");
-  refused(await pulumi("a", "preview", "two"), "The root says so.");
+  refused(await pulumi("preview", "two"), "The root says so.");
   expect(ok(await spandrel(root, ["doctor"])).stdout).toMatch(/for stacks\/a, stacks\/b(?![\s\S]*warning)/);
 
   // A copy that a package manager made stays behind when the SDK is written again.
