@@ -10,7 +10,7 @@ import { readText, shownPath } from "../yaml/text.js";
 import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
 import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
 import type { RuleSet } from "./rule-set.js";
-import { terragruntCopy } from "./terragrunt.js";
+import { type TerragruntCopy, terragruntCopy } from "./terragrunt.js";
 
 /** Where a folder's own file is. */
 export type Search =
@@ -42,19 +42,20 @@ function forPulumi(dir: string): Found {
   return { own, above, workspace: above.length > 0 ? workspaceOf(dir) : undefined };
 }
 
-/** The file of the module that Terragrunt has copied: the original, so that a relative `include` holds. */
-function sourcedFiles(dir: string, unit: string, source: string | undefined): string[] {
-  if (source !== undefined) return ruleFilesIn(source);
-  const originals = filesUpFrom(unit).map(textOf);
-  const inCopy = filesUpFrom(dir).filter((path) => !foldersUpFrom(unit).includes(dirname(path)));
-  const folder = dirname(inCopy[0] ?? "");
-  return inCopy.filter((path) => dirname(path) === folder && !originals.includes(textOf(path)));
+/** The files that came with the module which Terragrunt has copied. An original stands in for its copy. */
+function sourcedFiles(dir: string, { unit, folders }: TerragruntCopy): string[] {
+  const above = filesUpFrom(unit);
+  return folders
+    .filter((folder) => folder !== dir || ruleFilesIn(unit).length === 0)
+    .flatMap(ruleFilesIn)
+    .map((path) => above.find((original) => textOf(original) === textOf(path)) ?? path)
+    .filter((path) => !(above.includes(path) && mayBeInherited(path)));
 }
 
 function forTerraform(dir: string, startDir: string | undefined): Found {
   const copy = terragruntCopy(dir, startDir);
   const home = copy?.unit ?? dir;
-  const sourced = copy ? sourcedFiles(dir, home, copy.source) : [];
+  const sourced = copy ? sourcedFiles(dir, copy) : [];
   const fromStart = startDir === undefined ? [] : filesUpFrom(startDir);
   const near = [...new Set([...(ruleFilesIn(home).length > 0 ? [] : sourced), ...filesUpFrom(home)])];
   const files = near.length > 0 ? near : fromStart;

@@ -12,10 +12,11 @@ export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
 export interface TerragruntCopy {
   /** The folder of terragrunt.hcl. */
   readonly unit: string;
-  /** The folder of the module's source, if that is a local one and `source` is plain text. */
-  readonly source: string | undefined;
+  /** From the module up, the folders that were copied. They are the originals where `sourceOf` can tell. */
+  readonly folders: readonly string[];
 }
 
+/** The folder of a unit's module, if that is a local one and `source` is plain text. */
 export function sourceOf(unit: string): string | undefined {
   const files = TERRAGRUNT_FILES.map((name) => join(unit, name)).filter((path) => existsSync(path));
   try {
@@ -27,10 +28,12 @@ export function sourceOf(unit: string): string | undefined {
   }
 }
 
+const hashOf = (unit: string): string => createHash("sha1").update(unit).digest("base64url");
+
 /** Undefined unless `dir` is such a copy. With a download folder of the user's, the unit is sought around `startDir`. */
 export function terragruntCopy(dir: string, startDir: string | undefined): TerragruntCopy | undefined {
   const steps = dir.split(sep);
-  const isUnit = (folder: string): boolean => steps.includes(createHash("sha1").update(folder).digest("base64url"));
+  const isUnit = (folder: string): boolean => steps.includes(hashOf(folder));
   const beside = steps.includes(TERRAGRUNT_CACHE)
     ? steps.slice(0, steps.indexOf(TERRAGRUNT_CACHE)).join(sep)
     : undefined;
@@ -39,5 +42,7 @@ export function terragruntCopy(dir: string, startDir: string | undefined): Terra
     foldersUpFrom(dir).find(isUnit) ??
     (isElsewhere ? [...foldersDownFrom(startDir).keys()].find(isUnit) : undefined) ??
     beside;
-  return unit === undefined ? undefined : { unit, source: sourceOf(unit) };
+  if (unit === undefined) return undefined;
+  const depth = steps.length - 1 - (steps.includes(hashOf(unit)) ? steps.indexOf(hashOf(unit)) : steps.indexOf(TERRAGRUNT_CACHE) + 1);
+  return { unit, folders: foldersUpFrom(sourceOf(unit) ?? dir).slice(0, Math.max(1, depth)) };
 }

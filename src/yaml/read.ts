@@ -30,7 +30,7 @@ export function checkYaml<S extends $ZodType>(file: TextFile, schema: S): Yaml<o
 /**
  * Reads a user's YAML file; undefined if it is missing. Numbers arrive as the text that spelt them, so that
  * `4.10` is not 4.1. Use `z.strictObject` to have unknown keys refused. A schema's own message follows the
- * place at fault, so it reads like "must be a name."
+ * place that is wrong, so it reads like "must be a name."
  */
 export function readYaml<S extends $ZodType>(path: string, schema: S): Yaml<output<S>> | undefined {
   const file = readText(path);

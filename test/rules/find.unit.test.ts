@@ -106,3 +106,15 @@ test("a download folder outside the repository loses none of a Terragrunt unit's
     warnings: [],
   });
 });
+
+test.each(['"../../modules//db"', "local.source"])("a file that was copied with the module holds (source = %s)", async (source) => {
+  const root = folderWith({
+    "spandrel.yaml": inherited("root"),
+    "modules/spandrel.yaml": one("modules"),
+    "modules/db/main.tf": "",
+    "live/db/terragrunt.hcl": `terraform {\n source = ${source}\n}\n`,
+  });
+  const copy = `live/db/.terragrunt-cache/${createHash("sha1").update(join(root, "live/db")).digest("base64url")}/source`;
+  cpSync(join(root, "modules"), join(root, copy), { recursive: true });
+  expect(await found(root, `${copy}/db`, { engine: "terraform" })).toEqual({ rules: ["modules", "root inherited"], warnings: [] });
+});

@@ -41,6 +41,7 @@ test.each([
   ["resource: pet, then: deny", /^warning .*Did you mean `random_pet`/],
   ["resource: random_pet, change: force_destroy, then: deny", /^warning .*`then: forbid`/],
   ["resource: random_pet, change: force_destroy, then: forbid", /^$/],
+  [`resource: [random_pet, aws_vpc], change: '["zzzzzz Did you mean y"]', then: deny`, /^$/],
   ["resource: aws_db_instance, then: deny", /^$/],
   ["address: main, if: old.length > 1, then: deny", /^$/],
 ])("every host says the same of { %s }", async (rule, said) => {

@@ -12,7 +12,7 @@ import { emptyFile, readText, type TextFile } from "../../yaml/text.js";
 import { CONFIG_FILE } from "./layout.js";
 import { whyInvalidName } from "./name.js";
 
-/** A fault in the rules is for src/rules to report, and stops no `install`. */
+/** An error in the rules is for src/rules to report, and stops no `install`. */
 const unread = z.optional(z.unknown());
 const configSchema = z.extend(PROJECT_FILE, { rules: unread, include: unread });
 
@@ -59,8 +59,8 @@ export function parseConfig(file: TextFile): Config {
 }
 
 export function checkName(name: string): void {
-  const fault = whyInvalidName(name);
-  if (fault !== undefined) throw new UserError(fault);
+  const reason = whyInvalidName(name);
+  if (reason !== undefined) throw new UserError(reason);
 }
 
 export function checkVersion({ version, path }: Partial<Pick<ProviderSpec, "version" | "path">>): void {

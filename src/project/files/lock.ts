@@ -93,7 +93,7 @@ export function lockFileWith({ file, providers: before }: Lock, providers: Reado
   return { ...file, text: withLineEndingsOf(file.text, HEADER + body) };
 }
 
-/** How a lock entry fails to answer what `spandrel.yaml` asks for, if it does. */
+/** How a lock entry fails to match what `spandrel.yaml` asks for, if it does. */
 export function disagreement(spec: ProviderSpec, entry: LockEntry | undefined): string | undefined {
   if (entry === undefined) return `${spec.name} is not locked`;
   if (entry.source !== spec.source) return `${spec.name} is locked to ${entry.source}, not ${spec.source}`;

@@ -6,7 +6,7 @@ import { checkYaml } from "../../yaml/read.js";
 import { readText, type TextFile } from "../../yaml/text.js";
 import { PULUMI_FILES } from "./layout.js";
 
-// The rest of the file is Pulumi's to judge.
+// The rest of the file is for Pulumi to check.
 const pulumiSchema = z.looseObject({
   runtime: z.optional(z.union([z.string(), z.looseObject({ name: z.string() })])),
   plugins: z.optional(

@@ -31,8 +31,8 @@ export function specFor({ dir, config }: Project, request: AddRequest): Provider
   // A provider that was never published has no namespace.
   const source = parseSource(path && !request.source.includes("/") ? `local/${request.source}` : request.source);
   const name = request.name ?? source.type.replaceAll("_", "-");
-  const fault = whyInvalidName(name);
-  if (fault !== undefined) throw new UserError(`${fault} Choose another with --name.`);
+  const reason = whyInvalidName(name);
+  if (reason !== undefined) throw new UserError(`${reason} Choose another with --name.`);
   const version = request.version?.trim().replace(/^v(?=\d)/, "") || undefined;
   checkVersion({ version, path });
 

@@ -41,7 +41,7 @@ export async function fetchNewest({ dir, lock }: Project, spec: ProviderSpec, re
   return newest.version === locked?.version ? fetchEntry(dir, spec, locked, report) : newest;
 }
 
-/** What the lock holds, as long as that answers the entry; otherwise the newest that does. */
+/** What the lock holds, as long as that matches the entry; otherwise the newest that does. */
 export async function fetchLocked(project: Project, spec: ProviderSpec, report: Report): Promise<Obtained> {
   const entry = project.lock.providers.get(spec.name);
   if (entry === undefined || disagreement(spec, entry) !== undefined) return fetchNewest(project, spec, report);

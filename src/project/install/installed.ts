@@ -43,8 +43,8 @@ export async function loadInstalled(projectDir: string, name: string): Promise<I
   const spec = readConfig(projectDir).providers.get(name);
   if (spec === undefined) throw stale(`${CONFIG_FILE} has no provider ${name}`);
   const entry = readLock(projectDir).providers.get(name);
-  const fault = disagreement(spec, entry);
-  if (fault !== undefined || entry === undefined) throw stale(`${LOCK_FILE} is out of date: ${fault}`);
+  const reason = disagreement(spec, entry);
+  if (reason !== undefined || entry === undefined) throw stale(`${LOCK_FILE} is out of date: ${reason}`);
 
   const receipt = readReceipt(projectDir, name);
   if (receipt === undefined) throw stale(`${name} is not installed on this machine`);

@@ -29,10 +29,10 @@ function checkShapes(
   schema: ProviderSchema,
 ): void {
   for (const key of Object.keys(shapes)) {
-    const fault = shapeFault(schema, key);
-    if (fault === undefined) continue;
+    const reason = shapeFault(schema, key);
+    if (reason === undefined) continue;
     const line = config.lineOf(["providers", name, "shapes", key]);
-    throw new UserError(`${config.file.name}:${line}: \`shapes\` has \`${key}\`, but in ${name} ${version} ${fault}`);
+    throw new UserError(`${config.file.name}:${line}: \`shapes\` has \`${key}\`, but in ${name} ${version} ${reason}`);
   }
 }
 
