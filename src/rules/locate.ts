@@ -37,5 +37,3 @@ export function locateInclude(name: string, folder: string): string {
   if (existsSync(file)) return realpathSync(file);
   throw new UserError(`cannot include \`${name}\`: it is a folder without a rules.yaml. Name a file in it.`);
 }
-
-export { foldersUpFrom };

@@ -30,10 +30,15 @@ test("a lock of format 1 opens whole, and is written the same", () => {
 
 const upTo = (text) => RELEASED.slice(0, RELEASED.indexOf(text) + text.length);
 
-test.each(["", "\n", upTo("file.\n"), upTo("format: 1\n"), upTo("providers:\n"), upTo("names:\n"), upTo("proxies: ma")])(
-  "a damaged lock is refused (%#)",
-  (content) => expect(() => lockOf(content)).toThrow(/damaged.*Restore the lock/s),
-);
+test.each([
+  "",
+  "\n",
+  upTo("file.\n"),
+  upTo("format: 1\n"),
+  upTo("providers:\n"),
+  upTo("names:\n"),
+  upTo("proxies: ma"),
+])("a damaged lock is refused (%#)", (content) => expect(() => lockOf(content)).toThrow(/damaged.*Restore the lock/s));
 
 test("names stay in the lock until their provider is removed by name", async () => {
   const pulumi = "name: t\nruntime: yaml\nplugins:\n  providers:\n    - { name: tls, path: .spandrel/plugins/tls }\n";

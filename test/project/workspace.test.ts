@@ -20,9 +20,15 @@ function filesFor(manager) {
     [`stacks/${name}/package.json`]: manifest(name, { library: ours }),
   });
   return {
-    "package.json": manifest("root", { "@pulumi/pulumi": `${link}:${PULUMI}` }, manager === "npm" && { workspaces: FOLDERS }),
+    "package.json": manifest(
+      "root",
+      { "@pulumi/pulumi": `${link}:${PULUMI}` },
+      manager === "npm" && { workspaces: FOLDERS },
+    ),
     // The test reaches no registry, so the SDK's peer is the root's.
-    ...(manager === "pnpm" && { "pnpm-workspace.yaml": JSON.stringify({ packages: FOLDERS, autoInstallPeers: false }) }),
+    ...(manager === "pnpm" && {
+      "pnpm-workspace.yaml": JSON.stringify({ packages: FOLDERS, autoInstallPeers: false }),
+    }),
     "spandrel.yaml": "rules: [{ resource: local_file, change: content, then: deny, because: The root says so. }]\n",
     "library/package.json": manifest("library", { "@pulumi/local": ours }),
     "library/index.js":
@@ -38,10 +44,13 @@ test.each(["npm", "pnpm"])("a workspace's root serves its stacks under %s", asyn
   expect(readFileSync(join(origin, "stacks/b/Pulumi.yaml"), "utf8")).toContain("path: ../../.spandrel/plugins/local\n");
 
   const root = join(scratch, "clone");
-  const git = async (...args) => ok(await run(origin, "git", ["-c", "user.name=t", "-c", "user.email=t@example.test", ...args]));
+  const git = async (...args) =>
+    ok(await run(origin, "git", ["-c", "user.name=t", "-c", "user.email=t@example.test", ...args]));
   for (const args of ["init", "add .", "commit --no-gpg-sign -m first"]) await git(...args.split(" "));
   await git("clone", ".", root);
-  expect((await git("ls-files", ".spandrel")).stdout).toMatch(/^(\.spandrel\/plugins\/local\/pulumi-resource-local.*\n){2}$/);
+  expect((await git("ls-files", ".spandrel")).stdout).toMatch(
+    /^(\.spandrel\/plugins\/local\/pulumi-resource-local.*\n){2}$/,
+  );
 
   mkdirSync(join(scratch, "state"));
   const env = { PULUMI_HOME: join(scratch, "home"), PULUMI_BACKEND_URL: `file://${scratch}/state` };
@@ -53,8 +62,14 @@ test.each(["npm", "pnpm"])("a workspace's root serves its stacks under %s", asyn
   }
   ok(await pulumi("stack init test"));
   const install = ["install", "--offline", "--ignore-scripts"];
-  const [program, ...args] = manager === "npm" ? ["npm", ...install, "--no-audit"] : [process.execPath, PNPM, ...install];
-  ok(await run(root, program, args, { npm_config_store_dir: join(scratch, "store"), npm_config_update_notifier: "false" }));
+  const [program, ...args] =
+    manager === "npm" ? ["npm", ...install, "--no-audit"] : [process.execPath, PNPM, ...install];
+  ok(
+    await run(root, program, args, {
+      npm_config_store_dir: join(scratch, "store"),
+      npm_config_update_notifier: "false",
+    }),
+  );
   refused(await pulumi("preview", "one"), "Run `spandrel install`");
 
   ok(await spandrel(join(root, "stacks/b"), ["install", "--frozen"]));

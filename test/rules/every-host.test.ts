@@ -8,12 +8,16 @@ import { INIT, moduleWith, ok, requiring, said } from "../support/terraform.js";
 import { projectWith } from "../wrap/engine.js";
 
 const PROVIDERS = "providers:\n  random:\n    source: hashicorp/random\n    version: 3.9.0\n";
-const file = (resource, more = "") => `${PROVIDERS}rules:\n  - resource: ${resource}\n    change: length\n    then: deny\n${more}`;
+const file = (resource, more = "") =>
+  `${PROVIDERS}rules:\n  - resource: ${resource}\n    change: length\n    then: deny\n${more}`;
 const SOUND = file("random_pet");
 
 /** The files, what is said of them, and the hosts that cannot know. */
 const CASES = [
-  [{ "spandrel.yaml": SOUND.replaceAll(/^(rules| {2}- | {4}change| {4}then)/gm, "  $1") }, ":5: `providers.rules` is indented under"],
+  [
+    { "spandrel.yaml": SOUND.replaceAll(/^(rules| {2}- | {4}change| {4}then)/gm, "  $1") },
+    ":5: `providers.rules` is indented under",
+  ],
   [{ "spandrel.yaml": file("random_pet, random_id") }, "Write `resource: [random_pet, random_id]`"],
   [{ "spandrel.yaml": file("random:index/pet:Pet") }, "Write `random_pet`"],
   [{ "spandrel.yaml": SOUND, "spandrel.yml": SOUND }, "read from spandrel.yaml. Move what"],
@@ -37,7 +41,11 @@ test("exec, the bridge, wrap, rules check and doctor refuse alike", async () => 
       const { ok, text } = await stack.preview(({ random }) => void new random.Pet("it"), FAILING);
       return ok ? "it passed" : text;
     },
-    wrap: async () => (await wrapped.launch()).configure().then(() => "it passed", ({ message }) => message),
+    wrap: async () =>
+      (await wrapped.launch()).configure().then(
+        () => "it passed",
+        ({ message }) => message,
+      ),
   };
   const dirs = [module.dir, stack.dir, wrapped.dir];
   for (const [files, message, exempt] of CASES) {
@@ -45,6 +53,7 @@ test("exec, the bridge, wrap, rules check and doctor refuse alike", async () => 
       rmSync(join(dir, "spandrel.yml"), { force: true });
       for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
     }
-    for (const [host, run] of Object.entries(hosts)) if (host !== exempt) expect.soft(await run(), host).toContain(message);
+    for (const [host, run] of Object.entries(hosts))
+      if (host !== exempt) expect.soft(await run(), host).toContain(message);
   }
 });

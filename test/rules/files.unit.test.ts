@@ -68,8 +68,14 @@ test.each([
   [`${PLAIN}    if: new.c ==\n`, /:5: the condition is not valid CEL/],
   [PLAIN.replace("[c]", "c..d"), /:3: `c..d` is not a path/],
   [`${object("deny")}    if: new.c == 1\n`, /:4: the condition reads `new`/],
-  ...["a_b, a_c", "a_b a_c", "a_b|a_c", "a_b\n      a_c"].map((text) => [PLAIN.replace("a_b", text), /:2: .*Write `resource: \[a_b, a_c\]`/]),
-  ...["a_b.main", "module.db", "a_b[0]", "a_b.*", "urn:pulumi:a"].map((text) => [PLAIN.replace("a_b", text), /:2: .*is an address.*Write `address: /]),
+  ...["a_b, a_c", "a_b a_c", "a_b|a_c", "a_b\n      a_c"].map((text) => [
+    PLAIN.replace("a_b", text),
+    /:2: .*Write `resource: \[a_b, a_c\]`/,
+  ]),
+  ...["a_b.main", "module.db", "a_b[0]", "a_b.*", "urn:pulumi:a"].map((text) => [
+    PLAIN.replace("a_b", text),
+    /:2: .*is an address.*Write `address: /,
+  ]),
   [PLAIN.replace("a_b", "“a_b”"), /:2: .*U\+201C/],
   [PLAIN.replace("a_b", "a_?"), /:2: .*only wildcard/],
   [PLAIN.replace("[c]", "c, d"), /:3: .*Write `change: \[c, d\]`/],
@@ -117,7 +123,13 @@ test("the JSON Schema has the keys that are read, and accepts and refuses the sa
     [schema, schema.definitions.rule, schema.definitions.provider].map(({ properties }) => keys(properties)),
   ).toEqual([PROJECT_FILE, RULE, PROVIDER].map(({ shape }) => keys(shape)));
   const validate = new Ajv({ strictTypes: false }).compile(schema);
-  const good = ["", PLAIN, object("forget"), "inherited: true\nmax-deletes: 0\nrules: [{ address: a, then: allow }]", "providers: { tls: { source: hashicorp/tls, version: 4.3, shapes: { a.b: both } } }"];
+  const good = [
+    "",
+    PLAIN,
+    object("forget"),
+    "inherited: true\nmax-deletes: 0\nrules: [{ address: a, then: allow }]",
+    "providers: { tls: { source: hashicorp/tls, version: 4.3, shapes: { a.b: both } } }",
+  ];
   const pack = readFileSync(join(ROOT, "packs/protect-data.yaml"), "utf8");
   expect([...good, pack].filter((text) => !validate(parse(text)))).toEqual([]);
   expect(BAD_SHAPES.filter(([text]) => validate(parse(text)))).toEqual([]);

@@ -32,13 +32,18 @@ test.each(ENGINES)("under %s inherited files follow a folder's own, and a hidden
     warnings: [expect.stringMatching(/^a\/spandrel.yaml does not apply here: a\/b\/c\/spandrel.yaml hides it/)],
     maxDeletes: 3,
   });
-  expect((await find({ "spandrel.yaml": inherited("root"), "a/x": "" }, "a", engine)).rules).toEqual(["root inherited"]);
+  expect((await find({ "spandrel.yaml": inherited("root"), "a/x": "" }, "a", engine)).rules).toEqual([
+    "root inherited",
+  ]);
 });
 
 test("without `inherited`, a file above serves a root module and not a Pulumi project", async () => {
   const files = { "spandrel.yaml": one("root"), "a/Pulumi.yaml": "name: a" };
   expect(await find(files, "a", "terraform")).toEqual({ rules: ["root"], warnings: [] });
-  expect(await find(files, "a", "pulumi")).toEqual({ rules: [], warnings: [expect.stringContaining("inherited: true")] });
+  expect(await find(files, "a", "pulumi")).toEqual({
+    rules: [],
+    warnings: [expect.stringContaining("inherited: true")],
+  });
   const workspace = { ...files, "spandrel.yaml": `providers: { tls: { source: hashicorp/tls } }\n${one("root")}` };
   expect(await find(workspace, "a", "pulumi")).toEqual({ rules: ["root inherited"], warnings: [] });
 });
@@ -47,7 +52,10 @@ test("the folder in which exec was run serves only a module that has no file", a
   const root = folderWith({ "run/spandrel.yaml": inherited("run"), "bare/x": "", "own/spandrel.yaml": one("own") });
   const search = { engine: "terraform", startDir: join(root, "run") };
   expect(await found(root, "bare", search)).toEqual({ rules: ["run inherited"], warnings: [] });
-  expect(await found(root, "own", search)).toEqual({ rules: ["own"], warnings: [expect.stringMatching(/^run.*not below/)] });
+  expect(await found(root, "own", search)).toEqual({
+    rules: ["own"],
+    warnings: [expect.stringMatching(/^run.*not below/)],
+  });
 });
 
 test("a file above that is included is not called hidden", async () => {
@@ -83,7 +91,11 @@ test("an empty rule file is warned of, and one that lists only providers is not"
 
 test("a child module's file is named", async () => {
   const modules = JSON.stringify({ Modules: [{ Key: "db", Dir: "../db" }] });
-  const files = { "a/spandrel.yaml": one("own"), "a/.terraform/modules/modules.json": modules, "db/spandrel.yaml": one("db") };
+  const files = {
+    "a/spandrel.yaml": one("own"),
+    "a/.terraform/modules/modules.json": modules,
+    "db/spandrel.yaml": one("db"),
+  };
   expect(await find(files, "a", "terraform")).toEqual({
     rules: ["own"],
     warnings: [expect.stringMatching(/^db\/spandrel.yaml does not apply here: .*child module/)],
@@ -107,14 +119,20 @@ test("a download folder outside the repository loses none of a Terragrunt unit's
   });
 });
 
-test.each(['"../../modules//db"', "local.source"])("a file that was copied with the module holds (source = %s)", async (source) => {
-  const root = folderWith({
-    "spandrel.yaml": inherited("root"),
-    "modules/spandrel.yaml": one("modules"),
-    "modules/db/main.tf": "",
-    "live/db/terragrunt.hcl": `terraform {\n source = ${source}\n}\n`,
-  });
-  const copy = `live/db/.terragrunt-cache/${createHash("sha1").update(join(root, "live/db")).digest("base64url")}/source`;
-  cpSync(join(root, "modules"), join(root, copy), { recursive: true });
-  expect(await found(root, `${copy}/db`, { engine: "terraform" })).toEqual({ rules: ["modules", "root inherited"], warnings: [] });
-});
+test.each(['"../../modules//db"', "local.source"])(
+  "a file that was copied with the module holds (source = %s)",
+  async (source) => {
+    const root = folderWith({
+      "spandrel.yaml": inherited("root"),
+      "modules/spandrel.yaml": one("modules"),
+      "modules/db/main.tf": "",
+      "live/db/terragrunt.hcl": `terraform {\n source = ${source}\n}\n`,
+    });
+    const copy = `live/db/.terragrunt-cache/${createHash("sha1").update(join(root, "live/db")).digest("base64url")}/source`;
+    cpSync(join(root, "modules"), join(root, copy), { recursive: true });
+    expect(await found(root, `${copy}/db`, { engine: "terraform" })).toEqual({
+      rules: ["modules", "root inherited"],
+      warnings: [],
+    });
+  },
+);

@@ -18,7 +18,10 @@ const load = (...rules) => rulesFrom(`rules:\n${rules.map((rule) => `  - { ${rul
 const ifRule = (condition) => `resource: random_pet, change: name, if: '${condition}', then: deny`;
 
 async function atRun(host, rule, more = {}) {
-  const { error, warning } = runDiagnostics((await load(rule)).map((each) => ({ ...each, ...more })), [HOSTS[host]]);
+  const { error, warning } = runDiagnostics(
+    (await load(rule)).map((each) => ({ ...each, ...more })),
+    [HOSTS[host]],
+  );
   return [...error.map((text) => `error ${text}`), ...warning.map((text) => `warning ${text}`)].join("\n");
 }
 
@@ -59,7 +62,9 @@ test.each([
   ["resource: random_pett, then: deny", /^error .*Did you mean/, /^warning .*Did you mean/],
   ["resource: terraform_data, then: deny", /^$/, /^$/],
 ])("{ %s } depends on the engine", async (rule, terraform, bridge) => {
-  expect([await atRun("terraform", rule), await atRun("bridge", rule)]).toEqual([terraform, bridge].map((said) => expect.stringMatching(said)));
+  expect([await atRun("terraform", rule), await atRun("bridge", rule)]).toEqual(
+    [terraform, bridge].map((said) => expect.stringMatching(said)),
+  );
 });
 
 test("an inherited policy may hold rules for the other engine", async () => {
@@ -76,7 +81,11 @@ test.each([
   [true, `${PET}, then: allow`, `${PET}, address: a.b, then: warn`],
   [true, "address: a.b, then: forget", `${PET}, address: a.b, then: deny`],
   [true, `${PET}, change: tags, then: allow`, `${PET}, change: tags.a, then: forbid`],
-  [true, "resource: [random_id, random_pet], change: '*', then: deny", "resource: 'random_*', change: name, then: keep"],
+  [
+    true,
+    "resource: [random_id, random_pet], change: '*', then: deny",
+    "resource: 'random_*', change: name, then: keep",
+  ],
   [false, `${PET}, then: warn`, `${PET}, then: deny`],
   [false, `${PET}, change: name, then: warn`, `${PET}, change: name, then: keep`],
   [false, `${PET}, then: deny`, `${PET}, change: name, then: keep`],

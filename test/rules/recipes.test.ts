@@ -18,7 +18,8 @@ test("every example fits the real schemas", async () => {
   const binaries = [fixtureBinary("azapi"), providerBinary("aws"), providerBinary("azurerm")];
   const schemas = await Promise.all(binaries.map((binary) => loadSchema(binary)));
   expect(EXAMPLES).toHaveLength(4);
-  for (const text of EXAMPLES) expect(checkRules(await rulesFrom(text), [{ engine: "terraform", schemas }]).findings).toEqual([]);
+  for (const text of EXAMPLES)
+    expect(checkRules(await rulesFrom(text), [{ engine: "terraform", schemas }]).findings).toEqual([]);
 });
 
 const RESOURCES = `variable "name" { default = "old" }
@@ -40,7 +41,10 @@ resource "aws_cloudwatch_log_stream" "it" {
 
 test("a renamed bucket and log group are left behind whole", async () => {
   const moto = await startMoto();
-  const files = { "main.tf": requiring("aws") + moto.hcl + RESOURCES, "spandrel.yaml": EXAMPLES.find((text) => text.includes("log_stream")) };
+  const files = {
+    "main.tf": requiring("aws") + moto.hcl + RESOURCES,
+    "spandrel.yaml": EXAMPLES.find((text) => text.includes("log_stream")),
+  };
   const module = await appliedModule("tofu", files, moto.env);
   ok(await module.exec([...APPLY, "-var", "name=new"]));
 
@@ -51,7 +55,12 @@ test("a renamed bucket and log group are left behind whole", async () => {
   for (const name of ["old", "new"]) {
     expect(await ask("s3", `/${name}?versioning`)).toContain("<Status>Enabled</Status>");
     expect(await ask("s3", `/${name}?policy`)).toContain(`arn:aws:s3:::${name}/*`);
-    const headers = { "x-amz-target": "Logs_20140328.DescribeLogStreams", "content-type": "application/x-amz-json-1.1" };
-    expect(await ask("logs", "/", { method: "POST", headers, body: JSON.stringify({ logGroupName: name }) })).toContain('"events"');
+    const headers = {
+      "x-amz-target": "Logs_20140328.DescribeLogStreams",
+      "content-type": "application/x-amz-json-1.1",
+    };
+    expect(await ask("logs", "/", { method: "POST", headers, body: JSON.stringify({ logGroupName: name }) })).toContain(
+      '"events"',
+    );
   }
 });

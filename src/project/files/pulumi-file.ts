@@ -55,7 +55,10 @@ export function withPlugin(file: TextFile, { name, folder }: PluginEntry): TextF
     );
   }
   if (entries.some((entry) => entry.name === name)) return file;
-  return editYaml(file, ["plugins", "providers", entries.length], { name, path: folder.startsWith("../") ? folder : `./${folder}` });
+  return editYaml(file, ["plugins", "providers", entries.length], {
+    name,
+    path: folder.startsWith("../") ? folder : `./${folder}`,
+  });
 }
 
 /** Takes a plugin's entry away, and with it the sections that it leaves empty. */

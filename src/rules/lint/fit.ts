@@ -118,8 +118,6 @@ export function pathDiagnostics(rule: Rule, schemas: readonly ProviderSchema[]):
   return diagnostics;
 }
 
-export const pathFaults = pathDiagnostics;
-
 /** The type at a path as a condition spells it; undefined where there is none, or the schema leaves it open. */
 function typeAt(type: Type | undefined, [step, ...rest]: Pattern): Type | undefined {
   if (type === undefined || step === undefined) return type;
@@ -132,7 +130,10 @@ const KINDS: Readonly<Record<string, string>> = { string: "text", number: "a num
 
 function rewritten({ text, literal }: Comparison, wanted: Type["kind"]): string {
   const quoted = text.replaceAll(/(?<![\w.["'])(-?\d[\d.]*|true|false)(?![\w\]"'])/g, '"$1"');
-  const bare = text.replaceAll(wanted === "number" ? /(?<![\w\]]\[\??)["'](-?\d[\d.]*)["']/g : /["'](true|false)["']/g, "$1");
+  const bare = text.replaceAll(
+    wanted === "number" ? /(?<![\w\]]\[\??)["'](-?\d[\d.]*)["']/g : /["'](true|false)["']/g,
+    "$1",
+  );
   const better = wanted === "string" ? quoted : literal === "string" && wanted in KINDS ? bare : text;
   return better === text ? "" : ` Write \`${better}\`.`;
 }
