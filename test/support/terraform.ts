@@ -1,13 +1,17 @@
 // Root modules under the real OpenTofu and Terraform, with and without `spandrel exec`.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { folderWith, type Ran, run, spandrel } from "./cli.js";
-import { MIRROR } from "./tools.js";
+import { CLI, MIRROR, TEST_ENV } from "./tools.js";
 
 export const ENGINES = ["tofu", "terraform"];
 export const APPLY = ["apply", "-auto-approve"];
 export const INIT = ["init", `-plugin-dir=${MIRROR}`];
+
+export const SLOWLY = { timeout: 120_000 };
 
 const FIXTURES = ["fixture", "legacy", "azapi"];
 export const sourceOf = (name: string) =>
@@ -43,6 +47,15 @@ export function moduleWith(engine: string, files: Record<string, string>, moreEn
     wrapped,
     exec: (args: string[], extra = {}) => wrapped([engine, ...args], extra),
     plain: (args: string[], extra = {}) => run(dir, engine, args, { ...env, ...extra }),
+    /** Starts `spandrel exec` as the leader of a process group, as a shell does. */
+    start(command: string[], extra = {}) {
+      const options = { cwd: dir, env: { ...TEST_ENV, ...env, ...extra }, detached: true };
+      const child = spawn(process.execPath, [CLI, "exec", "--", ...command], options);
+      const output = { text: "" };
+      for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output.text += chunk));
+      onTestFinished(() => void ((child.exitCode ?? child.signalCode) === null && process.kill(-child.pid, "SIGKILL")));
+      return { child, output, ended: once(child, "close") };
+    },
     read: (name: string) => readFileSync(join(dir, name), "utf8"),
     write: (name: string, text: string) => writeFileSync(join(dir, name), text, { mode: 0o755 }),
     /** What the fixture providers were asked to do since the last look, reads apart. */

@@ -19,6 +19,7 @@ test("a pending change neither stops a destroy nor is said to spare the object",
   ok(await module.exec(["plan", "-destroy", "-var=lock=b"]));
   module.write("spandrel.yaml", onName("deny"));
   refused(await module.exec([...APPLY, "-destroy", "-destroy=false", "-var=v=2"]), "denied by a rule");
+  ok(await module.exec(["plan", "-var=v=2"], { TF_CLI_ARGS: "-destroy" }));
   ok(await module.exec(["destroy", "-auto-approve", "-var=v=2"]));
   expect(module.takeLog()).toMatchObject([{ operation: "delete", values: { name: "1" } }]);
 });
@@ -29,6 +30,7 @@ test("a saved replacement is refused after an edit of the rules, wherever the pl
   module.write("spandrel.yaml", onName("deny"));
   symlinkSync(toolPath("tofu"), `${module.dir}/tf`);
   refused(await module.wrapped(["./tf", "apply", "saved"]), "without the rules as they are now");
+  refused(await module.exec(["apply", "saved", "-no-color"]), "without the rules as they are now");
   refused(await module.exec(["apply"], { TF_CLI_ARGS_apply: "saved" }), "without the rules as they are now");
   expect(module.takeLog()).toEqual([]);
 
@@ -44,8 +46,8 @@ test("slips that guard nothing are warned of, and faults that do not matter stop
   module.write("rc", `provider_installation {\n dev_overrides { "acme/broken" = "${module.dir}" }\n}\n`);
   const { stderr } = ok(await module.exec(["plan"], { TF_CLI_CONFIG_FILE: "rc" }));
   expect(stderr.trim().split("\n")).toEqual([
-    expect.stringMatching(/spandrel.yaml:3: .*Did you mean `fixture_thing`/),
     expect.stringMatching(/spandrel.yaml:2: .*Did you mean `name`/),
+    expect.stringMatching(/spandrel.yaml:3: .*Did you mean `fixture_thing`/),
   ]);
 
   module.write("spandrel.yaml", "rules: [");

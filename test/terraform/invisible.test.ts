@@ -1,11 +1,19 @@
 // What users rely on, with a provider behind the proxy.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { APPLY, appliedModule, ENGINES, INIT, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
-import { CLI, TEST_ENV } from "../support/tools.js";
+import { describe, expect, test } from "vitest";
+import {
+  APPLY,
+  appliedModule,
+  ENGINES,
+  INIT,
+  moduleWith,
+  ok,
+  refused,
+  requiring,
+  SLOWLY,
+  said,
+} from "../support/terraform.js";
 
 const RULES = `rules:
   - { resource: "*_thing", change: zone, then: forget }
@@ -42,17 +50,6 @@ resource "legacy_thing" "replaced" {
 output "sum" { value = provider::fixture::add(1, var.v) }
 `;
 
-/** Starts `spandrel exec` as the leader of a process group, as a shell does. */
-function start(module, args, env = {}) {
-  const options = { cwd: module.dir, env: { ...TEST_ENV, ...module.env, ...env }, detached: true };
-  const child = spawn(process.execPath, [CLI, "exec", "--", ...args], options);
-  const output = { text: "" };
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output.text += chunk));
-  onTestFinished(() => void (child.exitCode === null && process.kill(-child.pid, "SIGKILL")));
-  return { child, output, ended: once(child, "close") };
-}
-const SLOWLY = { timeout: 120_000 };
-
 describe.each(ENGINES)("%s", (engine) => {
   test("aliases, identities, functions, ephemeral and write-only values get through, on both protocols", async () => {
     const module = await appliedModule(engine, { "main.tf": FEATURES, "spandrel.yaml": RULES }, { FIXTURE_IDS: "" });
@@ -69,7 +66,15 @@ describe.each(ENGINES)("%s", (engine) => {
       "fixture_thing.kept: Kept by a rule (spandrel.yaml:4)",
       "legacy_thing.replaced: Replaced by a rule (spandrel.yaml:3)",
     ]);
-    expect([stderr, messages.findLast(({ outputs }) => outputs).outputs.sum.value]).toEqual(["", 3]);
+    expect(messages.findLast(({ outputs }) => outputs).outputs.sum.value).toBe(3);
+    expect(stderr.trim().split("\n")).toEqual([
+      "What Spandrel's rules did:",
+      expect.stringMatching(
+        `^  fixture_thing.forgotten: .*yaml:2.*${engine} import fixture_thing.forgotten forgotten-`,
+      ),
+      expect.stringMatching(/^ {2}fixture_thing.kept: .*yaml:4/),
+      expect.stringMatching(/^ {2}legacy_thing.replaced: .*yaml:3/),
+    ]);
 
     const log = module.takeLog();
     const of = (type) =>
@@ -116,7 +121,7 @@ test.each([
   const TMPDIR = join(module.dir, "t");
   mkdirSync(TMPDIR);
   ok(await module.plain(INIT));
-  const { child, output, ended } = start(module, ["tofu", "apply"], { TMPDIR });
+  const { child, output, ended } = module.start(["tofu", "apply"], { TMPDIR });
   await expect.poll(() => output.text, SLOWLY).toContain("Enter a value");
   child.stdin.write("yes\n");
   await expect.poll(() => existsSync(module.env.FIXTURE_LOG), SLOWLY).toBe(true);

@@ -90,10 +90,13 @@ describe.each(ENGINES)("%s", (engine) => {
     refused(ran, DENIED);
     expect([module.read("used"), said(ran).includes("CLI configuration: Error")]).toEqual(["ran\n", false]);
     const inner = ok(
-      await shell(module, `cat "$TF_CLI_CONFIG_FILE"; TF_LOG=trace ${fullPath} version 2>&1`, env),
+      await shell(
+        module,
+        `cat "$TF_CLI_CONFIG_FILE"; echo "[$TF_TOKEN_example_test]"; TF_LOG=trace ${fullPath} version 2>&1`,
+        env,
+      ),
     ).stdout;
-    for (const text of ['"example.test" { "token" = "secret-token" }', "$HOME/cache", MIRROR])
-      expect(inner).toContain(text);
+    for (const text of ["[secret-token]", "$HOME/cache", MIRROR]) expect(inner).toContain(text);
     expect(inner).not.toContain("problems with the CLI configuration");
 
     module.write("home/.terraformrc", 'plugin_cache_dir { a = "b" }');
@@ -136,6 +139,7 @@ test("where the rules cannot be put in force, the engine is not started", async 
   rmSync(join(module.dir, "spandrel.yaml"));
   module.write("spandrel.yml", DENY);
   await refuses("Rename");
+  rmSync(join(module.dir, "spandrel.yml"));
 
   module.write("spandrel.yaml", DENY);
   module.write("main.tf", thing().replace("{ source", '{ # version = "1.0.0"\n version = "~> 2.0"\n source'));

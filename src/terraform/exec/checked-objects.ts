@@ -3,15 +3,20 @@ import type { PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { coversAddress } from "../../policy/address.js";
 import { isObjectRule, rulesFor } from "../../rules/rule.js";
-import type { Archive } from "../plan/archive.js";
+import { type Archive, readArchive } from "../plan/archive.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";
-import type { EngineRun } from "./engine-run.js";
+import type { Operation } from "./command-line.js";
+import { type EngineRun, proxiedEnv } from "./engine-run.js";
 import { dataDir } from "./installed.js";
+import { startedProxies } from "./journal.js";
 import { filesOnDisk, type ModuleFiles, settingsIn } from "./modules.js";
-import { type Checked, providerOf } from "./plan-step.js";
-import type { CheckedObject, CheckedObjects } from "./session.js";
+import { type Checked, planningProviders, providerOf, showCommand } from "./plan-step.js";
+import { runAside, wasSignalled } from "./run.js";
+import type { CheckedObject, CheckedObjects, Mode } from "./session.js";
 import { isTouched, type Outcome } from "./summary.js";
+
+export const isDenied = ({ report }: Outcome): boolean => (report?.denials.length ?? 0) > 0;
 
 export const forgottenIn = ({ report }: Outcome): PlannedResource[] =>
   (report?.deletes ?? []).filter(({ outcome }) => outcome === "forgotten").map(({ resource }) => resource);
@@ -47,7 +52,7 @@ function byKey(
   );
 }
 
-export function checkedObjects(run: EngineRun, checked: Checked): CheckedObjects {
+function checkedObjects(run: EngineRun, checked: Checked): CheckedObjects {
   const { rules } = run.ruleSet;
   const forgotten = new Set(forgottenIn(checked));
   const ruled = checked.resources.filter(
@@ -97,7 +102,7 @@ function provisionedBlocks(files: ModuleFiles, key: string): string[] {
 }
 
 /** They run before the provider is asked to delete (node_resource_destroy.go), except for a tainted object. */
-export function refuseDestroyProvisioners(run: EngineRun, checked: Checked, archive: Archive | undefined): void {
+function refuseDestroyProvisioners(run: EngineRun, checked: Checked, archive: Archive | undefined): void {
   const files = archive ? filesInArchive(archive) : filesOnDisk(run.dir, dataDir(run));
   const known = new Map<string, string[]>();
   for (const { change, cause } of forgottenIn(checked)) {
@@ -117,4 +122,38 @@ export function refuseDestroyProvisioners(run: EngineRun, checked: Checked, arch
         );
     }
   }
+}
+
+/** Passes on the check's warnings, and gives what the proxy is told at the apply. */
+export async function review(run: EngineRun, checked: Checked, path: string): Promise<Mode> {
+  for (const warning of checked.report.warnings) run.stage.warn(warning);
+  if (isDenied(checked)) return { kind: "checked", objects: { updates: {}, deletes: {} } };
+  if (forgottenIn(checked).length > 0) refuseDestroyProvisioners(run, checked, await readArchive(path));
+  return { kind: "checked", objects: checkedObjects(run, checked) };
+}
+
+/** The proxy stands in front of a provider whose plans the rules shape, or that is to delete what they concern. */
+export function forApply(run: EngineRun, { report }: Checked): EngineRun {
+  const deleting = report.deletes.map(({ resource }) => providerOf(run, resource));
+  const needed = new Set([...planningProviders(run), ...deleting]);
+  return { ...run, providers: run.providers.filter((provider) => needed.has(provider)) };
+}
+
+/** A script in the engine's place may set its own CLI configuration. The delete of a forgotten object would then be sent. */
+export async function refuseUnproxied(
+  run: EngineRun,
+  operation: Operation,
+  checked: Checked,
+  path: string,
+): Promise<void> {
+  if (forgottenIn(checked).length === 0) return;
+  const env = await proxiedEnv(run, { kind: "planning" }, "change");
+  await runAside({ ...(await showCommand(run, operation, path)), env });
+  const started = startedProxies(run.stage.folder);
+  const missed = forgottenIn(checked).find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
+  if (missed && !wasSignalled())
+    throw new UserError(
+      `a rule forgets ${missed.change.address}, but ${run.program} does not reach its provider through Spandrel. ` +
+        "Nothing was applied.\n  Whatever starts the engine must leave TF_CLI_CONFIG_FILE as it is.",
+    );
 }

@@ -70,6 +70,13 @@ export function refuse(
   return 1;
 }
 
+/** For what a plain run would have failed on too, with the same status. */
+export function failAsEngine({ engine }: EngineRun, operation: Operation, summary: string, detail: string): 1 {
+  if (isSet(operation, "json")) process.stdout.write(errorEvent(engine, summary, detail));
+  else printError(`${summary}: ${detail}`);
+  return 1;
+}
+
 /** A provider is told neither addresses nor what is sensitive. A plan in which the proxy denies nothing has both. */
 async function checkAgain(run: EngineRun, operation: Operation): Promise<Outcome | undefined> {
   if (run.isGated || wasSignalled() || optionValue(operation, "") !== undefined) return undefined;
@@ -85,8 +92,8 @@ async function checkAgain(run: EngineRun, operation: Operation): Promise<Outcome
   });
 }
 
-export async function endRun(run: EngineRun, operation: Operation, outcome: Outcome): Promise<void> {
-  summarize(run.engine, operation.subcommand === "plan" ? "plan" : "apply", outcome);
+export async function endRun(run: EngineRun, operation: Operation, outcome: Outcome, isDone: boolean): Promise<void> {
+  summarize(run.engine, !isDone ? "unfinished" : operation.subcommand === "plan" ? "plan" : "apply", outcome);
   const refused = [...entriesByResource(outcome)].filter(([, { isRefused }]) => isRefused);
   if (refused.length === 0) return;
   const again = await checkAgain(run, operation);

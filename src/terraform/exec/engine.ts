@@ -14,7 +14,7 @@ import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
 import { readJournal } from "./journal.js";
 import type { Stage } from "./prepare.js";
 import type { Engine } from "./programs.js";
-import { type Command, runAttached } from "./run.js";
+import { type Command, runAttached, wasSignalled } from "./run.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "test", "query"];
 
@@ -35,8 +35,23 @@ async function runUngated(run: EngineRun, operation: Operation, command: Command
   const env = await proxiedEnv(run, aloneMode(run, operation), purposeOf(operation));
   const status = await runAttached({ ...command, env });
   const entries = readJournal(run.stage.folder);
-  if (entries.length > 0) await (await import("./ending.js")).endRun(run, operation, { entries });
+  if (entries.length > 0)
+    await (await import("./ending.js")).endRun(
+      run,
+      operation,
+      { entries },
+      status === 0 || (status === 2 && operation.subcommand === "plan"),
+    );
   return status;
+}
+
+async function runOperation(run: EngineRun, operation: Operation, command: Command): Promise<number> {
+  if (operation.subcommand === "plan") {
+    const isSaved = optionValue(operation, "out") !== undefined && run.providers.length > 0;
+    if (run.isGated || isSaved) return (await import("./gate.js")).planOnly(run, operation);
+  } else if (optionValue(operation, "")) return (await import("./saved-plan.js")).applySaved(run, operation);
+  else if (run.isGated) return (await import("./gate.js")).planAndApply(run, operation);
+  return runUngated(run, operation, command);
 }
 
 export async function runEngine(stage: Stage, engine: Engine, command: Command, line: CommandLine): Promise<number> {
@@ -67,10 +82,10 @@ export async function runEngine(stage: Stage, engine: Engine, command: Command, 
     const other = line.subcommand === "test" ? forTests(run) : run;
     return runAttached({ ...command, env: await proxiedEnv(other, { kind: "alone" }, "change") });
   }
-  if (operation.subcommand === "plan") {
-    const isSaved = optionValue(operation, "out") !== undefined && providers.length > 0;
-    if (isGated || isSaved) return (await import("./gate.js")).planOnly(run, operation);
-  } else if (optionValue(operation, "") !== undefined) return (await import("./gate.js")).applySaved(run, operation);
-  else if (isGated) return (await import("./gate.js")).planAndApply(run, operation);
-  return runUngated(run, operation, command);
+  return runOperation(run, operation, command).catch((error) => {
+    // Ctrl-C also ends what the engine is asked on the side.
+    if (!(error instanceof UserError) || !wasSignalled()) throw error;
+    warn("the run was interrupted. Nothing was applied.");
+    return 1;
+  });
 }

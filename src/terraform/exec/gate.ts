@@ -1,73 +1,24 @@
-// The runs in which `exec` has a plan in its hands: it is checked whole, and only that very plan is applied.
+// The runs in which `exec` makes the plan: it is checked whole, and only that very plan is saved or applied.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { shellLine } from "../../check/shell.js";
 import { note, print } from "../../cli/terminal.js";
-import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
-import { decide } from "../../policy/decide.js";
-import { ofKind } from "../../policy/reasons.js";
-import { type Archive, readArchive } from "../plan/archive.js";
-import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
+import { UserError } from "../../errors/user-error.js";
 import { isApproved } from "./approval.js";
-import { checkedObjects, forgottenIn, refuseDestroyProvisioners } from "./checked-objects.js";
+import { forApply, forgottenIn, isDenied, refuseUnproxied, review } from "./checked-objects.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
-import { endRun, refuse } from "./ending.js";
-import { aloneMode, commandFor, type EngineRun, proxiedEnv } from "./engine-run.js";
+import { endRun, failAsEngine, refuse } from "./ending.js";
+import { aloneMode, commandFor, type EngineRun } from "./engine-run.js";
 import { afterPlanEvents, relayEvents } from "./events.js";
-import { addressOf, workspaceOf } from "./installed.js";
-import { type Entry, readJournal, startedProxies } from "./journal.js";
-import {
-  type Checked,
-  checkPlanFile,
-  PLAN_FILE,
-  planCommand,
-  planningProviders,
-  providerOf,
-  showCommand,
-} from "./plan-step.js";
+import { readJournal } from "./journal.js";
+import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
-import { type Command, runAside, runAttached, wasSignalled } from "./run.js";
-import type { Mode } from "./session.js";
-import { entriesByResource, type Outcome } from "./summary.js";
+import { type Command, runAttached, wasSignalled } from "./run.js";
+import { savePlan } from "./saved-plan.js";
 import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 
 /** With `-detailed-exitcode`, the status of a plan that has changes. */
 const HAS_CHANGES = 2;
-
-const isDenied = ({ report }: Outcome): boolean => (report?.denials.length ?? 0) > 0;
-
-/** Whether a provider's plan was other than it would be without the proxy. */
-const isShaped = ({ reasons }: Pick<Entry, "reasons">): boolean =>
-  ofKind(reasons, "keep", "forget", "replace", "undecided").length > 0;
-
-/** Passes on the check's warnings, and throws if the proxy could not carry out what the check has let through. */
-async function review(run: EngineRun, checked: Checked, path: string): Promise<Mode> {
-  for (const warning of checked.report.warnings) run.stage.warn(warning);
-  if (!isDenied(checked) && forgottenIn(checked).length > 0)
-    refuseDestroyProvisioners(run, checked, await readArchive(path));
-  return { kind: "checked", objects: isDenied(checked) ? { updates: {}, deletes: {} } : checkedObjects(run, checked) };
-}
-
-/** The proxy stands in front of a provider whose plans the rules shape, or that is to delete what they concern. */
-function forApply(run: EngineRun, { report }: Checked): EngineRun {
-  const deleting = report.deletes.map(({ resource }) => providerOf(run, resource));
-  const needed = new Set([...planningProviders(run), ...deleting]);
-  return { ...run, providers: run.providers.filter((provider) => needed.has(provider)) };
-}
-
-/** A script in the engine's place may set its own CLI configuration. The delete of a forgotten object would then be sent. */
-async function refuseUnproxied(run: EngineRun, operation: Operation, checked: Checked, path: string): Promise<void> {
-  if (forgottenIn(checked).length === 0) return;
-  const env = await proxiedEnv(run, { kind: "planning" }, "change");
-  await runAside({ ...(await showCommand(run, operation, path)), env });
-  const started = startedProxies(run.stage.folder);
-  const missed = forgottenIn(checked).find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
-  if (missed && !wasSignalled())
-    throw new UserError(
-      `a rule forgets ${missed.change.address}, but ${run.program} does not reach its provider through Spandrel. ` +
-        "Nothing was applied.\n  Whatever starts the engine must leave TF_CLI_CONFIG_FILE as it is.",
-    );
-}
 
 async function makePlan(
   run: EngineRun,
@@ -80,36 +31,8 @@ async function makePlan(
   return { status, isMade: hasPassed && existsSync(path) };
 }
 
-/** Writes the plan where the user asked for it. One that needs the proxy, or is denied, is sealed first. */
-async function publish(run: EngineRun, path: string, out: string, outcome: Outcome): Promise<boolean> {
-  const { entries, report } = outcome;
-  const forgotten = forgottenIn(outcome).map(({ change }) => change.address);
-  const forgets = forgotten.length > 0;
-  const isSealed = forgets || isDenied(outcome) || entries.some(isShaped);
-  const archive = await readArchive(path);
-  if (!archive && isDenied(outcome)) return false;
-  if (!archive && forgets)
-    throw new UserError(
-      "the plan is encrypted, so it cannot be sealed, and a plain apply would delete what a rule forgets. It was not saved.\n" +
-        `  Plan and apply in one command: spandrel exec -- ${run.engine} apply`,
-    );
-  const noted = [...entriesByResource(outcome)].map(([{ change }, { reasons }]) => [change.address, reasons]);
-  const notes = {
-    isSealed,
-    isGated: run.isGated,
-    forgotten,
-    workspace: workspaceOf(run),
-    providers: run.providers.map(({ source }) => addressOf(source, run.engine)),
-    ruled: report || entries.every(({ address }) => address) ? Object.fromEntries(noted) : undefined,
-  };
-  writeFileSync(
-    resolve(run.dir, out),
-    archive ? await withSeal(archive, run.ruleSet.rules, notes) : readFileSync(path),
-  );
-  return isSealed;
-}
-
-export async function planOnly(run: EngineRun, operation: Operation): Promise<number> {
+export async function planOnly(run: EngineRun, typed: Operation): Promise<number> {
+  const operation = withRereadableFiles(run, typed);
   const path = secretFile(run.stage, PLAN_FILE);
   const out = optionValue(operation, "out");
   const { status, isMade } = await makePlan(run, operation, path);
@@ -120,7 +43,7 @@ export async function planOnly(run: EngineRun, operation: Operation): Promise<nu
   const checked = run.isGated && isMade ? await checkPlanFile(run, operation, path, entries) : undefined;
   if (checked) await review(run, checked, path);
   const outcome = checked ?? { entries };
-  const isSealed = out !== undefined && existsSync(path) && (await publish(run, path, out, outcome));
+  const isSealed = out !== undefined && existsSync(path) && (await savePlan(run, path, out, outcome));
   if (checked && isDenied(checked)) return refuse(run, operation, checked, "the rules deny this plan.");
 
   if (out && isMade && !isSet(operation, "json") && (isSealed || !run.env.TF_IN_AUTOMATION)) {
@@ -130,7 +53,7 @@ export async function planOnly(run: EngineRun, operation: Operation): Promise<nu
       `\nSaved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    ${apply}`,
     );
   }
-  await endRun(run, operation, outcome);
+  await endRun(run, operation, outcome, isMade);
   return status;
 }
 
@@ -143,7 +66,7 @@ function applyAfterPlan(operation: Operation, command: Command): Promise<number>
 export async function planAndApply(given: EngineRun, typed: Operation): Promise<number> {
   const isAsked = !isSet(typed, "auto-approve");
   if (isAsked && isSet(typed, "json"))
-    throw new UserError("`-json` cannot ask for approval. Add `-auto-approve`, or give a saved plan.");
+    return failAsEngine(given, typed, "Plan file or auto-approve required", "`-json` cannot ask for approval.");
   const operation = withRereadableFiles(given, typed);
   const run = { ...given, env: { ...given.env, ...(await askForEphemerals(given, operation)) } };
   if (wasSignalled()) return 1;
@@ -184,75 +107,6 @@ export async function planAndApply(given: EngineRun, typed: Operation): Promise<
     const lines = readFileSync(moreEvents, "utf8").split("\n").slice(0, -1);
     appendFileSync(resolve(run.dir, eventsFile), lines.map((line) => afterPlanEvents(operation, line)).join(""));
   }
-  await endRun(run, operation, { ...checked, entries: [...entries, ...readJournal(run.stage.folder)] });
+  await endRun(run, operation, { ...checked, entries: [...entries, ...readJournal(run.stage.folder)] }, applied === 0);
   return applied;
-}
-
-/** A private copy of a saved plan, so that what is applied is what was checked. */
-async function copyOf(run: EngineRun, name: string): Promise<{ path: string; archive: Archive | undefined }> {
-  const path = secretFile(run.stage, PLAN_FILE);
-  try {
-    writeFileSync(path, readFileSync(resolve(run.dir, name)));
-  } catch (error) {
-    throw new UserError(
-      `cannot read the saved plan ${name}: ${codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error)}.`,
-    );
-  }
-  return { path, archive: await readArchive(path, name) };
-}
-
-/** The engine plans each update again as it applies it, and calls any other result a bug in the provider. */
-function refuseOutdatedUpdates(run: EngineRun, { resources }: Checked, name: string): void {
-  const policy = { rules: run.ruleSet.rules, workspace: workspaceOf(run), allowed: run.allowed };
-  for (const resource of resources) {
-    const { cause, change } = resource;
-    if (cause !== undefined || change.changed.length === 0 || !providerOf(run, resource)) continue;
-    if (decide(policy, { ...change, stage: "plan" }).kind !== "update")
-      throw new UserError(
-        `${name} was planned without the rules as they are now, which do not let it update ${change.address} in place.\n` +
-          "  Nothing was applied. Plan again through `spandrel exec`.",
-      );
-  }
-}
-
-export async function applySaved(run: EngineRun, typed: Operation): Promise<number> {
-  const name = optionValue(typed, "") ?? "";
-  const operation = withRereadableFiles(run, typed);
-  const { rules } = run.ruleSet;
-  const { path, archive } = await copyOf(run, name);
-  const seal = archive && sealOf(archive, name);
-  const ruled = seal?.ruled && new Map(Object.entries(seal.ruled));
-  const wasShaped = seal?.isSealed && (!ruled || [...ruled.values()].some((reasons) => isShaped({ reasons })));
-  const outdated = new UserError(
-    `the rules have changed since ${name} was planned, and they had a say in it.\n` +
-      "  Nothing was applied. Plan again through `spandrel exec`.",
-  );
-  if (wasShaped && !seal.isPlannedUnder(rules)) throw outdated;
-  if (archive && seal?.isSealed) writeFileSync(path, await withoutSeal(archive));
-
-  const isUnderRules = seal?.isUnder(rules) === true;
-  const needsCheck = run.isGated || (run.providers.length > 0 && (!isUnderRules || seal?.isGated));
-  const checked = needsCheck ? await checkPlanFile(run, operation, path, ruled) : undefined;
-  const mode = checked ? await review(run, checked, path) : aloneMode(run, operation);
-  if (checked && isDenied(checked)) {
-    const why = isUnderRules
-      ? `the rules deny ${name}`
-      : `${name} was planned without the rules as they are now, and they deny it`;
-    return refuse(run, operation, checked, `${why}. Nothing was applied.`);
-  }
-  // Whoever approved the plan was told that these objects stay.
-  const stillForgotten = new Set(checked && forgottenIn(checked).map(({ change }) => change.address));
-  if (seal?.forgotten?.some((address) => !stillForgotten.has(address))) throw outdated;
-  if (checked && archive && !seal?.isPlannedUnder(rules)) refuseOutdatedUpdates(run, checked, name);
-  const applying = checked ? forApply(run, checked) : run;
-  if (checked) await refuseUnproxied(applying, operation, checked, path);
-
-  const options = operation.options.map((each) => (each.name === "" ? option("", path) : each));
-  const status = await runAttached(await commandFor(applying, { ...operation, options }, mode));
-  // The apply of a replacement plans only a create, so the proxy does not meet its rule again.
-  const replaced = [...(ruled ?? [])].flatMap(([address, reasons]) =>
-    ofKind(reasons, "replace").length > 0 ? [{ type: "", key: address, address, reasons, isRefused: false }] : [],
-  );
-  await endRun(run, operation, { ...checked, entries: [...replaced, ...readJournal(run.stage.folder)] });
-  return status;
 }

@@ -8,7 +8,7 @@ import type { Rule } from "../../rules/rule.js";
 /** What the rules said of one stored object. */
 export interface Entry {
   readonly type: string;
-  /** From `objectKey`. An entry that comes from a seal has the address here. */
+  /** From `objectKey`. */
   readonly key: string;
   readonly reasons: readonly Reason[];
   readonly isRefused: boolean;
@@ -47,8 +47,10 @@ export const startedProxies = (folder: string): string[] =>
   linesOf(folder).flatMap((line) => ("started" in line ? line.started : []));
 
 /** The last word on each object: an apply plans it once more, with more known. */
-export function readJournal(folder: string): Entry[] {
-  const entries = new Map<string, Entry>();
-  for (const line of linesOf(folder)) if ("key" in line) entries.set(line.key, { ...entries.get(line.key), ...line });
-  return [...entries.values()];
+export function latest(entries: readonly Entry[]): Entry[] {
+  const byKey = new Map<string, Entry>();
+  for (const entry of entries) byKey.set(entry.key, { ...byKey.get(entry.key), ...entry });
+  return [...byKey.values()];
 }
+
+export const readJournal = (folder: string): Entry[] => latest(linesOf(folder).filter((line) => "key" in line));

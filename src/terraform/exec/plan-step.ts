@@ -4,7 +4,6 @@ import { jsonAt, parsePlanJson } from "../../check/json-input.js";
 import type { PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
-import type { Reason } from "../../lifecycle/reason.js";
 import { isObjectRule } from "../../rules/rule.js";
 import { isArchive } from "../plan/archive.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
@@ -57,12 +56,12 @@ export async function showCommand(run: EngineRun, operation: Operation, path: st
   return { program: run.program, args, env: { ...run.env, ...GUARDED } };
 }
 
-/** `ruled` is what the rules did while the plan was made: the proxies' entries, or what its seal says by address. */
+/** `noted` is what the rules did while the plan was made, if that is known. */
 export async function checkPlanFile(
   run: EngineRun,
   operation: Operation,
   path: string,
-  ruled: readonly Entry[] | ReadonlyMap<string, readonly Reason[]> | undefined,
+  noted: readonly Entry[] | undefined,
 ): Promise<Checked> {
   const { ok, stdout, stderr } = await runAside(await showCommand(run, operation, path));
   if (!ok) throw new UserError(`cannot check the plan against the rules, so nothing was applied:\n${stderr.trim()}`);
@@ -72,19 +71,14 @@ export async function checkPlanFile(
   const plan = readTerraformPlan(json, name);
   const { resources } = plan;
 
-  const entries = ruled && "length" in ruled ? ruled : [];
-  const noted = entriesByResource({ entries, resources });
-  const sealed = ruled && "size" in ruled ? ruled : undefined;
-  const reasonsOf = (resource: PlannedResource): readonly Reason[] => {
-    const { address, previousAddress = address } = resource.change;
-    return noted.get(resource)?.reasons ?? sealed?.get(address) ?? sealed?.get(previousAddress) ?? [];
-  };
+  const entries = noted ?? [];
+  const byResource = entriesByResource({ entries, resources });
   const report = check(plan, {
     ruleSets: [run.ruleSet],
     allowed: run.allowed,
     workspace: workspaceOf(run),
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
-    ruled: ruled && reasonsOf,
+    ruled: noted && ((resource) => byResource.get(resource)?.reasons ?? []),
   });
   return { entries, report, resources, version: String(jsonAt(json, "terraform_version")) };
 }

@@ -13,6 +13,7 @@ import { ENGINES, isOnPath } from "./programs.js";
 import { runAside } from "./run.js";
 import {
   configFile,
+  fingerprintOf,
   type Proxying,
   SESSION_VARIABLE,
   type Session,
@@ -70,7 +71,7 @@ export async function overriding(
     providers: told.providers.map(({ source, binary }) => ({ source, binary })),
     identity: await (await import("../../plugin/certificate.js")).createTlsIdentity(),
     userOverrides: [...user.overrides],
-    tokenVariables: Object.keys(user.tokens),
+    tokenVariables: Object.entries(user.tokens).map(fingerprintOf),
   };
   return { ...writeSession(stage, proxying), ...user.tokens, TF_CLI_CONFIG_FILE: configFile(folder) };
 }

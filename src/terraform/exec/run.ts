@@ -15,10 +15,15 @@ export interface Command {
 export const statusOf = (code: number | null, signal: NodeJS.Signals | null): number =>
   code ?? 128 + (signal ? constants.signals[signal] : 0);
 
-/** The first signal since the first `runAttached`. It is never cleared: a run that was interrupted starts no next step. */
+/** The first signal since `holdSignals`. It is never cleared: a run that was interrupted starts no next step. */
 let signalled: NodeJS.Signals | undefined;
 function noteSignal(signal: NodeJS.Signals): void {
   signalled ??= signal;
+}
+
+/** From here on a signal is noted, and does not end this process: a saved plan must not stay half done. */
+export function holdSignals(): void {
+  for (const signal of SIGNALS) if (!process.listeners(signal).includes(noteSignal)) process.on(signal, noteSignal);
 }
 
 export const wasSignalled = (): NodeJS.Signals | undefined => signalled;
@@ -46,8 +51,8 @@ function relaySignals(child: () => ChildProcess): () => void {
     endWitness = startWitness();
     if (!(await reachedGroup)) child().kill(signal);
   };
-  // From here on a signal does not end this process: a saved plan must not stay half done.
-  for (const signal of SIGNALS) process.on(signal, relay).off(signal, noteSignal).on(signal, noteSignal);
+  holdSignals();
+  for (const signal of SIGNALS) process.on(signal, relay);
   return () => {
     for (const signal of SIGNALS) process.off(signal, relay);
     void endWitness();
@@ -99,7 +104,8 @@ export async function readLine(prompt: string, echo: "shown" | "hidden" = "shown
   const lines = createInterface({ input: process.stdin, terminal: echo === "hidden" && process.stdin.isTTY === true });
   const cancel = (): void => lines.close();
   lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
-  for (const signal of SIGNALS) process.on(signal, cancel).off(signal, noteSignal).on(signal, noteSignal);
+  holdSignals();
+  for (const signal of SIGNALS) process.on(signal, cancel);
   process.stdout.write(prompt);
   const line = await new Promise<string | undefined>((resolve) => lines.once("line", resolve).once("close", resolve));
   for (const signal of SIGNALS) process.off(signal, cancel);

@@ -1,4 +1,5 @@
 // What one `spandrel exec` tells the processes below it. It lives in a private folder that ends with the run.
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
@@ -60,7 +61,7 @@ export interface Proxying {
   readonly providers: readonly Installed[];
   readonly rules: readonly StoredRule[];
   readonly userOverrides: readonly (readonly [string, string])[];
-  /** The names of the variables that carry the tokens of the user's CLI configuration. */
+  /** The `fingerprintOf` each variable that carries a token of the user's CLI configuration. */
   readonly tokenVariables: readonly string[];
   readonly identity: TlsIdentity;
   /** Where `providers` and `rules` are sure to hold. A wrapper may change anything before it starts the engine. */
@@ -90,6 +91,9 @@ export const sessionFile = (folder: string): string => join(folder, "session.jso
 export const configFile = (folder: string): string => join(folder, "cli.tfrc");
 export const shimFolder = (folder: string): string => join(folder, "bin");
 
+export const fingerprintOf = (variable: readonly [name: string, value: string | undefined]): string =>
+  createHash("sha256").update(variable.join("=")).digest("hex");
+
 export function readSession(folder: string): Session {
   const session: Session = JSON.parse(readFileSync(sessionFile(folder), "utf8"));
   if (session.version !== 2) throw new UserError("another version of Spandrel started this run.");
@@ -98,8 +102,11 @@ export function readSession(folder: string): Session {
 
 /** The environment without what a session put there. What a wrapper has changed since then stays. */
 export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: Session): NodeJS.ProcessEnv {
-  const added = [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE, ...(session.proxying?.tokenVariables ?? [])];
-  const own = Object.fromEntries(Object.entries(env).filter(([name]) => !added.includes(name)));
+  const tokens = session.proxying?.tokenVariables ?? [];
+  const isAdded = ([name, value]: [string, string | undefined]): boolean =>
+    [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
+    (name.startsWith("TF_TOKEN_") && tokens.includes(fingerprintOf([name, value])));
+  const own = Object.fromEntries(Object.entries(env).filter((variable) => !isAdded(variable)));
   const options = Object.entries({ ...NO_PLANS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
     name,
     env[name]?.replace(` ${option}`, "") || undefined,

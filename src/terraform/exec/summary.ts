@@ -6,7 +6,7 @@ import { note } from "../../cli/terminal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { ofKind } from "../../policy/reasons.js";
 import { objectKey } from "../plan/object-key.js";
-import type { Entry } from "./journal.js";
+import { type Entry, latest } from "./journal.js";
 import type { Engine } from "./programs.js";
 
 export interface Outcome {
@@ -23,25 +23,24 @@ export const isTouched = ({ cause, change }: PlannedResource): boolean =>
   cause !== undefined || change.changed.length > 0;
 
 /** All that a proxy knows of a resource. No value of it is shown. */
-export function resourceIn({ type, address = `a resource of the type ${type}`, id }: Entry): PlannedResource {
+function resourceIn({ type, address = `a resource of the type ${type}`, id }: Entry): PlannedResource {
   const change = { type, address, old: null, new: null, action: "change", changed: [], forcing: [] } as const;
   return { change, cause: undefined, id, knownAs: [], dependsOn: [], sensitive: [[]] };
 }
 
 /** The last entry on each resource. */
 export function entriesByResource({ entries, resources }: Outcome): Map<PlannedResource, Entry> {
-  if (!resources || entries.length === 0) return new Map(entries.map((entry) => [resourceIn(entry), entry]));
-  const byKey = new Map(entries.map((entry) => [entry.key, entry]));
+  if (!resources || entries.length === 0) return new Map(latest(entries).map((entry) => [resourceIn(entry), entry]));
+  const byKey = new Map(latest(entries).map((entry) => [entry.key, entry]));
   return new Map(
     resources.filter(isTouched).flatMap((resource) => {
-      const entry =
-        byKey.get(objectKey(resource.change.type, resource.change.old)) ?? byKey.get(resource.change.address);
+      const entry = byKey.get(objectKey(resource.change.type, resource.change.old));
       return entry ? [[resource, entry]] : [];
     }),
   );
 }
 
-export function summarize(engine: Engine, step: "plan" | "apply", outcome: Outcome): void {
+export function summarize(engine: Engine, step: "plan" | "apply" | "unfinished", outcome: Outcome): void {
   const { report = NO_REPORT } = outcome;
   const noted = [...entriesByResource(outcome)].flatMap(([resource, { reasons, isRefused }]): InPlace[] =>
     isRefused ? [] : [{ resource, reasons, outcome: ofKind(reasons, "forget").length > 0 ? "forgotten" : "kept" }],
@@ -59,5 +58,8 @@ export function summarize(engine: Engine, step: "plan" | "apply", outcome: Outco
     .filter(({ reasons }) => reasons.length > 0)
     .sort((a, b) => a.resource.change.address.localeCompare(b.resource.change.address, "en", { numeric: true }));
   const text = renderSummary({ ...report, changes }, engine);
-  if (text) note(`\n${text}`);
+  if (text)
+    note(
+      `\n${text}${step === "unfinished" ? "\nThe run did not finish, so some of this may only have been planned." : ""}`,
+    );
 }

@@ -56,6 +56,9 @@ export async function runWrapper(stage: Stage, command: Command): Promise<number
   };
   const status = await runAttached({ ...command, env });
   const entries = readJournal(stage.folder);
-  if (entries.length > 0) (await import("./summary.js")).summarize("terraform", "apply", { entries });
+  if (entries.length > 0)
+    (await import("./summary.js")).summarize(likelyEngine(".", stage.env), status === 0 ? "apply" : "unfinished", {
+      entries,
+    });
   return status;
 }

@@ -2,6 +2,7 @@
 import { open } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { BinaryReader } from "@bufbuild/protobuf/wire";
 import yauzl from "yauzl";
 import yazl from "yazl";
 import { messageOf, UserError } from "../../errors/user-error.js";
@@ -47,4 +48,23 @@ export function packArchive(archive: Archive): Promise<Buffer> {
   for (const [name, content] of archive) zip.addBuffer(content, name);
   zip.end();
   return buffer(zip.outputStream);
+}
+
+function fieldOf(message: Uint8Array | undefined, wanted: number): Uint8Array | undefined {
+  const reader = new BinaryReader(message ?? new Uint8Array());
+  while (reader.pos < reader.len) {
+    const [number, wireType] = reader.tag();
+    if (number === wanted) return reader.bytes();
+    reader.skip(wireType);
+  }
+  return undefined;
+}
+
+/** `Plan.backend.workspace` in planfile.proto, which `show -json` leaves out. Undefined if the engine must refuse the plan. */
+export function workspaceIn(archive: Archive): string | undefined {
+  try {
+    return new TextDecoder().decode(fieldOf(fieldOf(archive.get("tfplan"), 13), 3)) || undefined;
+  } catch {
+    return undefined;
+  }
 }

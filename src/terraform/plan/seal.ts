@@ -8,7 +8,7 @@ import type { Address } from "../../policy/address.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
 import { LOCK_FILE } from "../exec/installed.js";
-import { citedOnly } from "../exec/journal.js";
+import { citedOnly, type Entry } from "../exec/journal.js";
 import { type Archive, packArchive, readArchive } from "./archive.js";
 
 const STAMP = "\n# spandrel-plan ";
@@ -28,11 +28,13 @@ export interface Notes {
   readonly providers?: readonly string[] | undefined;
   /** The objects that the plan shows as deleted, and whose deletes are to be left out. */
   readonly forgotten?: readonly Address[] | undefined;
-  /** What the rules did to each resource while it was planned. Format 1 does not have it. */
-  readonly ruled?: Readonly<Record<Address, readonly Reason[]>> | undefined;
+  /** What the rules did while the plan was made. Format 1 does not have it. */
+  readonly entries?: readonly Entry[] | undefined;
 }
 
 export interface Seal extends Notes {
+  /** The reasons of `entries` by address, if each has one. Without the gate, a moved resource is under its old one. */
+  readonly ruled: Readonly<Record<Address, readonly Reason[]>> | undefined;
   /** Whether the plan was made under rules that decide as these do. */
   isUnder(rules: readonly Rule[]): boolean;
   /** The same, of only those rules that a provider's plan can depend on. */
@@ -74,6 +76,9 @@ export function sealOf(archive: Archive, name: string): Seal | undefined {
   return {
     isGated: false,
     ...notes,
+    ruled: notes.entries?.every(({ address }) => address)
+      ? Object.fromEntries(notes.entries.map(({ address, reasons }) => [address, reasons]))
+      : undefined,
     isSealed: stamp.includes(`\n${SEALING_PROVIDER}`),
     isUnder: (rules) => digestOf(rules) === digest,
     isPlannedUnder: (rules) => planningDigestOf(rules) === planningDigest,

@@ -1,0 +1,12 @@
+terraform {
+  required_providers {
+    fixture = { source = "registry.terraform.io/spandrel/fixture" }
+  }
+}
+
+variable "zone" { default = "1" }
+
+resource "fixture_thing" "it" {
+  name = "it"
+  zone = var.zone
+}
