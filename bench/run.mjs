@@ -4,6 +4,7 @@ import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { aws } from "./groups/aws.mjs";
+import { check } from "./groups/check.mjs";
 import { add, diff, sdk } from "./groups/commands.mjs";
 import { growth, many, manyThroughExec } from "./groups/many.mjs";
 import { set } from "./groups/set.mjs";
@@ -13,7 +14,7 @@ import { table } from "./table.mjs";
  * Each gives `sides` and `rows`. A side prepares itself and returns the function to be measured. A row compares one
  * figure of its `sides`: Spandrel, the baseline and the peer, in that order. Rows of a group share runs.
  */
-const GROUPS = [aws, many, growth, set, add, sdk, manyThroughExec, diff];
+const GROUPS = [aws, many, growth, set, add, sdk, manyThroughExec, diff, check];
 
 function wholeNumber(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");

@@ -12,10 +12,19 @@ function headers(files) {
   return [...new Set(heads.filter((head) => head.includes("Copyright")))];
 }
 
+/** For a package that has its terms only at the end of its README. */
+function readmeTerms(folder) {
+  const readme = readdirSync(folder).find((entry) => /^readme/i.test(entry));
+  return (readme && /^#+ licen[cs]e\s.*Copyright.*/ims.exec(readFileSync(join(folder, readme), "utf8"))) ?? [];
+}
+
 function noticeOf(folder, files) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const own = readdirSync(folder).filter((entry) => LEGAL_FILE.test(entry));
-  const texts = own.length > 0 ? own.map((entry) => readFileSync(join(folder, entry), "utf8")) : headers(files);
+  const texts =
+    own.length > 0
+      ? own.map((entry) => readFileSync(join(folder, entry), "utf8"))
+      : [...headers(files), ...readmeTerms(folder)];
   if (texts.length === 0) throw new Error(`${name} is bundled, but its package holds no licence text.`);
   return `${name} ${version} (${license})\n\n${texts.join("\n")}`;
 }

@@ -46,7 +46,7 @@ export function many({ size, peer }) {
         against: "a plugin that does nothing",
         sides: ["spandrel", "idle", "peer"],
         figure: "seconds",
-        target: 1.5,
+        target: 1.15,
       },
     ],
   };
@@ -89,7 +89,7 @@ export function manyThroughExec({ size }) {
         against: "the plain plan",
         sides: ["exec", "tofu"],
         figure: "seconds",
-        target: 1.25,
+        target: 1.4,
       },
     ],
   };

@@ -1,24 +1,32 @@
-import type { ClientSession } from "../http2/client-session.js";
 import {
+  type Canceller,
+  type ClientSession,
   callHeaders,
   converse,
   exchange,
-  MAX_MESSAGE_BYTES,
-  PREFIX_BYTES,
   STATUS,
   statusError,
-  tooLarge,
 } from "./http2-call.js";
 
+const deadline =
+  (timeoutMs: number): Canceller =>
+  (cancel) => {
+    const timer = setTimeout(
+      () => cancel(statusError(STATUS.overdue, `no answer within ${timeoutMs / 1000} seconds`)),
+      timeoutMs,
+    );
+    return () => clearTimeout(timer);
+  };
+
 /** One call by its full path, such as `/pulumirpc.Engine/Log`. It rejects with a `StatusError`. */
-export function unary(session: ClientSession, path: string, request: Buffer, timeoutMs?: number): Promise<Buffer> {
-  const answer = exchange(session, callHeaders(path), request).then(({ message }) => message);
-  if (timeoutMs === undefined) return answer;
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(statusError(STATUS.overdue, `no answer within ${timeoutMs / 1000} seconds`));
-    const timer = setTimeout(giveUp, timeoutMs);
-    answer.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+export async function unary(
+  session: ClientSession,
+  path: string,
+  request: Buffer,
+  timeoutMs?: number,
+): Promise<Buffer> {
+  const canceller = timeoutMs === undefined ? undefined : deadline(timeoutMs);
+  return (await exchange(session, callHeaders(path), request, canceller)).message;
 }
 
 /** Hears each message of a server's stream for as long as it lasts. If `onMessage` throws, only this call ends. */
@@ -28,29 +36,7 @@ export function subscribe(
   request: Buffer,
   onMessage: (message: Buffer) => void,
 ): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const stream = session.request(callHeaders(path));
-    let rest: Buffer = Buffer.alloc(0);
-    const split = (chunk: Buffer): void => {
-      rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-      while (rest.length >= PREFIX_BYTES) {
-        const size = rest.readUInt32BE(1);
-        if (size > MAX_MESSAGE_BYTES) throw tooLarge();
-        if (rest.length < PREFIX_BYTES + size) return;
-        onMessage(rest.subarray(PREFIX_BYTES, PREFIX_BYTES + size));
-        rest = rest.subarray(PREFIX_BYTES + size);
-      }
-    };
-    const hear = (chunk: Buffer): void => {
-      try {
-        split(chunk);
-      } catch (error) {
-        reject(error);
-        stream.cancel();
-      }
-    };
-    converse(stream, request, hear).then(resolve, reject);
-  });
+  return converse(session, callHeaders(path), request, onMessage);
 }
 
 /** `host:port`, where an IPv6 host is in brackets. */

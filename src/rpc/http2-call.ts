@@ -1,11 +1,10 @@
-// gRPC as HTTP/2 carries it. Loading a gRPC library would cost a plugin more than all its work.
-import { connect as connectPlain } from "node:net";
-import { connect as connectTls } from "node:tls";
+// gRPC as HTTP/2 carries it. A gRPC library cannot pass on calls that it does not know, as a proxy must.
+import { constants, type Http2Stream } from "node:http2";
 import { unzipSync } from "node:zlib";
 import { UserError } from "../errors/user-error.js";
-import { ClientSession } from "../http2/client-session.js";
-import type { Headers } from "../http2/hpack.js";
-import type { Stream } from "../http2/stream.js";
+import { type Address, ClientSession, type Headers, type Tls } from "./session.js";
+
+export type { Address, ClientSession, Tls };
 
 export const STATUS = {
   ok: 0,
@@ -20,17 +19,7 @@ export const STATUS = {
 
 /** Pulumi's own limit, which is above Terraform's 256 MiB. */
 export const MAX_MESSAGE_BYTES = 400 * 1024 * 1024;
-export const PREFIX_BYTES = 5;
-
-/** A Unix socket, or a TCP port. */
-export type Address = { readonly path: string } | { readonly host: string; readonly port: number };
-
-/** Mutual TLS, in PEM: this side's certificate and key, and the one certificate that it trusts. */
-export interface Tls {
-  readonly cert: string;
-  readonly key: string;
-  readonly ca: string;
-}
+const PREFIX_BYTES = 5;
 
 /** A call that ended with a status other than OK. */
 export class StatusError extends UserError {
@@ -51,43 +40,59 @@ export function statusError(code: number, message: string): StatusError {
 export const lostConnection = (cause: Error | undefined): StatusError =>
   statusError(STATUS.unavailable, `the connection was lost${cause ? `: ${cause.message}` : ""}`);
 
-export function framed(message: Uint8Array): Buffer {
-  const frame = Buffer.allocUnsafe(PREFIX_BYTES + message.length);
-  frame.writeUInt8(0);
-  frame.writeUInt32BE(message.length, 1);
-  frame.set(message, PREFIX_BYTES);
-  return frame;
+function prefixOf(message: Uint8Array): Buffer {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  return prefix;
 }
 
-export const tooLarge = (): StatusError =>
-  statusError(STATUS.exhausted, `a message has more than ${MAX_MESSAGE_BYTES} bytes`);
+export const framed = (message: Uint8Array): Buffer => Buffer.concat([prefixOf(message), message]);
 
-/** Gathers one side of a unary call. */
-export class Body {
-  readonly #chunks: Buffer[] = [];
-  #size = 0;
+/** Sends a side's one message. A large one is not copied. */
+export function endWith(stream: Http2Stream, message: Uint8Array): void {
+  if (message.length < 65_536) return void stream.end(framed(message));
+  stream.write(prefixOf(message));
+  stream.end(message);
+}
+
+/** Splits what a stream sends into messages. Each is copied once, into a buffer of the size that its prefix gives. */
+export class MessageReader {
+  readonly #prefix = Buffer.alloc(PREFIX_BYTES);
+  #filling = this.#prefix;
+  #filled = 0;
+
+  constructor(private readonly onMessage: (message: Buffer) => void) {}
+
+  get isBetweenMessages(): boolean {
+    return this.#filling === this.#prefix && this.#filled === 0;
+  }
 
   add(chunk: Buffer): void {
-    this.#size += chunk.length;
-    if (this.#size <= PREFIX_BYTES + MAX_MESSAGE_BYTES) this.#chunks.push(chunk);
-  }
-
-  /** Its one message, once all of it has come. */
-  message(): Buffer {
-    if (this.#size > PREFIX_BYTES + MAX_MESSAGE_BYTES) throw tooLarge();
-    const frame = Buffer.concat(this.#chunks);
-    if (frame.length < PREFIX_BYTES || frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES)
-      throw statusError(STATUS.internal, "a unary call did not carry exactly one message");
-    const message = frame.subarray(PREFIX_BYTES);
-    return frame[0] === 0 ? message : unzipSync(message, { maxOutputLength: MAX_MESSAGE_BYTES });
+    for (let at = 0; ; ) {
+      const copied = chunk.copy(this.#filling, this.#filled, at);
+      at += copied;
+      this.#filled += copied;
+      if (this.#filled < this.#filling.length) return;
+      const full = this.#filling;
+      this.#filled = 0;
+      if (full === this.#prefix) {
+        const size = full.readUInt32BE(1);
+        if (size > MAX_MESSAGE_BYTES)
+          throw statusError(STATUS.exhausted, `a message has more than ${MAX_MESSAGE_BYTES} bytes`);
+        this.#filling = Buffer.allocUnsafe(size);
+      } else {
+        this.#filling = this.#prefix;
+        this.onMessage(this.#prefix[0] === 0 ? full : unzipSync(full, { maxOutputLength: MAX_MESSAGE_BYTES }));
+      }
+    }
   }
 }
+
+export const notUnary = (): StatusError =>
+  statusError(STATUS.internal, "a unary call did not carry exactly one message");
 
 /** Connects to a gRPC server on this machine. A failure shows in the calls. End it with `destroy()`. */
-export function dial(address: Address, tls?: Tls): ClientSession {
-  if (!tls) return new ClientSession(connectPlain(address), "http");
-  return new ClientSession(connectTls({ ...address, ...tls, servername: "localhost", ALPNProtocols: ["h2"] }), "https");
-}
+export const dial = (address: Address, tls?: Tls): ClientSession => new ClientSession(address, tls);
 
 export interface Reply {
   readonly headers: Headers;
@@ -103,48 +108,71 @@ export const callHeaders = (path: string): Headers => ({
   te: "trailers",
 });
 
-/** Sends a call's one message, and hears the answer. It rejects with a `StatusError` unless the call ends well. */
+/** Ends a call before its server has. Node's servers hang up after about a thousand resets, so no other call gets one. */
+export function cancel(stream: Http2Stream): void {
+  if (!stream.closed) stream.close(constants.NGHTTP2_CANCEL);
+}
+
+/** Is given the function that cancels a call with an error. It returns one to be run when the call has ended. */
+export type Canceller = (cancel: (error: unknown) => void) => () => void;
+
+/** Sends a call's one message, and hears those of the response. If `onMessage` throws, that ends the call. */
 export function converse(
-  stream: Stream,
+  session: ClientSession,
+  metadata: Headers,
   request: Uint8Array,
-  onData: (chunk: Buffer) => void,
+  onMessage: (message: Buffer) => void,
+  canceller?: Canceller,
 ): Promise<Omit<Reply, "message">> {
   return new Promise((resolve, reject) => {
-    let headers: Headers | undefined;
-    let ending: Headers | undefined;
-    stream.read((part, last) => {
-      if (Buffer.isBuffer(part)) onData(part);
-      else if (last) ending = part;
-      else headers = part;
+    if (session.closed) throw lostConnection(session.cause);
+    let headers: Headers = {};
+    let ending: Headers = {};
+    let failure: Error | undefined;
+    const stream = session.request(metadata, (received, last) => {
+      if (last) ending = received;
+      else headers = received;
     });
-    stream.on("close", (cause) => {
-      const { ":status": _, ...trailers } = ending ?? {};
-      if (trailers["grpc-status"] === undefined) reject(lostConnection(cause));
+    const giveUp = (error: unknown): void => {
+      reject(error);
+      stream.removeAllListeners("data").resume();
+      cancel(stream);
+    };
+    const release = canceller?.(giveUp);
+    const reader = new MessageReader(onMessage);
+    stream.on("data", (chunk: Buffer) => {
+      try {
+        reader.add(chunk);
+      } catch (error) {
+        giveUp(error);
+      }
+    });
+    stream.on("error", (error) => (failure = error));
+    stream.on("close", () => {
+      release?.();
+      const { ":status": _, ...trailers } = ending;
+      if (trailers["grpc-status"] === undefined) reject(lostConnection(session.cause ?? failure));
       else if (trailers["grpc-status"] !== "0") reject(new StatusError(trailers));
-      else resolve({ headers: headers ?? {}, trailers });
+      else if (!reader.isBetweenMessages) reject(statusError(STATUS.internal, "a message was cut short"));
+      else resolve({ headers, trailers });
     });
-    stream.send(framed(request), true);
+    endWith(stream, request);
   });
 }
 
-/** One unary call, which is cancelled if `caller` closes first. It rejects with a `StatusError`. */
+/** One unary call. It rejects with a `StatusError`. */
 export async function exchange(
   session: ClientSession,
   metadata: Headers,
   request: Uint8Array,
-  caller?: Stream,
+  canceller?: Canceller,
 ): Promise<Reply> {
-  if (caller?.closed) throw statusError(STATUS.cancelled, "the call was cancelled");
-  const stream = session.request(metadata);
-  const body = new Body();
-  const cancel = (): void => stream.cancel();
-  caller?.on("close", cancel);
-  try {
-    const { headers, trailers } = await converse(stream, request, (chunk) => body.add(chunk));
-    return { headers, message: body.message(), trailers };
-  } finally {
-    caller?.off("close", cancel);
-  }
+  let message: Buffer | undefined;
+  const keep = (received: Buffer): void => {
+    if (message) throw notUnary();
+    message = received;
+  };
+  const { headers, trailers } = await converse(session, metadata, request, keep, canceller);
+  if (!message) throw notUnary();
+  return { headers, message, trailers };
 }
-
-export type { ClientSession };

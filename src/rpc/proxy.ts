@@ -1,23 +1,28 @@
 import { once } from "node:events";
-import { createServer, type Socket } from "node:net";
-import { createServer as createTlsServer } from "node:tls";
+import { createSecureServer, createServer, type ServerHttp2Session, type ServerHttp2Stream } from "node:http2";
 import { describeFailure } from "../errors/user-error.js";
-import type { ClientSession } from "../http2/client-session.js";
-import type { Headers } from "../http2/hpack.js";
-import { type OnCall, ServerSession } from "../http2/server-session.js";
-import type { Stream } from "../http2/stream.js";
 import {
-  type Address,
-  Body,
+  type Canceller,
+  cancel,
+  endWith,
   exchange,
-  framed,
   lostConnection,
+  MessageReader,
+  notUnary,
   type Reply,
   STATUS,
   StatusError,
   statusError,
-  type Tls,
 } from "./http2-call.js";
+import {
+  type Address,
+  type ClientSession,
+  type Headers,
+  headersOf,
+  SESSION_OPTIONS,
+  SESSION_WINDOW_BYTES,
+  type Tls,
+} from "./session.js";
 
 /** Calls the server behind, with the caller's metadata, deadline and cancellation. `path` defaults to the caller's. */
 export type Forward = (request: Uint8Array, path?: string) => Promise<Buffer>;
@@ -51,85 +56,132 @@ export interface RunningProxy {
 
 const RESPONSE = { ":status": "200", "content-type": "application/grpc" };
 
-function fail(caller: Stream, error: unknown): void {
-  const { trailers } = error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error));
-  caller.send({ ...RESPONSE, ...trailers }, true);
+const isGone = (stream: ServerHttp2Stream): boolean => stream.closed || stream.destroyed;
+const cancelled = (): StatusError => statusError(STATUS.cancelled, "the call was cancelled");
+
+function respondWithTrailers(caller: ServerHttp2Stream, headers: Headers, trailers: () => Headers): void {
+  caller.respond(headers, { waitForTrailers: true, sendDate: false } as { waitForTrailers: true });
+  caller.once("wantTrailers", () => isGone(caller) || caller.sendTrailers(trailers()));
 }
 
-function pipe(from: Stream, to: Stream, onPart?: () => void): void {
-  to.on("drain", () => from.resume());
-  from.read((part, last) => {
-    onPart?.();
-    if (!to.send(part, last)) from.pause();
+/** A response that is only a status. */
+function refuse(caller: ServerHttp2Stream, trailers: Headers): void {
+  if (!isGone(caller) && !caller.headersSent) caller.respond({ ...RESPONSE, ...trailers }, { endStream: true });
+  caller.resume();
+}
+
+function fail(caller: ServerHttp2Stream, error: unknown): void {
+  refuse(caller, (error instanceof StatusError ? error : statusError(STATUS.unknown, describeFailure(error))).trailers);
+}
+
+function relay(caller: ServerHttp2Stream, headers: Headers, upstream: ClientSession): void {
+  if (upstream.closed) throw lostConnection(upstream.cause);
+  let trailers: Headers | undefined;
+  let failure: Error | undefined;
+  const outcome = (): Headers => trailers ?? lostConnection(upstream.cause ?? failure).trailers;
+  const callee = upstream.request(headers, (received, last) => {
+    if (last) {
+      trailers = received;
+      // The rest of the request is of no use now.
+      caller.unpipe(callee).resume();
+      callee.end();
+      if (caller.headersSent) return;
+      callee.resume();
+      refuse(caller, received);
+    } else if (!isGone(caller)) {
+      respondWithTrailers(caller, received, outcome);
+      callee.pipe(caller);
+    }
   });
-}
-
-function relay(caller: Stream, headers: Headers, upstream: ClientSession): void {
-  const callee = upstream.request(headers);
-  let answering = false;
-  caller.on("close", () => callee.cancel());
-  // After an answer that is complete, the caller's stream takes nothing more.
-  callee.on("close", (cause) => {
-    if (answering) caller.send(lostConnection(cause).trailers, true);
-    else fail(caller, lostConnection(cause));
+  callee.on("error", (error) => (failure = error));
+  callee.on("close", () => {
+    if (!caller.headersSent) refuse(caller, outcome());
+    else if (!isGone(caller)) caller.resume().end();
   });
-  pipe(callee, caller, () => (answering = true));
-  pipe(caller, callee);
+  caller.on("close", () => {
+    callee.unpipe(caller).resume();
+    if (!trailers) cancel(callee);
+  });
+  // Node also ends a cancelled stream, which must not look like a complete request.
+  caller.on("end", () => caller.rstCode || callee.end());
+  caller.pipe(callee, { end: false });
 }
 
-function intercept(caller: Stream, headers: Headers, upstream: Upstream, by: Interceptor): void {
-  const request = new Body();
+function intercept(caller: ServerHttp2Stream, headers: Headers, upstream: Upstream, by: Interceptor): void {
   const { "grpc-encoding": _, "grpc-accept-encoding": __, ...metadata } = headers;
+  const withCaller: Canceller = (giveUp) => {
+    const onClose = (): void => giveUp(cancelled());
+    caller.once("close", onClose);
+    return () => caller.off("close", onClose);
+  };
   let latest: Reply | undefined;
   const forward: Forward = async (message, path) => {
     const session = await upstream(path ?? String(headers[":path"]));
-    latest = await exchange(session, path ? { ...metadata, ":path": path } : metadata, message, caller);
+    if (isGone(caller)) throw cancelled();
+    latest = await exchange(session, path ? { ...metadata, ":path": path } : metadata, message, withCaller);
     return latest.message;
   };
-  const answer = async (): Promise<void> => {
-    const response = framed(await by(request.message(), forward));
-    caller.send(latest?.headers ?? RESPONSE);
-    caller.send(response);
-    caller.send(latest?.trailers ?? { "grpc-status": "0" }, true);
-  };
-  caller.read((part, last) => {
-    if (Buffer.isBuffer(part)) request.add(part);
-    // A cancellation may follow in the same read.
-    if (last) queueMicrotask(() => caller.closed || answer().catch((error: unknown) => fail(caller, error)));
+
+  let request: Buffer | undefined;
+  const reader = new MessageReader((message) => {
+    if (request) throw notUnary();
+    request = message;
   });
+  const answer = async (): Promise<void> => {
+    if (!request || !reader.isBetweenMessages) throw notUnary();
+    const response = await by(request, forward);
+    if (isGone(caller)) return;
+    respondWithTrailers(caller, latest?.headers ?? RESPONSE, () => latest?.trailers ?? { "grpc-status": "0" });
+    endWith(caller, response);
+  };
+  caller.on("data", (chunk: Buffer) => {
+    try {
+      if (!caller.headersSent) reader.add(chunk);
+    } catch (error) {
+      fail(caller, error);
+    }
+  });
+  caller.on(
+    "end",
+    () => isGone(caller) || caller.headersSent || answer().catch((error: unknown) => fail(caller, error)),
+  );
 }
 
 /** A gRPC server that stands in for another: streams, metadata, statuses and methods unknown to it all get through. */
 export async function startProxy({ listen, tls, upstream, interceptors }: ProxyOptions): Promise<RunningProxy> {
+  const server = tls
+    ? createSecureServer({ ...SESSION_OPTIONS, ...tls, requestCert: true, rejectUnauthorized: true })
+    : createServer(SESSION_OPTIONS);
   const reach: Upstream = typeof upstream === "function" ? upstream : async () => upstream;
-  const onCall: OnCall = (caller, headers) => {
+  const sessions = new Set<ServerHttp2Session>();
+  server.on("session", (session: ServerHttp2Session) => {
+    sessions.add(session);
+    session.once("close", () => sessions.delete(session));
+    session.setLocalWindowSize(SESSION_WINDOW_BYTES);
+  });
+  server.on("stream", (caller: ServerHttp2Stream, _: unknown, __: unknown, raw: string[]) => {
+    caller.on("error", () => {});
+    // These two name this server, and the one behind may be reached in another way.
+    const { ":scheme": _scheme, ":authority": _authority, ...headers } = headersOf(raw);
     const interceptor = interceptors.get(String(headers[":path"]));
     if (interceptor) return intercept(caller, headers, reach, interceptor);
     reach(String(headers[":path"]))
-      .then((session) => caller.closed || relay(caller, headers, session))
+      .then((session) => isGone(caller) || relay(caller, headers, session))
       .catch((error: unknown) => fail(caller, error));
-  };
-  const sessions = new Map<Socket, ServerSession>();
-  const accept = (socket: Socket): void => {
-    sessions.set(socket, new ServerSession(socket, onCall));
-    socket.once("close", () => sessions.delete(socket));
-  };
-  const server = tls
-    ? createTlsServer({ ...tls, ALPNProtocols: ["h2"], requestCert: true, rejectUnauthorized: true }, accept)
-    : createServer(accept);
+  });
   await once(server.listen(listen), "listening");
   const address = server.address();
   return {
     port: typeof address === "object" ? address?.port : undefined,
     async drain() {
       server.close();
-      const closed = [...sessions.keys()].map((socket) => new Promise((resolve) => socket.once("close", resolve)));
-      for (const session of sessions.values()) session.close();
+      const closed = [...sessions].map((session) => new Promise((resolve) => session.once("close", resolve)));
+      for (const session of sessions) session.close();
       await Promise.all(closed);
     },
     close() {
       server.close();
-      for (const session of sessions.values()) session.destroy();
+      for (const session of sessions) session.destroy();
     },
   };
 }

@@ -15,7 +15,7 @@ test("a row runs both its sides, and prints a Markdown table", async () => {
     "| Row | Work | Against | Spandrel | Baseline | Ratio | Target | Holds |",
     "| --- | --- | --- | --- | --- | --- | --- | --- |",
     expect.stringMatching(
-      /^\| `random` \| .* 3 `random_id` \| .* \| [\d.]+ s \| [\d.]+ s \| [\d.]+× \| 1\.5× \| \S+ \|$/,
+      /^\| `random` \| .* 3 `random_id` \| .* \| [\d.]+ s \| [\d.]+ s \| [\d.]+× \| 1\.15× \| \S+ \|$/,
     ),
   ]);
 });

@@ -95,7 +95,7 @@ test("a packed tarball holds only what it should, and its command and its API wo
   const tsc = [join(ROOT, "node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", "use.ts"];
   await succeeds(project, process.execPath, tsc);
   expect(JSON.parse(await succeeds(project, process.execPath, ["use.js"]))).toEqual({
-    exported: ["checkRules", "compareSchemas", "loadRules", "loadSchema", "projectSchema"],
+    exported: ["checkPlan", "checkRules", "compareSchemas", "loadRules", "loadSchema", "projectSchema"],
     inside: "ERR_PACKAGE_PATH_NOT_EXPORTED",
     widened: true,
     findings: [],
