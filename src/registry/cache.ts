@@ -1,5 +1,6 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, UserError } from "../errors/user-error.js";
 import { unpackArchive } from "./archive.js";
 import { binaryHash } from "./binary-hash.js";
@@ -37,7 +38,8 @@ export interface Demands {
 
 const FILES = "files";
 const RECEIPT = "hashes.txt";
-const PUBLISH_ATTEMPTS = 5;
+const PUBLISH_ATTEMPTS = 8;
+const FIRST_PAUSE_MS = 100;
 
 function slotFolder({ source, version }: Slot): string {
   const host = source.host.replace(":", "_");
@@ -71,16 +73,20 @@ export async function findCached(
 
 async function publish(draft: string, entry: string, hashes: readonly string[]): Promise<void> {
   for (let attempt = 1; ; attempt++) {
+    let held: boolean;
     try {
       return await rename(draft, entry);
     } catch (error) {
-      const taken = ["ENOTEMPTY", "EEXIST", "ENOTDIR", "EPERM"].includes(codeOf(error) ?? "");
-      if (!taken || attempt === PUBLISH_ATTEMPTS) throw error;
+      // Windows says this of an entry that exists, but also while a virus scanner has the new binary open.
+      held = ["EPERM", "EBUSY"].includes(codeOf(error) ?? "");
+      const taken = ["ENOTEMPTY", "EEXIST", "ENOTDIR"].includes(codeOf(error) ?? "");
+      if (!(held || taken) || attempt === PUBLISH_ATTEMPTS) throw error;
     }
     // Another install came first, and its copy may be running already.
     if ((await receiptOf(entry)).join() === hashes.join() && (await isIntact(entry, hashes))) return;
     // If this fails, another install is mending the entry, or the next rename says what is wrong.
     await rename(entry, `${draft}-damaged-${attempt}`).catch(() => {});
+    if (held) await sleep(FIRST_PAUSE_MS * 2 ** (attempt - 1));
   }
 }
 

@@ -3,6 +3,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import { buffer } from "node:stream/consumers";
 import type { ZodType } from "zod";
 import { UserError } from "../errors/user-error.js";
+import { type ConfigFile, readCliConfig } from "./cli-config.js";
 import { type Credential, credentialFor, tokenVariable } from "./credentials.js";
 import { formatLimit, LIMITS } from "./limits.js";
 import type { Report } from "./progress.js";
@@ -52,14 +53,26 @@ export class Http {
   readonly #transport = new Transport();
   readonly #credentials = new Map<string, Credential | undefined>();
   readonly #report: Report;
+  #cliConfig: Promise<ConfigFile[]> | undefined;
 
   constructor(report: Report) {
     this.#report = report;
   }
 
+  cliConfig(): Promise<readonly ConfigFile[]> {
+    this.#cliConfig ??= readCliConfig(this.#report);
+    return this.#cliConfig;
+  }
+
+  /** From now on, the token of one host also goes to another, which the user's own configuration puts in its place. */
+  async shareToken(owner: string, host: string): Promise<void> {
+    const credential = await this.#credential(owner);
+    if (credential) this.#credentials.set(host, credential);
+  }
+
   async #credential(host: string): Promise<Credential | undefined> {
     if (this.#credentials.has(host)) return this.#credentials.get(host);
-    const found = await credentialFor(host, this.#report);
+    const found = await credentialFor(host, await this.cliConfig(), this.#report);
     const credential = found && { ...found, token: found.token.trim() };
     if (credential !== undefined && !/^[ -~]+$/.test(credential.token)) {
       throw new UserError(`the token from ${credential.from} has a character that HTTP cannot carry.`);

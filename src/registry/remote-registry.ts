@@ -6,7 +6,7 @@ import type { Build, Origin } from "./origin.js";
 import { isPlatform } from "./platform.js";
 import type { Report } from "./progress.js";
 import { verifyChecksums } from "./signature.js";
-import { formatSource, type Source } from "./source.js";
+import { formatSource, normalHost, type Source } from "./source.js";
 import { asFolder, linkFrom } from "./urls.js";
 import { isVersion } from "./versions.js";
 
@@ -42,8 +42,28 @@ function checksumsIn(document: Buffer): Map<string, string> {
   return new Map(lines.map(([, hash = "", name = ""]) => [name, `zh:${hash.toLowerCase()}`]));
 }
 
+/** A `host` block stands in for the whole discovery document, as with ForceHostServices in OpenTofu's cmd/tofu. */
+async function configuredService(http: Http, host: string, document: URL): Promise<URL | undefined> {
+  for (const { path, hosts } of await http.cliConfig()) {
+    const services = [...hosts].findLast(([spelt]) => normalHost(spelt) === host)?.[1];
+    if (services === undefined) continue;
+    const service = services.get("providers.v1");
+    if (service === undefined || !URL.canParse(service, document.href))
+      throw new UserError(
+        `the \`host\` block for ${host} in ${path} has no URL for "providers.v1" in its \`services\`.`,
+      );
+    const url = linkFrom(document, service);
+    await http.shareToken(host, url.host);
+    return url;
+  }
+  return undefined;
+}
+
 async function discover(http: Http, host: string): Promise<URL> {
-  const found = await http.json(new URL(`https://${host}/.well-known/terraform.json`), Discovery);
+  const document = new URL(`https://${host}/.well-known/terraform.json`);
+  const configured = await configuredService(http, host, document);
+  if (configured) return asFolder(configured);
+  const found = await http.json(document, Discovery);
   const service = found?.body["providers.v1"];
   if (found === undefined || service === undefined) {
     throw new UserError(`${host} is not a provider registry: it lists no providers.v1 at /.well-known/terraform.json.`);
@@ -83,7 +103,7 @@ export async function remoteRegistry(http: Http, source: Source, report: Report)
     const document = await http.bytes(linkFrom(url, body.shasums_url));
     const keys = (body.signing_keys?.gpg_public_keys ?? []).map((key) => key.ascii_armor);
     const signature = (): Promise<Buffer> => http.bytes(linkFrom(url, body.shasums_signature_url));
-    const verdict = await verifyChecksums({ host: source.host, described, document, keys, signature });
+    const notice = await verifyChecksums({ host: source.host, described, document, keys, signature });
     const checksums = checksumsIn(document);
     const zh = `zh:${body.shasum.toLowerCase()}`;
     if (checksums.get(body.filename) !== zh) {
@@ -91,7 +111,7 @@ export async function remoteRegistry(http: Http, source: Source, report: Report)
         `the checksum that ${source.host} gives for ${described} is not the signed one, so it is refused.`,
       );
     }
-    report(verdict);
+    report(notice);
 
     // Some registries add `h1:` hashes. They are not signed, so each counts only beside a `zh:` that is.
     const signed = new Set(checksums.values());

@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
-import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import { createSecureContext, type SecureContext } from "node:tls";
 import type { Dispatcher } from "undici";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
+import { trustedAuthorities } from "./authorities.js";
 import { proxyFor } from "./proxy.js";
 import { Transient } from "./retry.js";
 import { shownUrl } from "./urls.js";
@@ -16,24 +16,13 @@ export interface Answer {
 }
 
 const DEFAULT_SILENCE_S = 30;
+/** For each of a host's addresses but the last. After its default of 250 ms, Node abandons one that is only slow. */
+const ADDRESS_TIMEOUT_MS = 5000;
 
 /** How long a server may say nothing. Terraform's own setting applies. */
 function silenceMs(): number {
   const seconds = Number(process.env.TF_REGISTRY_CLIENT_TIMEOUT);
   return Math.ceil(1000 * (seconds > 0 ? Math.min(seconds, 3600) : DEFAULT_SILENCE_S));
-}
-
-/** Node's authorities and the user's. Node itself ignores SSL_CERT_FILE, which Terraform's users have set. */
-function trust(): SecureContext {
-  const extra = [process.env.SSL_CERT_FILE, process.env.NODE_EXTRA_CA_CERTS].flatMap((path) => {
-    try {
-      return path ? [readFileSync(path, "utf8")] : [];
-    } catch {
-      // If the file was needed, the certificate error names both variables.
-      return [];
-    }
-  });
-  return createSecureContext(extra.length > 0 ? { ca: [...rootCertificates, ...extra] } : {});
 }
 
 function classified(error: unknown, url: URL, proxy: URL | undefined): Error {
@@ -43,7 +32,7 @@ function classified(error: unknown, url: URL, proxy: URL | undefined): Error {
   if (/CERT|UNABLE_TO_VERIFY|UND_ERR_PRX_TLS/.test(code)) {
     return new UserError(
       `the certificate of ${url.host} is not trusted: ${reason}.\n` +
-        "  If a private authority issued it, name that authority's PEM file in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS.",
+        "  If a private authority issued it, add that authority to the system's store, or name its PEM file in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS.",
     );
   }
   if (code.startsWith("ERR_SSL")) return new UserError(`${url.host} does not speak https: ${code}${route}.`);
@@ -66,8 +55,13 @@ export class Transport {
     const key = `${url.protocol} ${proxy?.href}`;
     const known = this.#routes.get(key);
     if (known !== undefined) return known;
-    if (url.protocol === "https:" || proxy?.protocol === "https:") this.#trust ??= trust();
-    const tls = { timeout: silenceMs(), ...(this.#trust && { secureContext: this.#trust }) };
+    if (url.protocol === "https:" || proxy?.protocol === "https:")
+      this.#trust ??= createSecureContext({ ca: trustedAuthorities(process.env) });
+    const tls = {
+      timeout: silenceMs(),
+      autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT_MS,
+      ...(this.#trust && { secureContext: this.#trust }),
+    };
     const route =
       proxy === undefined
         ? new Agent({ connect: tls })

@@ -1,9 +1,13 @@
+import { spawn } from "node:child_process";
+import dns from "node:dns";
+import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import http from "node:http";
-import { connect } from "node:net";
+import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { trustedAuthorities } from "../../src/registry/authorities.js";
 import { tokenVariable } from "../../src/registry/credentials.js";
 import { smallRelease, startNetworkMirror, startRegistry, zipPath } from "../support/registry.js";
 import { newUser } from "../support/registry-client.js";
@@ -49,7 +53,9 @@ test("a token comes from the environment, then the files, then a helper, and goe
   const stored = join(user.home, ".terraform.d/credentials.tfrc.json");
   write(stored, `{"credentials": {"${host}": {"token": "${TOKEN}`);
   await accepts("from-block");
-  expect(user.warnings()).toEqual([`no credentials are taken from ${stored}: line 1 is not understood.`]);
+  expect(user.warnings()).toEqual([
+    `no credentials or \`host\` blocks are taken from ${stored}: line 1 is not understood.`,
+  ]);
   write(stored, JSON.stringify({ credentials: { [host]: { token: "from-login" } } }));
   await accepts("from-login");
   vi.stubEnv("TF_CLI_CONFIG_FILE", join(user.home, ".tofurc"));
@@ -99,6 +105,52 @@ test("a private authority is trusted through either variable, and not otherwise"
   expect([registry.requests, user.events]).toEqual([[], []]);
   vi.stubEnv("NODE_EXTRA_CA_CERTS", registry.env.SSL_CERT_FILE);
   expect((await user.get(source)).version).toBe("1.0.0");
+});
+
+test("the system's authorities count unless a variable names others", async () => {
+  const { user } = await setUp();
+  const pem = (text) => `-----BEGIN CERTIFICATE-----\n${text}\n-----END CERTIFICATE-----`;
+  const at = (name) => join(user.home, name);
+  for (const name of ["bundle", "certs/company", "file", "dir/one"]) write(at(name), `# A comment\n${pem(name)}\n`);
+  const system = { files: [at("absent"), at("bundle")], folders: [at("certs"), at("absent")] };
+  const own = (env) => trustedAuthorities(env, system).filter((text) => text.length < 100);
+
+  expect(own({})).toEqual([pem("bundle"), pem("certs/company")]);
+  expect(own({ SSL_CERT_FILE: at("file"), SSL_CERT_DIR: at("dir") })).toEqual([pem("file"), pem("dir/one")]);
+});
+
+// While a listener's queue is full, the kernel drops a new connection's first packet, which is sent again a second later.
+const SLOW_LISTENER = `const net = require("node:net");
+const server = net.createServer((near) => require("node:stream").pipeline(near, net.connect(process.argv[1], "127.0.0.1"), near, () => {}));
+server.listen({ host: "127.0.0.1", port: 0, backlog: 1 }, () => {
+  require("node:fs").writeSync(1, String(server.address().port));
+  require("node:fs").readSync(0, Buffer.alloc(1));
+});`;
+
+test("an address that is slow to connect is not given up for the next", async () => {
+  const mirror = await startNetworkMirror([release], { scheme: "http" });
+  const slow = spawn(process.execPath, ["-e", SLOW_LISTENER, new URL(mirror.url).port]);
+  onTestFinished(() => void slow.kill());
+  const port = Number(await once(slow.stdout, "data"));
+  const queued = [1, 2].map(() => connect(port, "127.0.0.1").on("error", () => {}));
+  await Promise.all(queued.map((socket) => once(socket, "connect")));
+  const next = createServer((socket) => socket.destroy()).listen(port, "127.0.0.2");
+  const lookup = vi.spyOn(dns, "lookup").mockImplementation((_name, _options, done) => {
+    setTimeout(() => slow.stdin.write("x"), 400).unref();
+    done(
+      null,
+      ["127.0.0.1", "127.0.0.2"].map((address) => ({ address, family: 4 })),
+    );
+  });
+  onTestFinished(() => {
+    lookup.mockRestore();
+    next.close();
+  });
+  slow.stdin.on("error", () => {});
+
+  const user = newUser({ SPANDREL_MIRROR: `http://localhost:${port}/mirror` });
+  expect((await user.get("acme/widget")).version).toBe("1.0.0");
+  expect([lookup.mock.calls.length > 0, user.events.filter(({ kind }) => kind === "retry")]).toEqual([true, []]);
 });
 
 test("proxies carry https in a tunnel and http in the open, unless NO_PROXY says no", async () => {

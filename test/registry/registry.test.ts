@@ -103,7 +103,7 @@ test("a release outlives its key's expiry and renewal, but not its revocation", 
   const { edit, user, source } = await setUp(key);
   const publish = (ascii_armor) => edit({ signing_keys: { gpg_public_keys: [{ ascii_armor }] } });
   await user.get(source);
-  expect(user.warnings()).toEqual([expect.stringContaining("which has expired since")]);
+  expect(user.warnings()).toEqual([expect.stringContaining("which has expired")]);
 
   publish(
     (await pgp.reformatKey({ privateKey: key, userIDs: [{ name: "Renewed" }], date: new Date(2021, 0, 1) })).publicKey,
@@ -119,4 +119,6 @@ test("the OpenTofu registry alone may have no key for a provider", async () => {
   const unsigned = { described: "acme/widget 1.0.0", document: forgedSums, keys: [], signature: vi.fn() };
   expect(await verifyChecksums({ ...unsigned, host: "registry.opentofu.org" })).toMatchObject({ kind: "warning" });
   await expect(verifyChecksums({ ...unsigned, host: "registry.terraform.io" })).rejects.toThrow("no signing key");
+  newUser({ OPENTOFU_ENFORCE_GPG_VALIDATION: "true" });
+  await expect(verifyChecksums({ ...unsigned, host: "registry.opentofu.org" })).rejects.toThrow("GPG_VALIDATION asks");
 });

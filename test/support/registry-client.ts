@@ -8,7 +8,7 @@ import type { Progress } from "../../src/registry/progress.js";
 import { parseSource } from "../../src/registry/source.js";
 import { scratchDir } from "./tools.js";
 
-const INHERITED = /^(SPANDREL_|TF_|TOFU_|TERRAFORM_|XDG_|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS)|_proxy$/i;
+const INHERITED = /^(SPANDREL_|TF_|TOFU_|OPENTOFU_|TERRAFORM_|XDG_|SSL_CERT_|NODE_EXTRA_CA_CERTS)|_proxy$/i;
 
 export function newUser(env: Record<string, string> = {}) {
   const home = scratchDir();
