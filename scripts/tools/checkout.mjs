@@ -25,7 +25,10 @@ export async function installDependencies() {
   await withLock(LOCK, () => {
     if (satisfiesLockfile(ROOT)) return;
     progress("installing npm dependencies");
-    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: ROOT });
+    run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], {
+      cwd: ROOT,
+      shell: process.platform === "win32",
+    });
   });
 }
 

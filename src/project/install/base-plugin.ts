@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { join, resolve } from "node:path";
 import type { Change } from "../files/changes.js";
 import { bundled, launcherChanges } from "./launcher.js";
@@ -12,7 +12,16 @@ export const BASE_PLUGIN = { name: "spandrel", version: "1.0.0" } as const;
 
 const FOLDER = `plugins/resource-${BASE_PLUGIN.name}-v${BASE_PLUGIN.version}`;
 
-export const pulumiHome = (): string => resolve(process.env.PULUMI_HOME || join(homedir(), ".pulumi"));
+/** GetPulumiHomeDir (sdk/go/common/workspace/paths.go) goes by the user's entry, and by $HOME only if there is none. */
+function userHome(): string {
+  try {
+    return userInfo().homedir;
+  } catch {
+    return homedir();
+  }
+}
+
+export const pulumiHome = (): string => resolve(process.env.PULUMI_HOME || join(userHome(), ".pulumi"));
 
 export const isRegistered = (): boolean => existsSync(join(pulumiHome(), FOLDER));
 

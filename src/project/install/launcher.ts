@@ -54,6 +54,8 @@ exec "$node" "$script" "$project" ${subject} "$@"
 }
 
 // Paths appear only inside quotes and never in a parenthesised block, where `&` or `)` would end them.
+// As in npm's cmd-shim, the failing `goto` ends the batch file before the plugin starts. Otherwise the engine's
+// Ctrl-Break would leave cmd.exe waiting at "Terminate batch job".
 function batchScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
   const literal = (text: string): string => text.replaceAll("%", "%%");
   const inside = withinProject(projectDir, script)?.replaceAll("/", "\\");
@@ -67,8 +69,7 @@ set "spandrel_node=${literal(process.execPath)}"
 if not exist "%spandrel_node%" for %%N in (node.exe) do if not "%%~$PATH:N"=="" set "spandrel_node=%%~$PATH:N"
 if not exist "%spandrel_node%" goto no_node
 if not exist "%spandrel_script%" goto no_script
-"%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${subject} %*
-exit /b %errorlevel%
+endlocal & goto #_undefined_# 2>nul || "%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${subject} %*
 :no_node
 >&2 echo error: Node.js is no longer at "%spandrel_node%". Run \`${remedy}\` in "%spandrel_project%".
 exit /b 2

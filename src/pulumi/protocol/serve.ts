@@ -27,7 +27,8 @@ export function providerServer(handlers: Record<string, Handler>): Server {
 
 /** Calls `end` when the plugin is told to stop or the engine has died, perhaps more than once. */
 export function onDismissal(end: () => void): void {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, end);
+  // On Windows the engine sends Ctrl-Break (sdk/go/common/util/cmdutil/term_windows.go).
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"]) process.on(signal, end);
   const engine = process.ppid;
   setInterval(() => process.ppid !== engine && end(), PARENT_POLL_MS).unref();
 }
