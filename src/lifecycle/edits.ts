@@ -15,7 +15,7 @@ export interface Before {
   readonly config: Value;
 }
 
-const isArgument = (block: Block, { path }: Change): boolean => fieldsAlong(block, path).every(isConfigurable);
+export const isArgument = (block: Block, { path }: Change): boolean => fieldsAlong(block, path).every(isConfigurable);
 
 const isBetweenZeros = ({ before, after }: Change): boolean => isZero(before) && isZero(after);
 

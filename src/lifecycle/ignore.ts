@@ -43,9 +43,10 @@ function restoreMembers(place: Place, prior: Value, members: readonly Value[], p
   return setOf(
     members.map((member, index) => {
       const old = olds[pairs.get(index) ?? -1] ?? null;
-      const facts = factsOf(old);
+      // Providers normalise case, as aws does a rule's protocol.
+      const facts = new Set([...factsOf(old)].map((fact) => fact.toLowerCase()));
       // A member that differs in more than what is ignored is a new one, with no earlier value to keep.
-      const same = onlyOne || [...factsOf(rest[index] ?? null)].every((fact) => facts.has(fact));
+      const same = onlyOne || [...factsOf(rest[index] ?? null)].every((fact) => facts.has(fact.toLowerCase()));
       return old !== null && same ? restore(inside(place), old, member, below(patterns, index)) : member;
     }),
   );

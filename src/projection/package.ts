@@ -20,7 +20,7 @@ export interface Member<S> {
 }
 
 /** A provider as a Pulumi package. The maps are by token, in order of Terraform name. */
-export interface Package {
+export interface Package extends Pick<PackageSource, "source" | "typeNames"> {
   readonly name: string;
   readonly version: string;
   readonly schema: ProviderSchema;
@@ -37,6 +37,10 @@ export interface PackageSource {
   /** Globs over Terraform names; none means everything. */
   readonly only?: readonly string[] | undefined;
   readonly kept?: KeptNames | undefined;
+  /** The provider's address, for links to its pages. */
+  readonly source?: string | undefined;
+  /** The lock's `types`: the names that nested types keep from earlier versions. */
+  readonly typeNames?: Readonly<Record<string, string>> | undefined;
 }
 
 /** The first word that most types share. It need not be the package's name: `google-beta` has `google_` types. */
@@ -55,6 +59,8 @@ export function projectPackage({
   schema,
   only = [],
   kept = NO_KEPT_NAMES,
+  source,
+  typeNames,
 }: PackageSource): Package {
   const prefix = typePrefix(schema);
   const nounOf = (type: string): string => (type.startsWith(prefix) && type.slice(prefix.length)) || type;
@@ -95,6 +101,8 @@ export function projectPackage({
     name: pkg,
     version,
     schema,
+    source,
+    typeNames,
     config: objectShape(schema.config, kept("provider", "")),
     resources: members(
       schema.resources,

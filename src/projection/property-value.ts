@@ -7,7 +7,7 @@ export type Special =
   | { readonly special: "secret"; readonly value: PropertyValue }
   | { readonly special: "unknown" }
   /** An asset or an archive, which Terraform has no type for. */
-  | { readonly special: "asset"; readonly hash?: PropertyValue };
+  | { readonly special: "asset"; readonly hash?: PropertyValue; readonly isArchive?: boolean };
 
 export const COMPUTED: Special = { special: "unknown" };
 

@@ -44,8 +44,17 @@ function expectation(shape: Shape): string {
   return shape.kind === "map" || shape.kind === "object" ? "an object" : EXPECTED[shape.kind];
 }
 
+/** Taking only the path would be a trap: Pulumi users expect an edit of the file to be a change. */
+const BY_HASH =
+  "A provider sees a change of content only through an input of its own, such as `sourceCodeHash`, `sourceHash` or " +
+  "`etag`: set that to the file's hash.";
+const AN_ASSET = `an asset. Terraform has no such type: pass the file's path as a string, or its text. ${BY_HASH}`;
+const AN_ARCHIVE =
+  "an archive. Terraform has no such type: pass the path of a zip file as a string. To make one from a folder, run " +
+  `\`spandrel add hashicorp/archive\` and use the \`outputPath\` and \`outputBase64sha256\` of \`archive.getFile\`. ${BY_HASH}`;
+
 function kindOf(input: PropertyValue): string {
-  if (isSpecial(input)) return "an asset or archive (pass its path or its text)";
+  if (isSpecial(input)) return "isArchive" in input && input.isArchive ? AN_ARCHIVE : AN_ASSET;
   return isArray(input) ? "an array" : isMap(input) ? "an object" : `a ${typeof input}`;
 }
 

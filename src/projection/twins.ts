@@ -2,7 +2,7 @@ import { flipsWithin, type ObjectShape, objectIn } from "./shape.js";
 
 /**
  * Pulumi's engine applies `ignoreChanges` by copying from the old inputs, and fails where these use a field's other
- * name. The generated SDK puts this before such a path, so that the engine finds nothing and the plugin does the work.
+ * name. In a set it copies by position. The generated SDK puts this before such a path, so that the engine finds nothing and the plugin does the work.
  */
 export const IGNORED_BY_PLUGIN = "__spandrel.";
 

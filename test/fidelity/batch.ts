@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { folderWith } from "../support/cli.js";
 import { compareRuns, firstDifference, replacesWithOldInputs, withheldFields } from "./compare.js";
+import { displayDifference } from "./display.js";
 import { openPulumi, openTofu } from "./engines.js";
 import { toHcl } from "./hcl.js";
 
@@ -35,7 +36,7 @@ class Batch {
     return [...cases].map((one) => [one, one.rounds[this.round][form]]).filter(([, config]) => config);
   }
 
-  judge(one, stage, difference) {
+  note(one, stage, difference) {
     if (!difference) return;
     this.live.delete(one);
     if (!this.agreed.delete(one)) return;
@@ -52,7 +53,7 @@ class Batch {
     if (!this.agreed.has(one)) return;
     const withheld = withheldFields(one, this.round);
     if (!replacesWithOldInputs(theirs, ours, withheld))
-      return this.judge(one, stage, compareRuns(theirs, ours, withheld));
+      return this.note(one, stage, compareRuns(theirs, ours, withheld));
     if (stage === "previewed") return;
     this.leave(one, "a replacement keeps the old inputs that are ignored");
   }
@@ -85,7 +86,7 @@ class Batch {
       const summary = error.replace(/^\S* ([^:]*):.*/s, "$1");
       const isTried = (this.tally.counts["refused by both"]?.[summary] ?? 0) < TRIES_PER_REFUSAL;
       const ours = isTried && (await this.pulumi.preview(this.wanted(form, [one]), this.round));
-      if (ours && !ours.failures.has(one.type)) this.judge(one, form, `only OpenTofu refuses: ${error}`);
+      if (ours && !ours.failures.has(one.type)) this.note(one, form, `only OpenTofu refuses: ${error}`);
       else this.tally.count(isTried ? "refused by both" : "refused by OpenTofu, not tried", summary);
     }
   }
@@ -93,7 +94,7 @@ class Batch {
   async previewOurs(wanted) {
     const ours = await this.pulumi.preview(wanted, this.round);
     const failed = wanted.filter(([{ type }]) => ours.failures.has(type));
-    for (const [one] of failed) this.judge(one, "previewed", `only Spandrel refuses: ${ours.of(one.type).error}`);
+    for (const [one] of failed) this.note(one, "previewed", `only Spandrel refuses: ${ours.of(one.type).error}`);
     return failed.length > 0 ? this.previewOurs(wanted.filter((own) => !failed.includes(own))) : ours;
   }
 
@@ -113,6 +114,7 @@ class Batch {
   }
 
   async apply() {
+    const changes = await this.tofu.changes();
     const [applied, ours] = await Promise.all([
       this.tofu.applyPlan(this.round),
       this.pulumi.up(this.toApply, this.round),
@@ -121,6 +123,8 @@ class Batch {
       const [plan, { error, calls }] = [this.planned.of(one.type), applied.of(one.type)];
       const theirs = { action: plan.action, error, calls: [...plan.calls, ...calls] };
       this.compare(one, "applied", theirs, ours.of(one.type));
+      if (this.agreed.has(one) && changes.has(one.type) && !error)
+        this.note(one, "applied", displayDifference(one, changes.get(one.type), ...ours.displayOf(one.type)));
       if (this.live.has(one) || plan.action === "delete") this.tally.step(one, error ? "failed" : plan.action);
     }
     // Of an unchanged resource, OpenTofu alone stores the provider's rereading of the state. Its plan has compared that.
@@ -138,14 +142,13 @@ class Batch {
   async refresh() {
     const [theirs, ours] = await Promise.all([this.tofu.refresh(this.round), this.pulumi.refresh(this.round)]);
     for (const one of [...this.agreed])
-      this.judge(one, "refresh", firstDifference("calls", theirs.of(one.type).calls, ours.of(one.type).calls));
+      this.note(one, "refresh", firstDifference("calls", theirs.of(one.type).calls, ours.of(one.type).calls));
     await this.compareStates("refresh", [...this.agreed]);
   }
 
   async compareStates(stage, cases) {
     const [theirs, ours] = [this.tofu.states(), await this.pulumi.states()];
-    for (const one of cases)
-      this.judge(one, stage, firstDifference("stored", theirs.get(one.type), ours.get(one.type)));
+    for (const one of cases) this.note(one, stage, firstDifference("stored", theirs.get(one.type), ours.get(one.type)));
   }
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseExactJson } from "../../src/values/json.js";
 import { FAILING, stackWith } from "../support/stack.js";
 import { scratchDir } from "../support/tools.js";
+import { diffsIn } from "./display.js";
 import { SOURCE_OF_UNKNOWNS, toHcl } from "./hcl.js";
 import { toIgnoreChanges, toInputs } from "./inputs.js";
 import { tofuWith } from "./tofu.js";
@@ -54,6 +55,8 @@ export async function openTofu(env) {
       write(wanted, "");
       return run(["plan", "-refresh=false", "-out=saved"], round);
     },
+    changes: async () =>
+      new Map([...(await tofu.changesIn("saved"))].map(([address, change]) => [TYPE.exec(address)?.[0], change])),
     applyPlan: (round) => run(["apply", "saved"], round),
     refresh: (round) => run(["apply", "-refresh-only", "-auto-approve"], round),
     states() {
@@ -101,11 +104,19 @@ export async function openPulumi(env) {
     // An update that only rewrites Pulumi's outputs is no action of the provider's.
     for (const { diagnosticEvent: said } of events)
       if (said?.message.includes("Updating the stored state only")) actions[TYPE.exec(said.urn)[0]] = "same";
-    return outcomeOf(actions, ok || errors.length > 0 ? errors : [text], takeCalls(log));
+    const diffs = diffsIn(text);
+    const saidOf = (type) =>
+      events
+        .flatMap(({ diagnosticEvent: said }) => (said?.urn?.endsWith(`::${type}`) ? said.message : []))
+        .map((message) => message.replaceAll(/<\{%.*?%\}>/g, ""))
+        .filter((message) => message.startsWith("Changes that"));
+    const displayOf = (type) => [diffs.get(type) ?? [], saidOf(type)];
+    return { ...outcomeOf(actions, ok || errors.length > 0 ? errors : [text], takeCalls(log)), displayOf };
   }
   return {
     preview: async (wanted, round) => outcome(await stack.preview(programOf(wanted), options(round))),
-    up: async (wanted, round) => outcome(await stack.up(programOf(wanted), options(round, ["--continue-on-error"]))),
+    up: async (wanted, round) =>
+      outcome(await stack.up(programOf(wanted), options(round, ["--continue-on-error", "--diff"]))),
     refresh: async (round) => outcome(await stack.refresh(options(round))),
     async states() {
       const { stdout } = await stack.pulumi(["stack", "export", "--show-secrets"]);

@@ -5,7 +5,7 @@ import { inside } from "./schemas.js";
 
 const isSingle = (field) => field?.maxItems === 1;
 
-function nameOf(parent, step) {
+export function nameOf(parent, step) {
   if (parent[0] !== "fields" && parent[0] !== "object") return step;
   const { type, field } = inside(parent, step);
   const isMany = (type[0] === "list" || type[0] === "set") && !isSingle(field);

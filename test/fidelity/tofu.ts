@@ -31,6 +31,12 @@ export async function tofuWith(providers: Record<string, [source: string, versio
       return { errors, actions: Object.fromEntries(changes.map(({ resource, action }) => [resource.addr, action])) };
     },
 
+    /** The `change` of each address in a saved plan. */
+    async changesIn(file) {
+      const { stdout } = await run(dir, toolPath("tofu"), ["show", "-json", file], env);
+      return new Map(JSON.parse(stdout).resource_changes?.map(({ address, change }) => [address, change]));
+    },
+
     /** What OpenTofu would change in objects that it has just imported. `resources` gives each a type, then its lines. */
     async changedByImport(resources, ids) {
       const blocks = Object.entries(resources).map(

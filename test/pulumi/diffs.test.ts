@@ -139,3 +139,24 @@ test("a map key that ends in a backslash is shown at its leaf if the engine can 
     dotted: { tags: "update-replace" },
   });
 });
+
+test("a preview shows what the apply does: drift in a set, and a default that returns", async () => {
+  const stack = await stackWith({ providers: ["spandrel/legacy"] });
+  const program =
+    (ports, size, options = {}) =>
+    ({ legacy }) =>
+      new legacy.Thing("it", { name: "it", size, rules: ports.map((port) => ({ port })) }, options).id;
+  const shown = ({ text }) =>
+    text.match(/^ *[-+~] +(port|size) *: .*/gm).map((line) => line.trim().replace(/ +/g, " "));
+  const { outputs: id } = await stack.up(program([8443, 80], 2));
+  stack.drift(id, { rule: [80, 8443, 22].map((port) => ({ port, rule_id: `rule-${port}` })) });
+  expect(shown(await stack.refresh({ args: ["--diff"] }))).toEqual(["+ port : 22"]);
+
+  expect(shown(await stack.preview(program([8443, 80], 2)))).toEqual(["- port : 22"]);
+  const both = await stack.preview(program([8443, 80, 9000], 2, { replaceOnChanges: ["rules[*].description"] }));
+  expect([both.actions.it, shown(both)]).toEqual(["update", ["- port : 22", "+ port: 9000"]]);
+  expect(shown(await stack.preview(program([9000, 8443, 80], 2)))).toEqual(["~ port: 22 => 9000"]);
+
+  const reset = await stack.preview(program([22, 80, 8443], undefined, { replaceOnChanges: ["size"] }));
+  expect([reset.actions.it, shown(reset)]).toEqual(["replace", ["~ size: 2 => 1"]]);
+});

@@ -4,10 +4,13 @@ import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { holdsSecretText, type Secrecy } from "../../projection/secrecy.js";
+import { FOLLOWS_ID, hasTerraformId } from "../../projection/terraform-id.js";
+import { childAt, isUnknown, type Value } from "../../values/value.js";
 import { waysToReplace } from "./diff-details.js";
+import { ignoredPatterns } from "./ignore-changes.js";
 import { refusal, stopsIn } from "./messages.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
-import { applyContextOf, configOf, ignoredPatterns, priorOf, type Resource } from "./resource.js";
+import { applyContextOf, configOf, priorOf, type Resource } from "./resource.js";
 
 export interface Saved {
   readonly id: string;
@@ -37,25 +40,52 @@ export interface UpdateRequest extends CreateRequest {
   readonly ignoreChanges: readonly string[];
 }
 
-async function apply(resource: Resource, step: Step, secrecy: Secrecy, timeout: number): Promise<Saved> {
-  const { result, errors } = await applyStep(applyContextOf(resource, timeout), step);
+/**
+ * Has the SDK's `id` follow an ID that this update changes, or that it follows already. One that went stale before
+ * there was such a mark stays so: its dependents would change for no reason that the program gives.
+ */
+function followingId(
+  resource: Resource,
+  request: UpdateRequest,
+  prior: Value,
+  state: Value,
+  outputs: PropertyMap,
+): PropertyMap {
+  const id = idOf(resource, state);
+  const isMoving = id !== request.id && (request.outputs.has(FOLLOWS_ID) || id !== idOf(resource, prior));
+  const follows = hasTerraformId(resource.shape) && (isMoving || isUnknown(childAt(state, "id")));
+  return follows ? new Map(outputs).set(FOLLOWS_ID, true) : outputs;
+}
+
+async function apply(
+  resource: Resource,
+  step: Step,
+  secrecy: Secrecy,
+  request: CreateRequest | UpdateRequest,
+): Promise<Saved> {
+  const { result, errors } = await applyStep(applyContextOf(resource, request.timeout), step);
   const failure = errors.length > 0 ? new DiagnosticsError(errors) : undefined;
   if (result.state === null) throw failure;
   const id = idOf(resource, result.state);
   // As in Terraform, only a failed create taints. That of a `forget` may have met the old object, which must stay.
   const isNew =
     step.prior === null || (step.reasons?.some(({ kind }) => kind === "forget") && id !== idOf(resource, step.prior));
-  const saved = { id, outputs: outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) }) };
+  const outputs = outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) });
+  const saved = {
+    id,
+    outputs: "id" in request ? followingId(resource, request, step.prior, result.state, outputs) : outputs,
+  };
   if (failure) throw new PartialFailure(resource.programNames.error(failure).message, saved);
   return saved;
 }
 
-export async function create(resource: Resource, { inputs, preview, timeout }: CreateRequest): Promise<Saved> {
+export async function create(resource: Resource, request: CreateRequest): Promise<Saved> {
+  const { inputs, preview } = request;
   const { provider, session, type, urn, warn } = resource;
   const step = await planCreate(provider, type, configOf(resource, inputs), warn);
   const secrecy = secrecyFor(resource, inputs);
   if (preview) return { id: "", outputs: viewOf(resource, step.planned.state, secrecy) };
-  const saved = await apply(resource, step, secrecy, timeout);
+  const saved = await apply(resource, step, secrecy, request);
   session.history.listed.add({ urn, type, inputs, outputs: saved.outputs });
   if (holdsSecretText(secrecy, saved.id))
     session.log.warn(
@@ -71,7 +101,7 @@ export async function update(resource: Resource, request: UpdateRequest): Promis
   const wanted = {
     type,
     config: configOf(resource, request.inputs, request.ignoreChanges),
-    ignore: ignoredPatterns(resource, request.ignoreChanges),
+    ignore: ignoredPatterns(resource, request.inputs, request.ignoreChanges),
   };
   // Planning again also raises a refusal that `Diff` held back.
   const plan = await planChange(provider, prior, wanted, warn).catch((error: unknown) => {
@@ -87,16 +117,18 @@ export async function update(resource: Resource, request: UpdateRequest): Promis
   }
 
   const secrecy = secrecyFor(resource, request.inputs, request.outputs);
-  if (request.preview) return viewOf(resource, plan.step.planned.state, secrecy);
-  const saved =
+  const { state } = plan.step.planned;
+  if (request.preview) return followingId(resource, request, prior.state, state, viewOf(resource, state, secrecy));
+  const outputs =
     plan.action === "none"
-      ? { id: request.id, outputs: outputsOf(resource, prior, secrecy) }
-      : await apply(resource, plan.step, secrecy, request.timeout);
-  session.history.listed.add({ urn, type, inputs: request.inputs, outputs: saved.outputs });
-  if (saved.id !== request.id)
+      ? followingId(resource, request, prior.state, prior.state, outputsOf(resource, prior, secrecy))
+      : (await apply(resource, plan.step, secrecy, request)).outputs;
+  session.history.listed.add({ urn, type, inputs: request.inputs, outputs });
+  if (plan.action !== "none" && outputs.has(FOLLOWS_ID))
     session.log.warn(
-      "The object's ID has changed. Pulumi keeps the old one as `id` until the next `pulumi refresh`.",
+      "The object's ID has changed. `terraformId` holds the new one, and so does `id` in the Node.js SDK. Pulumi " +
+        "itself keeps the old one until the next `pulumi refresh`.",
       urn,
     );
-  return saved.outputs;
+  return outputs;
 }

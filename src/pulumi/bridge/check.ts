@@ -3,7 +3,7 @@ import { planCreate } from "../../lifecycle/plan.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
-import { withName } from "./generated-name.js";
+import { type Autonaming, withName } from "./generated-name.js";
 import { guardReplacement } from "./guard.js";
 import { storedUrn, withUrn } from "./hidden-inputs.js";
 import { priorOf, type Resource } from "./resource.js";
@@ -20,10 +20,11 @@ export async function check(
   olds: PropertyMap,
   news: PropertyMap,
   seed: Uint8Array,
+  autonaming?: Autonaming,
 ): Promise<Checked> {
   const { session, provider, shape, type, urn, warn } = resource;
   const { history } = session;
-  const inputs = withUrn(markSensitive(shape, withName(resource, olds, news, seed)), urn);
+  const inputs = withUrn(markSensitive(shape, withName(resource, olds, news, seed, autonaming)), urn);
   const oldInputs = history.checkOf(urn)?.oldInputs ?? olds;
   history.noteCheck(urn, { inputs, oldInputs });
   history.noteAlias(storedUrn(oldInputs) ?? urn, urn);

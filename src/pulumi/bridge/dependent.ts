@@ -13,12 +13,19 @@ import { mapChildren } from "../../values/transform.js";
 import { childAt, childrenOf, isEmpty, isWhollyKnown, UNKNOWN, type Value } from "../../values/value.js";
 import type { Description, DiffRequest } from "./describe-change.js";
 import { notedIgnores } from "./hidden-inputs.js";
-import { toLeaves } from "./leaves.js";
+import { ignoredPatterns } from "./ignore-changes.js";
 import { refusal, report } from "./messages.js";
-import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
+import { digestOf, type Prospect } from "./replaced-values.js";
+import { priorOf, type Resource } from "./resource.js";
 
 const CAUSE = "This resource takes an input from one that is deleted before it is replaced";
+const WAY_OUT =
+  "Pulumi deletes this one before the new value is known, so it goes even if that stays the same. To avoid that, pass " +
+  "the value from a variable and use `dependsOn`, or set `deleteBeforeReplace: false` on the other.";
 const CASCADE = "If the service deletes it along with the other, `pulumi up --refresh` brings it back.";
+
+const staysTheSame = (prospects: readonly Prospect[]): boolean =>
+  prospects.includes("stays") && !prospects.includes("may-change");
 
 const hasParts = (value: Value): boolean => [...childrenOf(value)].length > 0;
 
@@ -30,14 +37,17 @@ const withUnknownLeaves = (value: Value): Value =>
  * a part that can be updated. An input counts if a part that forces a replacement is the ID of a replaced object. Else
  * every part must force one, and the input must not look taken from values that the new object will have too.
  */
-function surelyForces({ session }: Resource, name: Step, old: Value, forced: readonly Path[]): boolean {
+async function surelyForces({ session }: Resource, name: Step, old: Value, forced: readonly Path[]): Promise<boolean> {
   const { replaced } = session.history;
   const parts = changedLeaves(null, old, [name]).filter(({ after }) => !isEmpty(after));
   const forcing = parts.filter(({ path }) => forced.some((cause) => startsWith(path, cause)));
   if (forcing.some(({ after }) => replaced.isChangingId(after))) return true;
-  const taken = parts.filter(({ after }) => replaced.holds(after));
-  const staysTheSame = taken.length > 0 && !taken.some(({ after }) => replaced.mayChange(after));
-  return forcing.length === parts.length && !staysTheSame;
+  const digests = parts.map(({ after }) => digestOf(after));
+  const own = digests.map((digest) => replaced.prospectOf(digest));
+  if (forcing.length < parts.length || staysTheSame(own)) return false;
+  // The replaced resource may be another provider's (pulumi#2167).
+  const others = await session.peers.call("Prospects", Buffer.from(JSON.stringify(digests)));
+  return !staysTheSame([...own, ...others.flatMap((response): Prospect[] => JSON.parse(response.toString()))]);
 }
 
 /**
@@ -57,7 +67,7 @@ export async function describeDependent(resource: Resource, request: DiffRequest
   const config = mapChildren(asked, (value, name) =>
     !isWhollyKnown(value) && hasParts(childAt(old, name)) ? withUnknownLeaves(childAt(old, name)) : value,
   );
-  const ignore = ignoredPatterns(resource, [...request.ignoreChanges, ...notedIgnores(inputs)]);
+  const ignore = ignoredPatterns(resource, inputs, [...request.ignoreChanges, ...notedIgnores(inputs)]);
   const plan = await planChange(unruled, prior, { type, config, ignore }, () => {}).catch((error: unknown) => {
     if (!(error instanceof DiagnosticsError)) throw error;
   });
@@ -93,7 +103,10 @@ export async function describeDependent(resource: Resource, request: DiffRequest
     return { action: "update", leaves: [] };
   }
 
-  const forced = possibly.filter(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly));
+  const isSure = await Promise.all(
+    possibly.map(([name = ""]) => surelyForces(resource, name, childAt(old, name), possibly)),
+  );
+  const forced = possibly.filter((_, index) => isSure[index]);
   if (forced.length === 0) {
     session.log.info(
       `${CAUSE}, but is not deleted with it. It is replaced later if ${programNames.listed(possibly)} changes. ${CASCADE}`,
@@ -102,12 +115,17 @@ export async function describeDependent(resource: Resource, request: DiffRequest
     return { action: "update", leaves: [] };
   }
 
-  session.log.info(`${programNames.explain({ kind: "forced", paths: forced })} ${CAUSE}.`, urn);
+  session.log.info(`${programNames.explain({ kind: "forced", paths: forced })} ${CAUSE}. ${WAY_OUT}`, urn);
   report(resource, reasons, prior.state);
   session.history.noteDiff(urn, { outputs, action: "replace" });
   session.history.replaced.note(prior.state, plan.creation.planned.state);
   return {
     action: "replace",
-    leaves: toLeaves(shape, { inputs: [inputs, oldInputs], configs: [config, null] }, [], forced),
+    leaves: forced.map((path) => ({
+      path: programNames.steps(path),
+      kind: "update",
+      replaces: true,
+      againstInputs: false,
+    })),
   };
 }

@@ -10,13 +10,15 @@ import { decide } from "../../policy/decide.js";
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
 import type { Change } from "../../values/changes.js";
+import { sortSets } from "../../values/order.js";
 import { orderLike } from "../../values/pairing.js";
-import type { Pattern } from "../../values/path.js";
+import type { Path, Pattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import type { Difference } from "../protocol/difference.js";
+import type { Difference, Leaf } from "../protocol/difference.js";
 import { causesOf, type DiffDetails, reasonsFor } from "./diff-details.js";
-import { type Sides, toLeaves } from "./leaves.js";
-import { type RefusalContext, refusal, stopsIn, type Transition } from "./messages.js";
+import { isNamedByProvider } from "./generated-name.js";
+import { toLeaves } from "./leaves.js";
+import { type RefusalContext, refusal, reportUndisplayed, stopsIn, type Transition } from "./messages.js";
 import { lacksOutputs, secrecyOfBoth, whyOutdated } from "./outputs.js";
 import { configOf, priorOf, type Resource } from "./resource.js";
 
@@ -40,10 +42,25 @@ interface Comparison {
   readonly ignore: readonly Pattern[];
 }
 
-const sidesOf = ({ request, config, before }: Comparison): Sides => ({
-  inputs: [request.inputs, request.oldInputs],
-  configs: [config, before.config],
-});
+/** The edits on the way to `planned`, for the engine to display. What it cannot display is said in a message. */
+function leavesOf(comparison: Comparison, planned: Value, edits: readonly Change[], forced?: readonly Path[]): Leaf[] {
+  const { resource, request, before, config } = comparison;
+  const sides = {
+    shape: resource.shape,
+    outputs: { properties: request.outputs, value: sortSets(before.state) },
+    oldInputs: { properties: request.oldInputs, value: before.config },
+    inputs: { properties: request.inputs, value: config },
+    planned,
+  };
+  const { leaves, undisplayed } = toLeaves(sides, edits, forced);
+  if (undisplayed.length > 0)
+    reportUndisplayed(
+      resource,
+      { old: before.state, now: planned, secrecy: secrecyOfBoth(resource, request) },
+      undisplayed,
+    );
+  return leaves;
+}
 
 function transitionOf({ resource, request, before, config, ignore }: Comparison): Transition {
   const { block } = resource.shape;
@@ -52,13 +69,14 @@ function transitionOf({ resource, request, before, config, ignore }: Comparison)
   return { old, now, secrecy: secrecyOfBoth(resource, request) };
 }
 
-function detailsOf(comparison: Comparison, changes: readonly Change[]): DiffDetails {
-  const { policy, programNames, type, urn } = comparison.resource;
+function detailsOf(comparison: Comparison, changes: readonly Change[], creation?: Step): DiffDetails {
+  const { policy, programNames, shape, type, urn } = comparison.resource;
   const edits = changes.map(({ path }) => path);
   const transition = transitionOf(comparison);
   const change = { type, address: urn, old: transition.old, new: transition.now, changed: edits, forcing: [] };
   const ifRequested: DiffDetails["ifRequested"] = (stage) => decide(policy, { ...change, action: "requested", stage });
-  return { reasons: [], edits, transition, programNames, ifRequested };
+  const isNamed = isNamedByProvider(shape.block, transition.old, comparison.config, creation?.planned.state ?? null);
+  return { reasons: [], isNamedByProvider: isNamed, edits, transition, programNames, ifRequested };
 }
 
 /** Step 4. */
@@ -67,7 +85,7 @@ function describeTainted(comparison: Comparison, creation: Step): Description {
   const { session, shape, urn } = resource;
   session.log.info("Replacing, because the last attempt to create it failed halfway.", urn);
   const edits = unplannedEdits(shape.block, before, config, creation, []);
-  return { action: "replace", leaves: toLeaves(shape, sidesOf(comparison), edits) };
+  return { action: "replace", leaves: leavesOf(comparison, creation.planned.state, edits) };
 }
 
 /** Step 6. The engine replaces if `replaceOnChanges` names one of the edits. If not, its `Update` meets the refusal. */
@@ -87,19 +105,21 @@ function describeRefused(
   const step = { ...creation, planned: { ...creation.planned, state } };
   const edits = unplannedEdits(block, { ...before, config: old }, now, step, drifted);
   if (edits.length === 0) throw error;
-  const details = { ...detailsOf(comparison, edits), refusal: error };
-  return { action: "update", leaves: toLeaves(resource.shape, sidesOf(comparison), edits), details };
+  const details = { ...detailsOf(comparison, edits, creation), refusal: error };
+  return { action: "update", leaves: leavesOf(comparison, state, edits), details };
 }
 
 /** Step 7, for a plan that changes something. */
 function describePlan(comparison: Comparison, plan: ChangePlan): Description {
   const { shape } = comparison.resource;
   const edits = plannedEdits(shape.block, comparison.before, plan.step);
-  const details = detailsOf(comparison, edits);
+  const creation = plan.action === "replace" ? plan.creation : undefined;
+  const details = detailsOf(comparison, edits, creation);
+  const planned = (creation ?? plan.step).planned.state;
   return {
     action: plan.action,
-    leaves: toLeaves(shape, sidesOf(comparison), edits, causesOf(plan)),
-    details: { ...details, reasons: reasonsFor(plan, details.edits) },
+    leaves: leavesOf(comparison, plan.step.planned.state, edits, causesOf(plan)),
+    details: { ...details, reasons: reasonsFor(plan, details.edits), planned },
   };
 }
 

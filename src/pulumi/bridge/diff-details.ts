@@ -4,6 +4,7 @@ import type { ChangePlan } from "../../lifecycle/plan.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import type { Decision, ResourceChange } from "../../policy/model.js";
 import { formatPath, overlap, type Path } from "../../values/path.js";
+import type { Value } from "../../values/value.js";
 import { ruleThatReplaces } from "./advice.js";
 import type { Transition } from "./messages.js";
 import type { ProgramNames } from "./program-names.js";
@@ -16,6 +17,10 @@ export interface DiffDetails {
   /** The provider's refusal to update, which is being held back. */
   readonly refusal?: Error;
   readonly transition: Transition;
+  /** The provider's plan, which for a replacement is that of the create. */
+  readonly planned?: Value;
+  /** A replacement would get another name from the provider. */
+  readonly isNamedByProvider: boolean;
   readonly programNames: ProgramNames;
   /** What the policy says if the engine goes on to replace the resource by itself. */
   ifRequested(stage: ResourceChange["stage"]): Decision;

@@ -3,7 +3,10 @@ import { driftBetween } from "../../lifecycle/edits.js";
 import { ignoreInPlan } from "../../lifecycle/ignore.js";
 import { orderOf } from "../../policy/decide.js";
 import { COMPUTED, reveal, sameProperties } from "../../projection/property-value.js";
+import { NO_SECRETS } from "../../projection/secrecy.js";
+import { toOutputs } from "../../projection/to-properties.js";
 import { sortSets } from "../../values/order.js";
+import { orderLike } from "../../values/pairing.js";
 import type { Pattern } from "../../values/path.js";
 import type { Difference } from "../protocol/difference.js";
 import { describeDependent } from "./dependent.js";
@@ -11,33 +14,45 @@ import { type Description, type DiffRequest, describeChange } from "./describe-c
 import { hasGeneratedName } from "./generated-name.js";
 import { guardMove, guardTainted } from "./guard.js";
 import type { Refresh } from "./history.js";
+import { ignoredPatterns, warnOfPositions } from "./ignore-changes.js";
 import { toLeaves } from "./leaves.js";
-import { report } from "./messages.js";
-import { ignoredPatterns, priorOf, type Resource } from "./resource.js";
+import { report, reportUndisplayed } from "./messages.js";
+import { secrecyOfBoth } from "./outputs.js";
+import { priorOf, type Resource } from "./resource.js";
 
-/** The engine asks the way from the new state back to the old one, and shows the reverse (RefreshStep in step.go). */
+const REVERSED = { add: "delete", delete: "add", update: "update" } as const;
+
+/**
+ * The engine asks the way from the new state back to the old one, and shows the reverse, between the old outputs and
+ * the new (RefreshStep in pkg/resource/deploy/step.go).
+ */
 function describeRefresh(
-  { shape }: Resource,
-  { before, after }: Refresh,
-  { inputs }: DiffRequest,
+  resource: Resource,
+  refresh: Refresh,
+  request: DiffRequest,
   ignore: readonly Pattern[],
 ): Description {
-  const changes = driftBetween(
-    shape.block,
-    sortSets(after),
-    sortSets(ignoreInPlan(shape.block, after, before, ignore)),
+  const { shape } = resource;
+  const [before, after] = [sortSets(refresh.before), sortSets(refresh.after)];
+  const unignored = orderLike(ignoreInPlan(shape.block, after, before, ignore), before);
+  const changes = driftBetween(shape.block, unignored, after);
+  if (changes.length === 0) return { action: "none", leaves: [] };
+  const old = { properties: toOutputs(shape, before, NO_SECRETS), value: unignored };
+  const now = { properties: request.outputs, value: after };
+  const { leaves, undisplayed } = toLeaves(
+    { shape, outputs: old, oldInputs: now, inputs: now, planned: after },
+    changes,
   );
-  return {
-    action: changes.length > 0 ? "update" : "none",
-    leaves: toLeaves(shape, { inputs: [inputs, inputs], configs: [null, null] }, changes),
-  };
+  if (undisplayed.length > 0)
+    reportUndisplayed(resource, { old: before, now: after, secrecy: secrecyOfBoth(resource, request) }, undisplayed);
+  return { action: "update", leaves: leaves.map((leaf) => ({ ...leaf, kind: REVERSED[leaf.kind] })) };
 }
 
 async function describe(resource: Resource, request: DiffRequest): Promise<Description> {
   const { session, type, urn } = resource;
   const { history } = session;
   const { inputs, oldInputs, outputs } = request;
-  const ignore = ignoredPatterns(resource, request.ignoreChanges);
+  const ignore = ignoredPatterns(resource, inputs, request.ignoreChanges);
 
   // 1. After a refresh, the engine asks what it found.
   const refresh = history.takeRefresh(urn);
@@ -52,6 +67,7 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   const { record, prior } = await priorOf(resource, outputs);
   guardMove(resource, prior.state, oldInputs);
   if (record.tainted) guardTainted(resource, prior.state, oldInputs);
+  warnOfPositions(resource, request);
 
   const description = await describeChange(resource, request, ignore); // 4 to 7
 
@@ -67,5 +83,6 @@ export async function diff(resource: Resource, request: DiffRequest): Promise<Di
   const { details, ...description } = await describe(resource, request);
   const order = orderOf(details?.reasons ?? []);
   // Providers are written for Terraform's order. Only a new name lets two objects stand side by side.
-  return { ...description, deleteFirst: order ? order === "delete-first" : !hasGeneratedName(request.inputs) };
+  const getsNewName = hasGeneratedName(request.inputs) || details?.isNamedByProvider;
+  return { ...description, deleteFirst: order ? order === "delete-first" : !getsNewName };
 }

@@ -49,11 +49,6 @@ export class History {
     return this.#checks.has(urn);
   }
 
-  /** @deprecated Use `diffOf`. */
-  answerFor(urn: string): DiffCall | undefined {
-    return this.diffOf(urn);
-  }
-
   noteCheck(urn: string, call: CheckCall = { inputs: new Map(), oldInputs: new Map() }): void {
     this.#checks.set(urn, call);
     this.#refreshes.delete(urn);

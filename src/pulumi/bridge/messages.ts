@@ -27,7 +27,7 @@ const LONGEST_VALUE_SHOWN = 200;
 
 function formatValue(wrapped: Value): string {
   const value = unwrap(wrapped);
-  if (isUnknown(value)) return "a value known only after apply";
+  if (isUnknown(value)) return "(known after apply)";
   if (typeof value !== "object" || value === null) {
     const isLong = typeof value === "string" && value.length > LONGEST_VALUE_SHOWN;
     return isLong ? `a text of ${value.length} characters` : JSON.stringify(value);
@@ -44,7 +44,7 @@ function mayBeSecret(value: PropertyValue, [step, ...rest]: Path): boolean {
 }
 
 /** Writes the two values of a change, unless either may be secret. */
-export function changeFormat(
+function changeFormat(
   { shape }: Resource,
   { old, now, secrecy }: Transition,
 ): (change: Change) => ReturnType<ValueFormat> {
@@ -63,6 +63,28 @@ function valueFormat(resource: Resource, transition: Transition): ValueFormat {
     const change = changes.get(formatPath(path));
     return change && format(change);
   };
+}
+
+const MOST_CHANGES_TOLD = 50;
+
+/** Gives the planned values that the engine's own diff lacks. */
+export function reportUndisplayed(resource: Resource, transition: Transition, changes: readonly Change[]): void {
+  const { programNames, session, urn } = resource;
+  const format = changeFormat(resource, transition);
+  const lines = changes.map((change) => {
+    const [old, now] = format(change) ?? [];
+    // The keys of a secret map are as secret as its values.
+    if (old === undefined) return `  ~ ${programNames.path(change.path.slice(0, 1))}: [secret]`;
+    const name = programNames.path(change.path);
+    if (change.before === null) return `  + ${name}: ${now}`;
+    return change.after === null ? `  - ${name}: ${old}` : `  ~ ${name}: ${old} => ${now}`;
+  });
+  const all = [...new Set(lines)];
+  const rest = all.length > MOST_CHANGES_TOLD ? [`  and ${all.length - MOST_CHANGES_TOLD} more`] : [];
+  session.log.info(
+    ["Changes that Pulumi's diff cannot show:", ...all.slice(0, MOST_CHANGES_TOLD), ...rest].join("\n"),
+    urn,
+  );
 }
 
 export interface RefusalContext {

@@ -2,6 +2,7 @@ import type { Instance } from "../../lifecycle/provider.js";
 import { store } from "../../lifecycle/stored.js";
 import { hiddenItems } from "../../projection/hidden-items.js";
 import {
+  COMPUTED,
   containsSecret,
   isSecret,
   type PropertyMap,
@@ -12,6 +13,7 @@ import {
 } from "../../projection/property-value.js";
 import { holdsSecretText, isSecretFree, type Secrecy, secrecyOf, withCopiesOf } from "../../projection/secrecy.js";
 import { flipsWithin, propertyNamed } from "../../projection/shape.js";
+import { hasTerraformId, TERRAFORM_ID } from "../../projection/terraform-id.js";
 import { toOutputs, toProperty } from "../../projection/to-properties.js";
 import { childAt, isEmpty, type Value } from "../../values/value.js";
 import { RECORD_KEY, type StateRecord, writeRecord } from "../state/record.js";
@@ -62,11 +64,19 @@ export function secrecyOfBoth(
   return withCopiesOf(session.secretSettings, secrecyOf(shape, [inputs, oldInputs, shown]));
 }
 
+function terraformIdOf({ shape }: Resource, state: Value, secrecy: Secrecy): PropertyValue {
+  const id = toProperty({ kind: "dynamic" }, childAt(state, "id"));
+  if (typeof id !== "string" && typeof id !== "number") return id === COMPUTED ? id : null;
+  const isHidden = shape.block.fields.get("id")?.sensitive || holdsSecretText(secrecy, String(id));
+  return isHidden ? secret(String(id)) : String(id);
+}
+
 /** The outputs of a state or a plan, without a record. */
 export function viewOf(resource: Resource, state: Value, secrecy: Secrecy): Map<string, PropertyValue> {
   const outputs = toOutputs(resource.shape, state, secrecy);
   for (const warning of hiddenItems(resource.shape, state)) resource.session.log.warn(warning, resource.urn);
   const id = idOf(resource, state);
+  if (hasTerraformId(resource.shape)) outputs.set(TERRAFORM_ID, terraformIdOf(resource, state, secrecy));
   return id === NO_ID ? outputs : outputs.set("id", holdsSecretText(secrecy, id) ? secret(id) : id);
 }
 

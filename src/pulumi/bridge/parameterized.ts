@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import { checkName } from "../../project/files/config.js";
-import { openProject, type Project } from "../../project/files/project.js";
+import { openPulumiProject, type Project } from "../../project/files/project.js";
 import { BASE_PLUGIN } from "../../project/install/base-plugin.js";
 import { loadInstalled } from "../../project/install/installed.js";
 import type { Progress } from "../../registry/progress.js";
@@ -78,7 +78,7 @@ export function parameterizedPlugin(
     Parameterize: async (bytes) => {
       const request = decode(pb.ParameterizeRequestSchema, bytes);
       if (bound) throw new UserError("the spandrel plugin has been given its parameters already.");
-      const project = openProject(cwd);
+      const project = openPulumiProject(cwd);
       const name = await nameFrom(request, project);
       const installed = loadInstalled(project.dir, name);
       const { version } = await installed;

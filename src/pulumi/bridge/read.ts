@@ -50,10 +50,11 @@ async function lookUp(resource: Resource, { id, properties }: ReadRequest): Prom
   });
   const current = await refresh(provider, type, { ...stub, state }, warn);
   if (current.state === null) return undefined;
-  const inputs = markSensitive(shape, toInputs(shape, await recoverConfig(provider, type, current)));
+  const { config, instance } = await recoverConfig(provider, type, current);
+  const inputs = markSensitive(shape, toInputs(shape, config));
   return {
     id: idOf(resource, current.state),
-    outputs: outputsOf(resource, current, secrecyFor(resource, properties)),
+    outputs: outputsOf(resource, instance, secrecyFor(resource, properties)),
     inputs,
   };
 }

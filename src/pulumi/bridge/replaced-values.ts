@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { changedLeaves } from "../../values/changes.js";
 import { keyOf } from "../../values/equality.js";
 import { childAt, type Value } from "../../values/value.js";
@@ -5,31 +6,34 @@ import { childAt, type Value } from "../../values/value.js";
 /** A shorter ID, such as `none` or `1`, may stand in another resource by chance. */
 const SHORTEST_ID = 8;
 
+/** What becomes of a value in the objects that hold it. One that may change in any of them counts as changing. */
+export type Prospect = "not-held" | "stays" | "may-change";
+
+/** Stands for a value, also between processes. */
+export const digestOf = (value: Value): string => createHash("sha256").update(keyOf(value)).digest("base64");
+
 /**
  * The values of the objects that this run replaces. The engine does not say which of them a dependent takes,
  * so its stored inputs are looked up here.
  */
 export class ReplacedValues {
   readonly #ids = new Set<Value>();
-  readonly #held = new Set<string>();
-  readonly #changing = new Set<string>();
+  readonly #prospects = new Map<string, Prospect>();
 
   /** `planned` is the plan of the create that takes the object's place. */
   note(prior: Value, planned: Value): void {
     this.#ids.add(childAt(prior, "id"));
-    for (const { after } of changedLeaves(null, prior)) this.#held.add(keyOf(after));
-    for (const { before } of changedLeaves(prior, planned)) this.#changing.add(keyOf(before));
+    for (const digest of changedLeaves(null, prior).map(({ after }) => digestOf(after)))
+      if (!this.#prospects.has(digest)) this.#prospects.set(digest, "stays");
+    for (const { before } of changedLeaves(prior, planned)) this.#prospects.set(digestOf(before), "may-change");
   }
 
-  holds(value: Value): boolean {
-    return this.#held.has(keyOf(value));
-  }
-
-  mayChange(value: Value): boolean {
-    return this.#changing.has(keyOf(value));
+  prospectOf(digest: string): Prospect {
+    return this.#prospects.get(digest) ?? "not-held";
   }
 
   isChangingId(value: Value): boolean {
-    return typeof value === "string" && value.length >= SHORTEST_ID && this.#ids.has(value) && this.mayChange(value);
+    const isId = typeof value === "string" && value.length >= SHORTEST_ID && this.#ids.has(value);
+    return isId && this.prospectOf(digestOf(value)) === "may-change";
   }
 }

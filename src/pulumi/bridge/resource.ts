@@ -6,12 +6,9 @@ import type { Instance, Provider } from "../../lifecycle/provider.js";
 import { load } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
 import { allowedIn, type Policy } from "../../policy/model.js";
-import { toFieldPatterns } from "../../projection/paths.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
-import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
-import { type Pattern, parsePattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { parseUrn } from "../protocol/urn.js";
 import { readRecord, type StateRecord } from "../state/record.js";
@@ -114,20 +111,4 @@ async function loadPrior({ provider, type, warn }: Resource, outputs: PropertyMa
     );
   }
   return { record, prior: await load(provider, type, record.stored, warn) };
-}
-
-/** The `ignoreChanges` option in Terraform's names. */
-export function ignoredPatterns({ shape, session, urn }: Resource, paths: readonly string[]): Pattern[] {
-  return paths.flatMap((given) => {
-    const path = given.startsWith(IGNORED_BY_PLUGIN) ? given.slice(IGNORED_BY_PLUGIN.length) : given;
-    const pattern = parsePattern(path);
-    const found = toFieldPatterns(shape, pattern);
-    // No error: a transformation may give one list to every resource of a stack, whatever its type.
-    const [name] = pattern;
-    const hint =
-      typeof name === "string" && !shape.properties.has(name) ? didYouMean(name, shape.properties.keys()) : undefined;
-    if (found.length === 0 && hint !== "")
-      session.log.warn(`ignoreChanges: \`${path}\` names nothing in this resource.${hint ?? ""}`, urn);
-    return found;
-  });
 }

@@ -3,15 +3,16 @@ import { describeFailure, UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { decode, encode } from "../../rpc/codec.js";
-import { STATUS, StatusError, statusError } from "../../rpc/http2-call.js";
 import { toDiffResponse } from "../protocol/difference.js";
 import type { PeerHandlers } from "../protocol/peers.js";
 import { fromStruct, toStruct } from "../protocol/struct.js";
 import { RECORD_KEY } from "../state/record.js";
-import { create, PartialFailure, update } from "./change.js";
+import { create, update } from "./change.js";
 import { type Checked, check } from "./check.js";
 import { beforeDelete, type DeleteRequest, remove } from "./delete.js";
 import { diff } from "./diff.js";
+import { toStatus } from "./failure.js";
+import type { Autonaming } from "./generated-name.js";
 import { invoke } from "./invoke.js";
 import { read } from "./read.js";
 import { type Resource, withResource } from "./resource.js";
@@ -21,6 +22,11 @@ import { restore } from "./successor.js";
 
 /** Answers one call, or rejects with its gRPC status. */
 export type Handler = (request: Buffer) => Promise<Buffer>;
+
+function autonamingOf({ autonaming }: pb.CheckRequest): Autonaming | undefined {
+  if (autonaming?.mode === pb.CheckRequest_Autonaming_Mode.DISABLE) return "disabled";
+  return autonaming?.proposedName ? { name: autonaming.proposedName } : undefined;
+}
 
 /** The calls of `pulumirpc.ResourceProvider` that a bridged provider answers, by name. */
 export function providerService(session: Session): Record<string, Handler> {
@@ -32,18 +38,6 @@ export function providerService(session: Session): Record<string, Handler> {
   const take = (struct: pb.Struct | undefined): PropertyMap => noted(fromStruct(struct));
   const give = (properties: PropertyMap): pb.Struct => toStruct(noted(properties));
 
-  function toStatus(error: unknown): StatusError {
-    const partial =
-      error instanceof PartialFailure ? { id: error.saved.id, properties: give(error.saved.outputs) } : undefined;
-    const details = session.redactor.redact(describeFailure(error));
-    const failure = statusError(STATUS.unknown, details);
-    if (!partial) return failure;
-    const value = encode(pb.ErrorResourceInitFailedSchema, { ...partial, reasons: [details] });
-    const detail = { typeUrl: `type.googleapis.com/${pb.ErrorResourceInitFailedSchema.typeName}`, value };
-    const status = encode(pb.StatusSchema, { code: STATUS.unknown, message: details, details: [detail] });
-    return new StatusError({ ...failure.trailers, "grpc-status-details-bin": status.toString("base64") });
-  }
-
   const call =
     <In extends DescMessage, Out extends DescMessage>(
       input: In,
@@ -54,7 +48,7 @@ export function providerService(session: Session): Record<string, Handler> {
       try {
         return encode(output, await respond(decode(input, request)));
       } catch (error) {
-        throw toStatus(error);
+        throw toStatus(error, session.redactor);
       } finally {
         await session.log.flush();
       }
@@ -95,6 +89,9 @@ export function providerService(session: Session): Record<string, Handler> {
     BeforeDelete: peerCall((request) =>
       beforeDelete(session, toDeleteRequest(decode(pb.DeleteRequestSchema, request))),
     ),
+    Prospects: peerCall(async (request) =>
+      JSON.parse(request.toString()).map((digest: string) => session.history.replaced.prospectOf(digest)),
+    ),
     Restore: peerCall((request) => restore(session, JSON.parse(request.toString()))),
   };
 
@@ -120,21 +117,23 @@ export function providerService(session: Session): Record<string, Handler> {
       // A destroy checks no settings, so this is its first call that can stop it.
       await session.ruleSet;
       session.configure((bridge) => applySettings(session, bridge, settings));
-      return { acceptSecrets: true, supportsPreview: true };
+      return { acceptSecrets: true, supportsPreview: true, supportsAutonamingConfiguration: true };
     }),
 
     Check: call(pb.CheckRequestSchema, pb.CheckResponseSchema, async (request) => {
       await session.peers.listen(peerService);
       const [olds, news] = [take(request.olds), take(request.news)];
       return toCheckResponse(
-        await about(request.urn, [news], (resource) => check(resource, olds, news, request.randomSeed)),
+        await about(request.urn, [news], (resource) =>
+          check(resource, olds, news, request.randomSeed, autonamingOf(request)),
+        ),
       );
     }),
 
     Diff: call(pb.DiffRequestSchema, pb.DiffResponseSchema, async ({ urn, olds, oldInputs, news, ignoreChanges }) => {
       const request = { outputs: take(olds), oldInputs: take(oldInputs), inputs: take(news), ignoreChanges };
       return toDiffResponse(
-        await about(urn, [request.inputs, request.oldInputs], (resource) => diff(resource, request)),
+        await about(urn, [request.inputs, request.oldInputs, request.outputs], (resource) => diff(resource, request)),
       );
     }),
 

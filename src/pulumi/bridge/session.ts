@@ -3,7 +3,7 @@ import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
-import { readConfig } from "../../project/files/config.js";
+import { bridgedIn, pulumiProjectOf } from "../../project/files/workspace.js";
 import type { loadInstalled } from "../../project/install/installed.js";
 import { type Package, projectPackage } from "../../projection/package.js";
 import { NO_SECRETS, type Secrecy } from "../../projection/secrecy.js";
@@ -52,10 +52,11 @@ export class Session {
   constructor(projectDir: string, installed: Promise<Installed>, engineAddress: string | undefined) {
     this.log = new EngineLog(engineAddress, this.redactor);
     this.peers = new Peers("bridge", engineAddress);
-    this.ruleSet = findRuleSet(projectDir, { engine: "pulumi" });
+    const stackDir = pulumiProjectOf(projectDir, process.cwd());
+    this.ruleSet = findRuleSet(stackDir, { engine: "pulumi" });
     this.ruleSet.catch(() => {});
     this.version = installed.then(({ version }) => version).catch(() => "");
-    this.started = installed.then((found) => this.#start(projectDir, found));
+    this.started = installed.then((found) => this.#start(stackDir, found));
     this.started.catch(() => {});
   }
 
@@ -71,7 +72,7 @@ export class Session {
     this.#running = await openProvider(installed.binary, { cwd, env, onOutput });
     const { provider } = this.#running;
     const ruleSet = await this.ruleSet;
-    const bridged = ruleSet.rules.length > 0 ? [...readConfig(cwd).providers.keys()] : [];
+    const bridged = ruleSet.rules.length > 0 ? bridgedIn(cwd) : [];
     for (const warning of lintForRun(ruleSet, { engine: "pulumi", schemas: [provider.schema], bridged }))
       this.log.warn(warning);
     this.#toWarnOf = ruleSet;

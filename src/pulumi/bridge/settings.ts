@@ -62,6 +62,11 @@ export async function checkSettings(session: Session, urn: string, news: Propert
   const { pkg, provider } = await session.started;
   const settings = readSettings(pkg.config, news);
   session.redactor.learn(settings);
+  const asked = reveal(news.get("version") ?? null);
+  if (typeof asked === "string" && asked !== pkg.version)
+    session.log.warn(
+      `The SDK of ${pkg.name} is for ${asked}, but the plugin runs ${pkg.version}. Run \`spandrel install\`, and then your package manager's install.`,
+    );
   const inputs = new Map(
     [...news].map(([name, value]) => [name, containsSecret(settings.get(name) ?? null) ? secret(value) : value]),
   );

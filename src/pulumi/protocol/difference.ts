@@ -13,6 +13,11 @@ export interface Leaf {
   readonly replaces: boolean;
   /** Whether the engine finds the old value in the old inputs, rather than in the old outputs. */
   readonly againstInputs: boolean;
+  /**
+   * For a change that the engine would display wrongly. `blank` is sent as an update of an input that neither side has,
+   * which prints no value. `omitted` is named only by its top-level property.
+   */
+  readonly display?: "blank" | "omitted" | undefined;
 }
 
 export interface Difference {
@@ -44,11 +49,12 @@ export function toDiffResponse({
   const forcing = topNames(leaves.filter((leaf) => leaf.replaces));
   // Where two fall on one path, the one that replaces comes last and stays.
   const details = leaves
+    .filter(({ display }) => display !== "omitted")
     .map(readable)
     .toSorted((a, b) => Number(a.replaces) - Number(b.replaces))
-    .map(({ path, kind, replaces, againstInputs }) => [
+    .map(({ path, kind, replaces, againstInputs, display }) => [
       formatPath(path),
-      { kind: KINDS[kind][replaces ? 1 : 0], inputDiff: againstInputs },
+      { kind: KINDS[display ? "update" : kind][replaces ? 1 : 0], inputDiff: againstInputs },
     ]);
   return {
     changes: action === "none" ? Changes.NONE : Changes.SOME,

@@ -37,7 +37,7 @@ export function interpretObject(fields: PropertyMap): PropertyValue {
       return secret(fields.get("value") ?? null);
     case ASSET:
     case ARCHIVE:
-      return { special: "asset", hash: fields.get("hash") ?? null };
+      return { special: "asset", hash: fields.get("hash") ?? null, isArchive: fields.get(SIGNATURE_KEY) === ARCHIVE };
     case RESOURCE_REFERENCE:
       return fields.get("id") ?? fields.get("urn") ?? null;
     case OUTPUT: {

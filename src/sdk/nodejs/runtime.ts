@@ -1,6 +1,7 @@
 import { RESULT } from "../../projection/function-shape.js";
 import { IGNORED_KEY } from "../../projection/ignored.js";
 import { ESCAPED_PROTO_KEY } from "../../projection/property-value.js";
+import { FOLLOWS_ID, TERRAFORM_ID } from "../../projection/terraform-id.js";
 import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
 import { CLASS_MEMBERS, PROVIDER_MEMBERS } from "./exports.js";
 import { HEADER } from "./syntax.js";
@@ -81,16 +82,33 @@ function toProps(member, name, args, opts) {
 }
 
 // Options name properties, and a field that went from one item to many, or back, has two names.
-function forEitherName({ twins, flipped }, opts) {
+function forEitherName({ twins }, opts) {
   if (!twins || !opts) return opts;
   const both = (names) => names && [...new Set(names.flatMap((name) => twins.find((pair) => pair.includes(name)) ?? name))];
-  const isFlipped = (path) => /^\\w/.test(path) && path.split(/\\W+/).some((step) => flipped.includes(step));
-  return {
-    ...opts,
-    additionalSecretOutputs: both(opts.additionalSecretOutputs),
-    replaceOnChanges: both(opts.replaceOnChanges),
-    ignoreChanges: opts.ignoreChanges?.map((path) => (isFlipped(path) ? ${JSON.stringify(IGNORED_BY_PLUGIN)} + path : path)),
-  };
+  return { ...opts, additionalSecretOutputs: both(opts.additionalSecretOutputs), replaceOnChanges: both(opts.replaceOnChanges) };
+}
+
+// The engine ignores a change by copying from the old inputs: by name, which may be the field's other one, and by
+// position, which means nothing in a set (pulumi#20227). The plugin takes such paths over.
+function ignoredByPlugin({ flipped = [] }, opts) {
+  if (!opts?.ignoreChanges) return opts;
+  const isFlipped = (path) => path.split(/\\W+/).some((step) => flipped.includes(step));
+  const isInItem = (path) => /(\\[(\\*|\\d+)\\]|\\.\\*)[.[]/.test(path);
+  const prefix = ${JSON.stringify(IGNORED_BY_PLUGIN)};
+  const isTaken = (path) => /^\\w/.test(path) && !path.startsWith(prefix) && (isFlipped(path) || isInItem(path));
+  return { ...opts, ignoreChanges: opts.ignoreChanges.map((path) => (isTaken(path) ? prefix + path : path)) };
+}
+
+// The engine cannot change an ID in an update. In a preview, an output that the state lacks counts as unknown.
+function followId(resource) {
+  const { id, ${FOLLOWS_ID}: follows } = resource;
+  delete resource.${FOLLOWS_ID};
+  const current = async (own) => ((await follows.isKnown) && (await follows.promise()) === true ? resource.${TERRAFORM_ID} : own);
+  let shown;
+  Object.defineProperty(resource, "id", {
+    get: () => (shown ??= id.apply(current)),
+    set: (value) => define(resource, "id", value),
+  });
 }
 
 function toOptions({ secretOutputs }, opts) {
@@ -141,7 +159,11 @@ function defineClass(className, Base, members, describe) {
         }
         // Older engines leave the option out when they ask whether a dependent must be deleted with its parent.
         if (!isProvider && !opts?.id && opts?.ignoreChanges?.length) props.${IGNORED_KEY} = opts.ignoreChanges.join("\\n");
-        super(isProvider ? pkg : member.token, name, props, toOptions(member, isProvider ? opts : forEitherName(member, opts)));
+        const hasId = !isProvider && !member.outputs.includes("${TERRAFORM_ID}") && props.${TERRAFORM_ID} === undefined;
+        if (hasId) Object.assign(props, { ${TERRAFORM_ID}: undefined, ${FOLLOWS_ID}: undefined });
+        const options = isProvider ? opts : ignoredByPlugin(member, forEitherName(member, opts));
+        super(isProvider ? pkg : member.token, name, props, toOptions(member, options));
+        if (hasId) followId(this);
         hideNulls(this, members, member);
       }
       static get __pulumiType() {
