@@ -4,7 +4,13 @@ export interface Comparison {
   readonly from: string;
   readonly to: string;
   readonly changes: readonly Change[];
+  /** The file whose types alone are compared, if there is one. */
+  readonly state?: string | undefined;
 }
+
+/** Says that a comparison is not of the whole provider. Empty if it is. */
+export const scopeOf = ({ state }: Pick<Comparison, "state">): string =>
+  state === undefined ? "" : `Only the provider's configuration and the types in ${oneLine(state)} are compared.`;
 
 /** A line of a report for people: one change, standing for all its repetitions. */
 export interface Entry extends Change {
@@ -37,7 +43,7 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]
   return [...groups.values()];
 }
 
-const verdictKey = ({ kind, change, breaks, summary }: Change): string =>
+const effectKey = ({ kind, change, breaks, summary }: Change): string =>
   `${kind} ${change} ${breaks.terraform} ${breaks.pulumi} ${summary}`;
 
 function isRecursive({ path }: Change): boolean {
@@ -47,7 +53,7 @@ function isRecursive({ path }: Change): boolean {
 
 function foldPaths(changes: readonly Change[]): Entry[] {
   const keyOf = (change: Change): string =>
-    `${change.type} ${change.path.slice(change.path.lastIndexOf(".") + 1)} ${verdictKey(change)}`;
+    `${change.type} ${change.path.slice(change.path.lastIndexOf(".") + 1)} ${effectKey(change)}`;
   return groupBy(changes, keyOf).flatMap((group): Entry[] => {
     if (group.length <= MOST_APART.paths && !group.some(isRecursive)) {
       return group.map((change) => ({ ...change, places: [placeOf(change)], across: "paths" }));
@@ -60,7 +66,7 @@ function foldPaths(changes: readonly Change[]): Entry[] {
 /** aws 6 gave nearly every type a `region`. What breaks is always listed by type, for readers to find theirs. */
 function foldTypes(entries: readonly Entry[]): Entry[] {
   const foldable = (entry: Entry): boolean => !isBreaking(entry) && entry.path !== "" && entry.places.length === 1;
-  const keyOf = (entry: Entry): string => `${entry.path} ${verdictKey(entry)}`;
+  const keyOf = (entry: Entry): string => `${entry.path} ${effectKey(entry)}`;
   const groups = groupBy(entries.filter(foldable), keyOf).filter((group) => group.length > MOST_APART.types);
   const folded = new Set(groups.flat());
   return [

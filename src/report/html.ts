@@ -8,6 +8,7 @@ import {
   placeOf,
   repetition,
   type Section,
+  scopeOf,
   sectionsOf,
   totalsOf,
 } from "./entries.js";
@@ -79,14 +80,14 @@ ${filters(entries)}`;
 }
 
 /** One page that needs no other file. Its policy lets nothing load, and no script run but its own. */
-export function renderHtml({ from, to, changes }: Comparison): string {
+export function renderHtml({ from, to, changes, state }: Comparison): string {
   const sections = sectionsOf(changes);
   const title = `${escaped(from)} → ${escaped(to)}`;
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${digest(STYLE)}; script-src ${digest(SCRIPT)}">
 <title>${title}</title><style>${STYLE}</style></head>
-<body><main><h1>${title}</h1>
+<body><main><h1>${title}</h1>${state === undefined ? "" : `<p>${escaped(scopeOf({ state }))}</p>`}
 ${sections.length > 0 ? overview(sections) : `<p>${headline(sections)}</p>`}
 ${sections.map(section).join("\n")}
 </main><script>${SCRIPT}</script></body></html>`;

@@ -1,4 +1,14 @@
-import { type Comparison, count, type Entry, headline, oneLine, placeOf, repetition, sectionsOf } from "./entries.js";
+import {
+  type Comparison,
+  count,
+  type Entry,
+  headline,
+  oneLine,
+  placeOf,
+  repetition,
+  scopeOf,
+  sectionsOf,
+} from "./entries.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_TABLE_CHARACTERS = 60_000;
@@ -16,7 +26,7 @@ const code = (text: string): string => (/^[\w./@ -]+$/.test(text) ? `\`${text}\`
 const row = (entry: Entry): string =>
   `| ${`${code(placeOf(entry))} ${repetition(entry)}`.trim()} | ${entry.change} | ${plain(entry.summary)} |`;
 
-export function renderMarkdown({ from, to, changes }: Comparison): string {
+export function renderMarkdown({ from, to, changes, state }: Comparison): string {
   const sections = sectionsOf(changes);
   let room = MAX_TABLE_CHARACTERS;
   const parts = sections.map(({ title, breaking, entries }) => {
@@ -32,5 +42,7 @@ export function renderMarkdown({ from, to, changes }: Comparison): string {
     const heading = `${title} (${entries.length})`;
     return breaking ? `### ${heading}\n\n${body}` : `<details><summary>${heading}</summary>\n\n${body}\n\n</details>`;
   });
-  return [`## ${code(from)} → ${code(to)}`, headline(sections), ...parts].join("\n\n");
+  return [`## ${code(from)} → ${code(to)}`, plain(scopeOf({ state })), headline(sections), ...parts]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -1,4 +1,4 @@
-import { type Comparison, type Entry, headline, oneLine, placeOf, repetition, sectionsOf } from "./entries.js";
+import { type Comparison, type Entry, headline, oneLine, placeOf, repetition, scopeOf, sectionsOf } from "./entries.js";
 
 /** A heading and its entries, one to a line so that `grep` finds a type's. */
 export function textSection(title: string, entries: readonly Entry[]): string {
@@ -10,8 +10,8 @@ export function textSection(title: string, entries: readonly Entry[]): string {
   return [`${title} (${entries.length})`, ...lines].join("\n");
 }
 
-export function renderText({ from, to, changes }: Comparison): string {
+export function renderText({ from, to, changes, state }: Comparison): string {
   const sections = sectionsOf(changes);
-  const head = `${oneLine(from)} → ${oneLine(to)}\n${headline(sections)}`;
+  const head = [`${oneLine(from)} → ${oneLine(to)}`, scopeOf({ state }), headline(sections)].filter(Boolean).join("\n");
   return [head, ...sections.map(({ title, entries }) => textSection(title, entries))].join("\n\n");
 }

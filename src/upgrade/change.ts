@@ -19,7 +19,7 @@ export type ChangeKind =
   | "schema-version";
 
 /** What happened to one field or type, wherever it stands. */
-export interface Finding {
+export interface Difference {
   readonly change: ChangeKind;
   /** Whether something that uses it may stop working. `pulumi` speaks of a plain bridge, without kept names. */
   readonly breaks: { readonly terraform: boolean; readonly pulumi: boolean };
@@ -27,7 +27,7 @@ export interface Finding {
 }
 
 /** One entry of `spandrel diff --format json`. */
-export interface Change extends Finding {
+export interface Change extends Difference {
   readonly kind: TypeKind;
   /** Empty for the provider's configuration. */
   readonly type: string;
@@ -39,4 +39,4 @@ export const BREAKS_NOBODY = { terraform: false, pulumi: false } as const;
 export const BREAKS_BOTH = { terraform: true, pulumi: true } as const;
 export const BREAKS_PULUMI = { terraform: false, pulumi: true } as const;
 
-export const isBreaking = ({ breaks }: Finding): boolean => breaks.terraform || breaks.pulumi;
+export const isBreaking = ({ breaks }: Difference): boolean => breaks.terraform || breaks.pulumi;

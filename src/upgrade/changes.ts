@@ -1,28 +1,33 @@
 import { resourceShape } from "../projection/resource-shape.js";
 import { blockComparer, type Located, pairTypes, type TypePair } from "../schema/compare.js";
 import type { Block, ProviderSchema } from "../schema/model.js";
-import { BREAKS_BOTH, BREAKS_NOBODY, BREAKS_PULUMI, type Change, type Finding } from "./change.js";
-import { deprecationFindings, judgeField } from "./judge-field.js";
+import { BREAKS_BOTH, BREAKS_NOBODY, BREAKS_PULUMI, type Change, type Difference } from "./change.js";
+import { compareField, deprecationDifferences } from "./compare-field.js";
 
-function judgeType({ kind, before, after }: TypePair): Finding[] {
+function compareType({ kind, before, after }: TypePair): Difference[] {
   const noun = kind === "data" ? "data source" : kind;
   if (!after) return [{ change: "removed", breaks: BREAKS_BOTH, summary: `the ${noun} is gone` }];
   if (!before) return [{ change: "added", breaks: BREAKS_NOBODY, summary: `new ${noun}` }];
-  const findings = deprecationFindings(before.block.deprecated, after.block.deprecated);
-  if (kind !== "resource" || before.version === after.version) return findings;
+  const differences = deprecationDifferences(before.block.deprecated, after.block.deprecated);
+  if (kind !== "resource" || before.version === after.version) return differences;
   const move = `state schema version ${before.version} becomes ${after.version}`;
   const [breaks, consequence] =
     after.version > before.version
       ? [BREAKS_NOBODY, "once state is upgraded, the old provider cannot read it"]
       : [BREAKS_BOTH, "state that the old provider wrote cannot be read"];
-  return [...findings, { change: "schema-version", breaks, summary: `${move}: ${consequence}` }];
+  return [...differences, { change: "schema-version", breaks, summary: `${move}: ${consequence}` }];
 }
 
 /**
- * A resource's `id` is apart. The old provider SDK declares each as optional though none can be set, and Pulumi shows
+ * A resource's `id` is apart. SDKv2 (CoreConfigSchema in helper/schema/core_schema.go) declares each as optional though none can be set, and Pulumi shows
  * a configurable one under a name made from the type's.
  */
-function judgeId(type: string, before: Block, after: Block, found: readonly Located<Finding>[]): Located<Finding>[] {
+function compareId(
+  type: string,
+  before: Block,
+  after: Block,
+  found: readonly Located<Difference>[],
+): Located<Difference>[] {
   const [provider = "", ...noun] = type.split("_");
   const nameIn = (block: Block): string | undefined =>
     resourceShape(block, provider, noun.join("_") || type, undefined).forms.get("id")?.[0]?.name;
@@ -38,13 +43,13 @@ function judgeId(type: string, before: Block, after: Block, found: readonly Loca
 
 /** Every change between two versions of a provider, at every path, by kind and type. */
 export function listChanges(from: ProviderSchema, to: ProviderSchema): Change[] {
-  const compare = blockComparer(judgeField);
+  const compare = blockComparer(compareField);
   return pairTypes(from, to).flatMap((pair) => {
     const { kind, type, before, after } = pair;
-    const own = judgeType(pair).map((finding): Change => ({ kind, type, path: "", ...finding }));
+    const own = compareType(pair).map((each): Change => ({ kind, type, path: "", ...each }));
     if (!before || !after) return own;
     const found = compare(before.block, after.block);
-    const inside = kind === "resource" ? judgeId(type, before.block, after.block, found) : found;
+    const inside = kind === "resource" ? compareId(type, before.block, after.block, found) : found;
     return own.concat(inside.map(({ path, finding }) => ({ kind, type, path: path.join("."), ...finding })));
   });
 }

@@ -1,8 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, snapshot, spandrel } from "../support/cli.js";
-import { stackWith } from "../support/stack.js";
+import { startMoto } from "../support/moto.js";
+import { FAILING, stackWith } from "../support/stack.js";
+import { currentPulumi } from "../support/tools.js";
 import { CERT, lockOf, mimicVersion, PROJECT } from "./parts.js";
 
 async function exportOf(stack, ...flags) {
@@ -129,6 +131,109 @@ test("a forecast tells failures from rewrites of the state, heeds the options th
   expect(lines("Cannot tell")).toEqual(["orphan: its provider is not in this export"]);
   expect(stdout).toContain("2 resources would stay as they are.\nFor 1 of these, one update");
   expect(new Set(stack.takeCalls().map(({ operation }) => operation))).toEqual(new Set(["plan"]));
+});
+
+test("planned values reach dependents, and `replaceOnChanges` meets a `deny` as in the preview", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"], binary: currentPulumi() });
+  const program =
+    (mark) =>
+    ({ fixture }) => {
+      const updated = new fixture.Thing("updated", { name: "updated", value: `value-${mark}` });
+      const replaced = new fixture.Thing("replaced", { name: "replaced", zone: `zone-${mark}` });
+      new fixture.Thing("byId", { name: "byId", zone: updated.id });
+      new fixture.Thing("byValue", { name: "byValue", zone: updated.value });
+      const child = new fixture.Thing("child", { name: "child", value: replaced.id });
+      new fixture.Thing("grandchild", { name: "grandchild", zone: child.id });
+      new fixture.Thing("hashed", { name: "hashed", value: updated.value.apply((text) => btoa(text)) });
+    };
+  const guarded = (mark) => (sdks) =>
+    [
+      program(mark)(sdks),
+      new sdks.fixture.Thing("guarded", { name: "g", tags: { mark } }, { replaceOnChanges: ["tags"] }),
+    ].length;
+  await stack.up(guarded("a"));
+  appendFileSync(join(stack.dir, "spandrel.yaml"), "rules: [{ resource: fixture_thing, change: tags, then: deny }]\n");
+  // An edit of the stored inputs stands for a version that plans these changes by itself.
+  const path = await exportOf(stack, "--show-secrets");
+  const state = JSON.parse(readFileSync(path, "utf8"));
+  const stored = (name) => state.deployment.resources.find(({ urn }) => urn.endsWith(`::${name}`));
+  stored("updated").inputs.value = "value-b";
+  stored("replaced").inputs.zone = "zone-b";
+  stored("guarded").inputs.tags.mark = "b";
+  writeFileSync(path, JSON.stringify(state));
+
+  const { stdout } = await stack.spandrel("upgrade", "fixture", "--dry-run", "--state", path);
+  const names = (title) =>
+    under(stdout, title)
+      .map((line) => line.trim().split(" ")[0])
+      .sort();
+  expect(names("Would be replaced")).toEqual(["byValue", "replaced"]);
+  expect(names("Would be updated")).toEqual(["child", "updated"]);
+  expect(names("Cannot tell")).toEqual(["hashed"]);
+  expect(stdout).toContain("which forces a replacement (`zone` comes from updated, which would be updated)");
+  expect(under(stdout, "Would fail")).toEqual([
+    expect.stringMatching(/guarded .*the rule at spandrel.yaml:\d+ denies/),
+  ]);
+
+  expect((await stack.preview(guarded("b"), FAILING)).text).toMatch(/the rule at spandrel.yaml:\d+ denies/);
+  expect((await stack.preview(program("b"))).actions).toMatchObject({
+    updated: "update",
+    replaced: "replace",
+    byId: "same",
+    byValue: "replace",
+    child: "update",
+    grandchild: "same",
+  });
+});
+
+test("aws 5.100 → 6.46 is answered for every resource, first, and a refresh does what it says", async () => {
+  const moto = await startMoto();
+  const stack = await stackWith({ env: moto.env });
+  writeFileSync(
+    join(stack.dir, "spandrel.yaml"),
+    "providers:\n  aws:\n    source: hashicorp/aws\n    version: 5.100.0\n    only: [aws_vpc*, aws_subnet, aws_sqs_*, aws_eip]\n",
+  );
+  await stack.spandrel("install");
+  const program = ({ aws }) => {
+    const options = { provider: new aws.Provider("moto", moto.settings) };
+    const vpc = new aws.Vpc("vpc", { cidrBlock: "10.0.0.0/16" }, options);
+    new aws.Subnet("subnet", { vpcId: vpc.id, cidrBlock: "10.0.1.0/24" }, options);
+  };
+  await stack.up(program);
+  const path = await exportOf(stack, "--show-secrets");
+
+  const { stdout } = await stack.spandrel("upgrade", "aws", "6.46.0", "--state", path);
+  expect(stdout.split("\n\n")[1].split("\n")).toEqual([
+    "Would be updated (2)",
+    expect.stringMatching(/^ {2}vpc .*`region`.*; not after a refresh$/),
+    expect.stringMatching(/^ {2}subnet .*`region`.*; not after a refresh$/),
+  ]);
+  expect(stdout).toContain("to types that the stack does not hold");
+  expect(stdout).not.toMatch(/^ {2}\S+ +aws_eip/m);
+
+  expect((await stack.preview(program)).actions).toEqual({ vpc: "update", subnet: "update" });
+  expect((await stack.preview(program, { args: ["--refresh"] })).actions).toEqual({ vpc: "same", subnet: "same" });
+});
+
+test("`diff --state` compares only the types that a state holds", async () => {
+  const token = "certs:index/certRequest:CertRequest";
+  const dir = folderWith({
+    "stack.json": JSON.stringify({ version: 3, deployment: { resources: [{ urn: "urn", type: token }] } }),
+    "terraform.tfstate": `\ufeff${JSON.stringify({ resources: [{ mode: "managed", type: "tls_cert_request" }] })}`,
+    "other.tfstate": JSON.stringify({ resources: [{ mode: "managed", type: "random_pet" }] }),
+  });
+  const compare = (name) =>
+    spandrel(dir, ["diff", "hashicorp/tls@4.0.4", "hashicorp/tls@4.0.5", "--format=html", "--state", name]);
+  for (const name of ["stack.json", "terraform.tfstate"]) {
+    const { stdout } = await compare(name);
+    expect(stdout).toContain(`the types in ${name} are compared`);
+    expect(stdout).toContain("tls_cert_request");
+    expect(stdout).not.toContain("tls_self_signed_cert");
+  }
+  expect(await compare("other.tfstate")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("holds no resource"),
+  });
 });
 
 test("a file that is no stack export is refused without being quoted", async () => {

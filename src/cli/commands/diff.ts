@@ -14,6 +14,7 @@ interface Options {
   readonly format: keyof typeof RENDERERS;
   readonly check?: true;
   readonly provider?: string;
+  readonly state?: string;
 }
 
 export function register(program: Command): void {
@@ -26,11 +27,12 @@ export function register(program: Command): void {
     .addOption(new Option("--format <format>", "how to write it").choices(Object.keys(RENDERERS)).default("text"))
     .option("--check", "exit with 1 if a change breaks Terraform or Pulumi users")
     .option("--provider <source>", "which provider to take from a schema file that holds several")
+    .option("--state <file>", "a stack export or a Terraform state: show only the types that it holds")
     .addHelpText(
       "after",
       examples(
         "spandrel diff hashicorp/tls@4.0.4 hashicorp/tls@4.0.5",
-        "spandrel diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --format html > aws.html",
+        "spandrel diff hashicorp/aws@5.100.0 hashicorp/aws@6.46.0 --state state.json --format html > aws.html",
         "spandrel diff released.json ./terraform-provider-widgets --check",
       ),
     )
@@ -41,8 +43,12 @@ export function register(program: Command): void {
       const { showProgress } = await import("../progress.js");
       const render = await RENDERERS[options.format]();
       const [before, after] = await loadSides([from, to], options.provider, showProgress());
-      const changes = listChanges(before.schema, after.schema);
-      print(render({ from: before.label, to: after.label, changes }));
+      const inUse =
+        options.state === undefined
+          ? undefined
+          : await (await import("../../upgrade/types-in-use.js")).readTypesInUse(options.state, before.schema);
+      const changes = listChanges(before.schema, after.schema).filter((change) => inUse?.(change) ?? true);
+      print(render({ from: before.label, to: after.label, changes, state: options.state }));
       if (options.check && changes.some(isBreaking)) process.exitCode = EXIT.finding;
     });
 }

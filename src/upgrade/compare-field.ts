@@ -10,7 +10,7 @@ import {
   syntaxSurvives,
 } from "../schema/compare-types.js";
 import { type Block, type Field, isConfigurable } from "../schema/model.js";
-import { BREAKS_BOTH, BREAKS_NOBODY, BREAKS_PULUMI, type Finding } from "./change.js";
+import { BREAKS_BOTH, BREAKS_NOBODY, BREAKS_PULUMI, type Difference } from "./change.js";
 
 /** A field that both versions have, with the names that a plain bridge gives it. */
 interface Survivor {
@@ -30,7 +30,7 @@ function describe({ kind, nested, type }: Field): string {
 const terraformSurvives = ({ before, after }: Survivor): boolean =>
   referencesSurvive(before.type, after.type) && syntaxSurvives(before, after);
 
-function flip(survivor: Survivor): Finding {
+function flip(survivor: Survivor): Difference {
   const { before, after, oldName, newName } = survivor;
   const widened = holdsMany(after);
   const onlyTheCap = before.kind === after.kind && before.type.kind === after.type.kind;
@@ -50,7 +50,7 @@ function pulumiOutline(field: Field): string {
   return looseOutline(holdsMany(field) ? field.type : itemType(field.type));
 }
 
-function shapeFindings(survivor: Survivor): Finding[] {
+function shapeDifferences(survivor: Survivor): Difference[] {
   const { before, after, oldName, newName } = survivor;
   if (flips(before, after)) return [flip(survivor)];
   const renaming = oldName === newName ? "" : `: ${oldName} becomes ${newName}`;
@@ -64,7 +64,7 @@ function shapeFindings(survivor: Survivor): Finding[] {
 }
 
 /** Limits on a count of items, apart from those that make a field required or flip it. */
-function limitFindings(before: Field, after: Field): Finding[] {
+function limitDifferences(before: Field, after: Field): Difference[] {
   if (!holdsMany(before) || !holdsMany(after)) return [];
   const limits = ({ nested }: Field): [number, number] => [
     Math.max(1, nested?.minItems ?? 0),
@@ -82,7 +82,7 @@ function limitFindings(before: Field, after: Field): Finding[] {
   ];
 }
 
-function usageFinding(before: Field, after: Field): Finding | undefined {
+function usageDifference(before: Field, after: Field): Difference | undefined {
   if (after.required && !before.required) {
     return { change: "now-required", breaks: BREAKS_BOTH, summary: "must now be set" };
   }
@@ -98,47 +98,47 @@ function usageFinding(before: Field, after: Field): Finding | undefined {
   return undefined;
 }
 
-export function deprecationFindings(before: string | undefined, after: string | undefined): Finding[] {
+export function deprecationDifferences(before: string | undefined, after: string | undefined): Difference[] {
   if (before !== undefined || after === undefined) return [];
   return [
     { change: "deprecated", breaks: BREAKS_NOBODY, summary: after ? `deprecated: ${after}` : "is now deprecated" },
   ];
 }
 
-function flagFindings(before: Field, after: Field): Finding[] {
-  const usage = usageFinding(before, after);
-  const findings = usage ? [usage] : [];
+function flagDifferences(before: Field, after: Field): Difference[] {
+  const usage = usageDifference(before, after);
+  const differences = usage ? [usage] : [];
   if (after.sensitive && !before.sensitive) {
     const summary = "is now secret: a Terraform output that shows it must be marked sensitive";
-    findings.push({ change: "now-sensitive", breaks: { terraform: true, pulumi: false }, summary });
+    differences.push({ change: "now-sensitive", breaks: { terraform: true, pulumi: false }, summary });
   }
   if (before.sensitive && !after.sensitive) {
-    findings.push({ change: "no-longer-sensitive", breaks: BREAKS_NOBODY, summary: "is no longer secret" });
+    differences.push({ change: "no-longer-sensitive", breaks: BREAKS_NOBODY, summary: "is no longer secret" });
   }
   if (after.writeOnly && !before.writeOnly) {
-    findings.push({
+    differences.push({
       change: "now-write-only",
       breaks: BREAKS_BOTH,
       summary: "is no longer stored, and cannot be read",
     });
   }
-  return [...findings, ...deprecationFindings(before.deprecated, after.deprecated)];
+  return [...differences, ...deprecationDifferences(before.deprecated, after.deprecated)];
 }
 
-function addition(field: Field): Finding {
+function addition(field: Field): Difference {
   if (field.required) return { change: "added", breaks: BREAKS_BOTH, summary: `new ${field.kind} that must be set` };
   const summary = `new ${isConfigurable(field) ? "optional" : "read-only"} ${field.kind}`;
   return { change: "added", breaks: BREAKS_NOBODY, summary };
 }
 
-/** What became of one field, and whom that breaks. The fields inside it are judged on their own. */
-export function judgeField({ name, before, after, parents, flagged }: FieldPair): Finding[] {
+/** What became of one field, and whom that breaks. The fields inside it are compared on their own. */
+export function compareField({ name, before, after, parents, flagged }: FieldPair): Difference[] {
   if (!after) return [{ change: "removed", breaks: BREAKS_BOTH, summary: `the ${before?.kind} is gone` }];
   if (!before) return [flagged ? addition(after) : { ...addition(after), summary: "new member" }];
   const [oldName, newName] = [pulumiName(parents.before, name), pulumiName(parents.after, name)];
   return [
-    ...shapeFindings({ before, after, oldName, newName }),
-    ...limitFindings(before, after),
-    ...(flagged ? flagFindings(before, after) : []),
+    ...shapeDifferences({ before, after, oldName, newName }),
+    ...limitDifferences(before, after),
+    ...(flagged ? flagDifferences(before, after) : []),
   ];
 }
