@@ -190,6 +190,22 @@ test("`forget` needs Spandrel in front of the provider", async () => {
   expect(stack.resources()).not.toHaveProperty("audit");
 });
 
+test("a plugin that gives no mapping stops a delete that a rule may be about, and only that", async () => {
+  const stack = await depotStack({ env: { DEPOT_MAPPING: "none" } });
+  await stack.up(() => void server("vault", {}));
+  stack.writes();
+
+  stack.rules("  - { resource: depot_server, then: deny }");
+  const stopped = await gated(stack, ["destroy", "--yes"]);
+  expect(stopped.status).toBe(2);
+  expect(stopped.stderr).toContain("gives no mapping");
+  expect(stack.writes()).toEqual([]);
+
+  writeFileSync(join(stack.dir, "spandrel.yaml"), "include: [spandrel/packs/never-delete-data.yaml]");
+  expect((await gated(stack, ["destroy", "--yes"])).status).toBe(0);
+  expect(stack.writes()).toEqual(["delete vault"]);
+});
+
 test("rules with `change` alone run the program once, unless only the gate can hold them", async () => {
   const stack = await mixedStack(
     toolPath("pulumi"),

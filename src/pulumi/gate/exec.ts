@@ -8,7 +8,7 @@ import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
-import { type Command, runAttached } from "../../terraform/exec/run.js";
+import { type Command, runAttached, wasSignalled } from "../../terraform/exec/run.js";
 import { previewOf, readEvents } from "../preview/events.js";
 import { orRefusal, Plugins, pulumiProjectDir } from "../preview/plugins.js";
 import { isObject, packageOf, type State } from "../preview/preview.js";
@@ -42,9 +42,9 @@ function hasUnwatched(dir: string, rules: readonly Rule[], stored: readonly Stat
 async function runUngated(run: Run, stored: readonly State[]): Promise<number> {
   const log = eventLogOf(run, run.flags, "run");
   const status = await runPulumi(run, run.operation, log.flags);
-  if (status !== 0 || !log.path) return status;
+  if (!log.path || wasSignalled()) return status;
   const checked = await orRefusal(checkEvents(run, await readEvents(log.path), stored));
-  if (!(checked instanceof UserError)) showSummary(checked.report);
+  if (!(checked instanceof UserError)) showSummary(checked.report, status);
   return status;
 }
 

@@ -82,9 +82,9 @@ async function reportAfterFailure(run: Run, failed: Events, stored: readonly Sta
 async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> {
   const kind = run.operation === "up" ? "update" : "destroy";
   for (;;) {
-    const answer = (await readLine(`Do you want to perform this ${kind}? (yes, no, details) `))?.trim().toLowerCase();
-    if (answer === "yes" || answer === "y") return true;
-    if (answer !== "details" && answer !== "d") break;
+    const reply = (await readLine(`Do you want to perform this ${kind}? (yes, no, details) `))?.trim().toLowerCase();
+    if (reply === "yes" || reply === "y") return true;
+    if (reply !== "details" && reply !== "d") break;
     await runAttached({ ...run.command, args: ["replay-events", kind, log ?? "", "--preview", "--diff"] });
   }
   if (!wasSignalled()) print(`confirmation declined, not proceeding with the ${kind}`);
@@ -118,7 +118,7 @@ async function carryOut(run: Run, report: Report): Promise<number> {
     note(DID_LESS);
     status = EXIT.success;
   }
-  showSummary(report, status === 0 ? "" : "The run failed, so some of this may not have happened yet. ");
+  showSummary(report, status);
   return status;
 }
 

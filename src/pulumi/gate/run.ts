@@ -65,7 +65,9 @@ export async function checkEvents(run: Run, events: Events, stored: readonly Sta
   return { preview, report: { ...report, warnings: [...linted, ...report.warnings] } };
 }
 
-export function showSummary(report: Report, preface = ""): void {
+/** `status` is that of the run which the report is about. */
+export function showSummary(report: Report, status = 0): void {
+  const preface = status === 0 ? "" : "The run failed, so some of this may not have happened yet. ";
   const summary = renderSummary(report, "pulumi");
   if (summary) note(`\n${preface}${summary}`);
 }

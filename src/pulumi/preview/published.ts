@@ -55,17 +55,18 @@ export function withMapping(
   const pkg = packageOf(state.type);
   const { address } = resource.change;
   const stopping = rules.filter((rule) => couldStop(rule, resource, allowed));
-  if (mapping instanceof UserError) {
+  if (mapping instanceof UserError || (!mapping.types.has(state.type) && isFromTerraform(state))) {
+    const cause = mapping instanceof UserError ? mapping.message : `its mapping lacks ${state.type}.`;
     const rule = stopping.find((each) => mayMeanPackage(each, pkg));
     if (rule) {
       throw new UserError(
         `${cite(rule)} is in Terraform's names, and may be about ${address}. The plugin ${pkg} must say which ` +
-          `Terraform type that is, and cannot: ${mapping.message}\n` +
+          `Terraform type that is, and cannot: ${cause}\n` +
           "  Run this in the project's folder with the plugin installed, or name the resource by its Pulumi token in the rule.",
       );
     }
     const isInDoubt = stopping.length > 0 && (isFromTerraform(state) || pkg.endsWith("-native"));
-    const warning = `rules in Terraform's names were not held against the resources of ${pkg}, as none names it and its plugin cannot be asked: ${mapping.message}`;
+    const warning = `rules in Terraform's names were not held against the resources of ${pkg}, as none names it and its plugin does not give their types: ${cause}`;
     return isInDoubt ? { resource, warning } : { resource };
   }
   const change = { ...resource.change, stage: "check" } as const;
