@@ -42,15 +42,28 @@ export interface NamedPackage {
 
 export type FunctionMember = NonNullable<ReturnType<Package["functions"]["get"]>>;
 
+/** Where a type is used: `Member/field`, or `Type.field` inside another type. It is the key of a lock's `types`. */
+type Place = string;
+
+/** Whatever has slots: a member or a type. */
+interface Owner {
+  /** The start of each slot's place. */
+  readonly prefix: string;
+  readonly into: Map<string, NamedType>;
+  /** The first type of each structure in the same member. */
+  readonly seen: Map<ObjectShape, NamedType>;
+  /** The types that its fields had before an upgrade. */
+  readonly before: Scope["nested"] | undefined;
+}
+
 /** A field that holds objects and waits for their type. */
 interface Slot {
-  readonly into: Map<string, NamedType>;
+  readonly owner: Owner;
   readonly key: string;
+  /** The name that its path gives. */
   readonly name: string;
   readonly shape: Shape;
   readonly bare: boolean;
-  /** The first type of each structure in the same member. */
-  readonly seen: Map<ObjectShape, NamedType>;
 }
 
 /**
@@ -62,10 +75,10 @@ function segment({ field, firstCount }: Property): string {
   return pascalCase(`x_${name}`).slice(1) || "Field";
 }
 
-function slotsOf(name: string, shape: ObjectShape, into: Slot["into"], seen: Slot["seen"]): Slot[] {
+function slotsOf(name: string, shape: ObjectShape, owner: Owner): Slot[] {
   return [...shape.forms].flatMap(([key, [form]]) => {
     if (!form || !objectIn(form.shape)) return [];
-    return { into, key, name: name + segment(form), shape: form.shape, bare: !form.field.nested, seen };
+    return { owner, key, name: name + segment(form), shape: form.shape, bare: !form.field.nested };
   });
 }
 
@@ -78,35 +91,70 @@ function claimsOf(name: string, shape: Shape): string[] {
   return suffixes.map((suffix) => (name + suffix).toLowerCase());
 }
 
-/** Names level by level, so that the shallower of two types with one name keeps it. */
-function nameSlots(roots: readonly Slot[], reserved: ReadonlySet<string>): NamedType[] {
-  const types = new Map<string, NamedType>();
-  const claimed = new Set<string>();
-  let level = roots;
-  for (let depth = 1; level.length > 0; depth++) {
-    level = level.flatMap((slot) => {
-      const shape = objectIn(slot.shape);
-      if (!shape) return [];
-      const namesake = types.get(slot.name);
-      let type = namesake?.shape === shape ? namesake : depth > OWN_NAME_DEPTH ? slot.seen.get(shape) : undefined;
-      let below: Slot[] = [];
-      if (!type) {
-        const name = firstFree(
-          [slot.name, `${slot.name}Type`],
-          (candidate) => reserved.has(candidate) || claimsOf(candidate, slot.shape).some((claim) => claimed.has(claim)),
-        );
-        for (const claim of claimsOf(name, slot.shape)) claimed.add(claim);
-        const nested = new Map<string, NamedType>();
-        type = { name, shape, nested, bare: slot.bare };
-        types.set(name, type);
-        below = slotsOf(slot.name, shape, nested, slot.seen);
-      }
-      if (!slot.seen.has(shape)) slot.seen.set(shape, type);
-      slot.into.set(slot.key, type);
-      return below;
-    });
+/** What an upgrade does to the names of types. */
+export interface KeptTypes {
+  /** For the lock: each place whose type is not named as the new schema alone would have it. */
+  readonly types: Record<Place, string>;
+  /** The places that shared a type with others, and no longer have the same structure. */
+  readonly split: { readonly place: Place; readonly from: string; readonly to: string }[];
+}
+
+/** Gives the slots their types. One lasts for one package. */
+class Namer {
+  readonly types = new Map<string, NamedType>();
+  readonly kept: KeptTypes = { types: {}, split: [] };
+  readonly #claimed = new Set<string>();
+  readonly #oldClaims: ReadonlySet<string>;
+
+  constructor(
+    readonly reserved: ReadonlySet<string>,
+    readonly locked: Readonly<Record<Place, string>>,
+    oldTypes: readonly NamedType[],
+  ) {
+    this.#oldClaims = new Set(oldTypes.flatMap(({ name, shape }) => claimsOf(name, shape)));
   }
-  return [...types.values()];
+
+  /** Level by level, so that the shallower of two types with one name keeps it. */
+  nameAll(roots: readonly Slot[]): void {
+    for (let level = roots, depth = 1; level.length > 0; depth++)
+      level = level.flatMap((slot) => this.#fill(slot, depth));
+  }
+
+  /** Returns the slots of the type, if it is a new one. */
+  #fill(slot: Slot, depth: number): Slot[] {
+    const shape = objectIn(slot.shape);
+    if (!shape) return [];
+    const { prefix, into, seen, before } = slot.owner;
+    const [place, was] = [prefix + slot.key, before?.get(slot.key)];
+    const name = this.#choose(slot, shape, depth, was?.name ?? this.locked[place]);
+    if (was && was.name !== name) this.kept.split.push({ place, from: was.name, to: name });
+
+    const known = this.types.get(name);
+    const nested = new Map<string, NamedType>();
+    const type = known ?? { name, shape, nested, bare: slot.bare };
+    if (!seen.has(shape)) seen.set(shape, type);
+    into.set(slot.key, type);
+    if (known) return [];
+    this.types.set(name, type);
+    for (const claim of claimsOf(name, slot.shape)) this.#claimed.add(claim);
+    return slotsOf(slot.name, shape, { prefix: `${name}.`, into: nested, seen, before: was?.nested });
+  }
+
+  /** Every departure from the plain name is noted, so that the lock alone leads to the same choices again. */
+  #choose({ owner, key, name: own, shape: outer }: Slot, shape: ObjectShape, depth: number, wanted?: string): string {
+    const clashes = (claims: ReadonlySet<string>, name: string): boolean =>
+      claimsOf(name, outer).some((claim) => claims.has(claim));
+    const isTaken = (name: string): boolean => this.reserved.has(name) || clashes(this.#claimed, name);
+    const isSame = (name: string): boolean => this.types.get(name)?.shape === shape;
+    const shared = isSame(own) ? own : depth > OWN_NAME_DEPTH ? owner.seen.get(shape)?.name : undefined;
+    const plain = shared ?? firstFree([own, `${own}Type`], isTaken);
+    const name =
+      wanted !== undefined && (isSame(wanted) || !isTaken(wanted))
+        ? wanted
+        : (shared ?? firstFree([own, `${own}Type`], (each) => isTaken(each) || clashes(this.#oldClaims, each)));
+    if (name !== plain) this.kept.types[owner.prefix + key] = name;
+    return name;
+  }
 }
 
 /** The names that every SDK gives to the parts of a function. */
@@ -116,20 +164,33 @@ function reservedNames({ dataSources, functions }: Package): Set<string> {
   return new Set(["ProviderArgs", ...names.flatMap((name) => suffixes.map((suffix) => name + suffix))]);
 }
 
-/** Decides the names of nested types, for the package schema and the SDK alike. */
-export function nameTypes(pkg: Package): NamedPackage {
+function scopesOf({ provider, resources, dataSources, functions }: NamedPackage): Scope[] {
+  const members = [...resources, ...dataSources].map(([, scope]) => scope);
+  return [provider, ...members, ...functions.flatMap(([, scope]) => [scope, scope.result])];
+}
+
+function namePackage(pkg: Package, old?: NamedPackage): NamedPackage & { readonly kept: KeptTypes } {
   const slots: Slot[] = [];
+  // A resource `GetX` may stand beside a data source `getX`, so each name has a list.
+  const oldScopes = new Map<string, Scope[]>();
+  for (const scope of old ? scopesOf(old) : [])
+    oldScopes.set(scope.name, [...(oldScopes.get(scope.name) ?? []), scope]);
+  function ownerOf(name: string, into: Owner["into"]): Owner {
+    return { prefix: `${name}/`, into, seen: new Map(), before: oldScopes.get(name)?.shift()?.nested };
+  }
   const listed = <S>(members: ReadonlyMap<string, Member<S>>) => [...members.values()].filter((one) => one.listed);
 
   function objectScope(name: string, shape: ObjectShape): ObjectScope {
     const nested = new Map<string, NamedType>();
-    slots.push(...slotsOf(name, shape, nested, new Map()));
+    slots.push(...slotsOf(name, shape, ownerOf(name, nested)));
     return { name, shape, nested };
   }
 
   function valueScope(name: string, values: readonly (readonly [key: string, name: string, shape: Shape])[]): Scope {
     const into = new Map<string, NamedType>();
-    slots.push(...values.map(([key, name, shape]) => ({ into, key, name, shape, bare: true, seen: new Map() })));
+    const owner = ownerOf(name, into);
+    for (const [key, name, shape] of values)
+      slots.push({ owner: { ...owner, seen: new Map() }, key, name, shape, bare: true });
     return { name, nested: into };
   }
 
@@ -144,11 +205,31 @@ export function nameTypes(pkg: Package): NamedPackage {
   }
 
   const scoped = (member: Member<ObjectShape>) => [member, objectScope(upperFirst(member.name), member.shape)] as const;
-  return {
+  const members = {
     provider: objectScope("Provider", pkg.config),
     resources: listed(pkg.resources).map(scoped),
     dataSources: listed(pkg.dataSources).map(scoped),
     functions: listed(pkg.functions).map((member) => [member, functionScope(member)] as const),
-    types: nameSlots(slots, reservedNames(pkg)),
   };
+  const namer = new Namer(reservedNames(pkg), pkg.typeNames ?? {}, old?.types ?? []);
+  namer.nameAll(slots);
+  return { ...members, types: [...namer.types.values()], kept: namer.kept };
+}
+
+/** Decides the names of nested types, for the package schema and the SDK alike. */
+export const nameTypes = (pkg: Package): NamedPackage => namePackage(pkg);
+
+/** The names to lock so that each nested type of `old` keeps its own. `next` has no locked type names yet. */
+export const keepTypeNames = (old: Package, next: Package): KeptTypes => namePackage(next, nameTypes(old)).kept;
+
+const MOST_SPLITS_SHOWN = 20;
+
+/** What an upgrade says of the places that could not keep their type's name. */
+export function splitWarning(pkg: string, split: KeptTypes["split"]): string {
+  const lines = split.slice(0, MOST_SPLITS_SHOWN).map(({ place, from, to }) => `\n  ${place}: ${from} becomes ${to}`);
+  const more = split.length > lines.length ? `\n  and ${split.length - lines.length} more` : "";
+  return (
+    `some fields of ${pkg} shared a type with others, and now differ from them. The old types stay, ` +
+    `but a program that names one for such a field may need the new name:${lines.join("")}${more}`
+  );
 }
