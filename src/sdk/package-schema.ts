@@ -1,6 +1,8 @@
 import { RESULT } from "../projection/function-shape.js";
 import type { Member, Package } from "../projection/package.js";
 import type { ObjectShape, Property, Shape } from "../projection/shape.js";
+import { hasTerraformId, TERRAFORM_ID } from "../projection/terraform-id.js";
+import { type MemberKind, memberHover, propertyHover, providerHover, TERRAFORM_ID_HOVER } from "./hover.js";
 import {
   deprecation,
   inputsOf,
@@ -52,7 +54,12 @@ function typeSpec(pkg: string, shape: Shape, named: NamedType | undefined): obje
   }
 }
 
-function notes({ description, deprecated }: { description: string; deprecated: string | undefined }): object {
+interface Notes {
+  readonly description: string;
+  readonly deprecated: string | undefined;
+}
+
+function notes({ description, deprecated }: Notes): object {
   const deprecationMessage = deprecation(deprecated);
   return { ...(description && { description }), ...(deprecationMessage && { deprecationMessage }) };
 }
@@ -67,14 +74,19 @@ function propertySpecs(pkg: string, scope: Scope, properties: readonly Property[
       property.name,
       {
         ...typeSpec(pkg, property.shape, scope.nested.get(property.field.name)),
-        ...notes({ description: property.field.description, deprecated: property.deprecated }),
+        ...notes({ description: propertyHover(property), deprecated: property.deprecated }),
         ...(isSecret(property) && { secret: true }),
       },
     ]),
   );
 }
 
-function objectSpec(pkg: string, scope: Scope, properties: Property[], required: (one: Property) => boolean): object {
+function objectSpec(
+  pkg: string,
+  scope: Scope,
+  properties: Property[],
+  required: (one: Property) => boolean,
+): { type: "object"; properties: object } {
   return {
     type: "object",
     properties: propertySpecs(pkg, scope, properties),
@@ -82,9 +94,9 @@ function objectSpec(pkg: string, scope: Scope, properties: Property[], required:
   };
 }
 
-function providerSpec(pkg: string, scope: ObjectScope): object {
+function providerSpec(pkg: string, scope: ObjectScope, description: string): object {
   return {
-    description: scope.shape.block.description || `The provider type for the ${pkg} package.`,
+    description,
     ...objectSpec(pkg, scope, providerOutputsOf(scope.shape), () => false),
     inputProperties: propertySpecs(pkg, scope, inputsOf(scope.shape)),
     ...listing("requiredInputs", inputsOf(scope.shape).filter(isRequired)),
@@ -92,9 +104,11 @@ function providerSpec(pkg: string, scope: ObjectScope): object {
 }
 
 function resourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scope): object {
+  const outputs = objectSpec(pkg, scope, outputsOf(shape), isAlwaysSet);
+  const id = hasTerraformId(shape) && { [TERRAFORM_ID]: { type: "string", description: TERRAFORM_ID_HOVER } };
   return {
-    ...notes(shape.block),
-    ...objectSpec(pkg, scope, outputsOf(shape), isAlwaysSet),
+    ...outputs,
+    properties: { ...outputs.properties, ...id },
     inputProperties: propertySpecs(pkg, scope, inputsOf(shape)),
     ...listing("requiredInputs", inputsOf(shape).filter(isRequired)),
     stateInputs: objectSpec(pkg, scope, propertiesOf(shape), () => false),
@@ -104,7 +118,6 @@ function resourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scope)
 function dataSourceSpec(pkg: string, { shape }: Member<ObjectShape>, scope: Scope): object {
   const inputs = inputsOf(shape);
   return {
-    ...notes(shape.block),
     ...(inputs.length > 0 && { inputs: objectSpec(pkg, scope, inputs, isRequired) }),
     outputs: objectSpec(pkg, scope, outputsOf(shape), isAlwaysSet),
   };
@@ -127,7 +140,6 @@ function functionSpec(pkg: string, { shape }: FunctionMember, scope: FunctionSco
   const wrapped = { type: "object", properties: { [RESULT]: result }, required: [RESULT] };
   const value = style === "positional" ? result : wrapped;
   return {
-    ...notes(shape.schema),
     ...(args.length > 0 && { inputs: { type: "object", properties: Object.fromEntries(properties), ...required } }),
     ...(style === "positional" && listing("multiArgumentInputs", args)),
     outputs: returns.kind === "object" ? objectSpec(pkg, scope.result, outputsOf(returns), () => true) : value,
@@ -189,6 +201,8 @@ export function packageSchema(pkg: Package, style: FunctionStyle = "named"): Pac
     ),
     ...functions.flatMap(([, scope]) => [...scope.nested.values()]),
   ]);
+  const about = (kind: MemberKind, member: Member<unknown>, { description, deprecated }: Notes): object =>
+    notes({ description: memberHover(pkg, kind, member, description), deprecated });
   return {
     name,
     version,
@@ -196,11 +210,22 @@ export function packageSchema(pkg: Package, style: FunctionStyle = "named"): Pac
     meta: { moduleFormat: "(.*)(?:/[^/]*)" },
     language: languages(pkg),
     config: { variables: propertySpecs(name, provider, inputsOf(pkg.config)) },
-    provider: providerSpec(name, provider),
-    resources: Object.fromEntries(resources.map(([one, scope]) => [one.token, resourceSpec(name, one, scope)])),
+    provider: providerSpec(name, provider, providerHover(pkg, `The provider type for the ${name} package.`)),
+    resources: Object.fromEntries(
+      resources.map(([one, scope]) => [
+        one.token,
+        { ...about("resource", one, one.shape.block), ...resourceSpec(name, one, scope) },
+      ]),
+    ),
     functions: Object.fromEntries([
-      ...dataSources.map(([one, scope]) => [one.token, dataSourceSpec(name, one, scope)]),
-      ...functions.map(([one, scope]) => [one.token, functionSpec(name, one, scope, style)]),
+      ...dataSources.map(([one, scope]) => [
+        one.token,
+        { ...about("data source", one, one.shape.block), ...dataSourceSpec(name, one, scope) },
+      ]),
+      ...functions.map(([one, scope]) => [
+        one.token,
+        { ...about("function", one, one.shape.schema), ...functionSpec(name, one, scope, style) },
+      ]),
     ]),
     types: Object.fromEntries(types.map((type) => [typeToken(name, type), nestedSpec(name, type, inputTypes)])),
   };

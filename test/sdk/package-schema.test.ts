@@ -58,7 +58,7 @@ test("secrets, deprecations and `only` show in the schema and the SDK", () => {
   expect(inputProperties).toMatchObject({ password: { secret: true }, tokenWo: { secret: true } });
   expect(properties).not.toHaveProperty("tokenWo");
   expect(properties.old.deprecationMessage).toBeTruthy();
-  expect(nodeSdk(pkg).get("index.d.ts")).toMatch(/@deprecated .*\n {2}readonly old:/);
+  expect(nodeSdk(pkg).get("index.d.ts")).toMatch(/@deprecated .*\n {3}\*\/\n {2}readonly old:/);
   expect(nodeSdk(pkg).get("index.js")).not.toContain("ThingRule");
 });
 

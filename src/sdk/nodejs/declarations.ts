@@ -1,3 +1,5 @@
+import type { Package } from "../../projection/package.js";
+import { memberHover, providerHover } from "../hover.js";
 import { inputsOf, isAlwaysSetIn, isRequired, outputsOf, propertiesOf, typesOf, withNested } from "../properties.js";
 import type { NamedPackage, NamedType, ObjectScope } from "../type-names.js";
 import type { Exports } from "./exports.js";
@@ -26,14 +28,37 @@ import * as inputs from "${root}/types/input";
 import * as outputs from "${root}/types/output";
 `;
 
-function index({ provider, resources, dataSources, functions }: NamedPackage, names: Exports): string {
+function index(pkg: Package, { provider, resources, dataSources, functions }: NamedPackage, names: Exports): string {
   return [
     `${imports(".")}import config = require("./config");\nimport * as types from "./types";\nexport { config, types };\n`,
     OUTPUT_OPTIONS_DECLARATION,
-    providerDeclaration(provider, names.ofClass("Provider")),
-    ...resources.map(([{ name }, scope]) => resourceDeclaration(scope, names.ofClass(name))),
-    ...dataSources.map(([{ name }, scope]) => dataSourceDeclaration(scope, names.ofFunction(name))),
-    ...functions.map(([member, scope]) => functionDeclaration(member, scope, names.ofFunction(member.name))),
+    providerDeclaration(
+      provider,
+      names.ofClass("Provider"),
+      providerHover(pkg, "A provider with settings of its own, for the `provider` option."),
+    ),
+    ...resources.map(([one, scope]) =>
+      resourceDeclaration(
+        scope,
+        names.ofClass(one.name),
+        memberHover(pkg, "resource", one, one.shape.block.description),
+      ),
+    ),
+    ...dataSources.map(([one, scope]) =>
+      dataSourceDeclaration(
+        scope,
+        names.ofFunction(one.name),
+        memberHover(pkg, "data source", one, one.shape.block.description),
+      ),
+    ),
+    ...functions.map(([one, scope]) =>
+      functionDeclaration(
+        one,
+        scope,
+        names.ofFunction(one.name),
+        memberHover(pkg, "function", one, one.shape.schema.description),
+      ),
+    ),
   ].join("\n");
 }
 
@@ -73,11 +98,11 @@ const numeric = (text: string): string =>
   `${HEADER}/** A number, or its digits as a string where a double cannot hold them. */\nexport type Numeric = number | ${text};\n`;
 
 /** The .d.ts files of an SDK. */
-export function declarationFiles(named: NamedPackage, names: Exports): [string, string][] {
+export function declarationFiles(pkg: Package, named: NamedPackage, names: Exports): [string, string][] {
   // Pulumi falls back to TypeScript 3.8, which cannot parse a template literal type.
   const numbers = { types: "index.d.ts", typesVersions: { "<4.1": { "index.d.ts": ["legacy.d.ts"] } } };
   return [
-    ["index.d.ts", index(named, names)],
+    ["index.d.ts", index(pkg, named, names)],
     ["config/index.d.ts", config(named.provider)],
     [
       "types/index.d.ts",

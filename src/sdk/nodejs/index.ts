@@ -98,6 +98,6 @@ export function nodeSdk(pkg: Package): Map<string, string> {
     ["types/input.js", SCRIPT],
     ["types/output.js", SCRIPT],
     ...memberFiles(pkg, named),
-    ...declarationFiles(named, names),
+    ...declarationFiles(pkg, named, names),
   ]);
 }

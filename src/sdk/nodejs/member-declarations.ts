@@ -1,6 +1,8 @@
 import { RESULT } from "../../projection/function-shape.js";
 import { firstFree } from "../../projection/names.js";
 import type { Property } from "../../projection/shape.js";
+import { hasTerraformId, TERRAFORM_ID } from "../../projection/terraform-id.js";
+import { TERRAFORM_ID_HOVER } from "../hover.js";
 import {
   inputsOf,
   isAlwaysSet,
@@ -41,28 +43,29 @@ function outputFields(scope: Scope, properties: readonly Property[], members: re
   return fields.join("");
 }
 
+const TERRAFORM_ID_FIELD = `${docComment("  ", TERRAFORM_ID_HOVER)}  readonly ${TERRAFORM_ID}: pulumi.Output<string | undefined>;\n`;
+
 const argsParameter = (type: string, inputs: readonly Property[]): string =>
   `args${inputs.some(isRequired) ? "" : "?"}: ${type}`;
 
-export function resourceDeclaration(scope: ObjectScope, { args, state }: ClassNames): string {
+export function resourceDeclaration(scope: ObjectScope, { args, state }: ClassNames, hover: string): string {
   const { name, shape } = scope;
   const inputs = inputsOf(shape);
-  return `${docComment("", shape.block.description, shape.block.deprecated)}export declare class ${name} extends pulumi.CustomResource {
+  return `${docComment("", hover, shape.block.deprecated)}export declare class ${name} extends pulumi.CustomResource {
   /** Reads an existing object by its ID, without managing it. */
   static get(name: string, id: pulumi.Input<pulumi.ID>, state?: ${state}, opts?: pulumi.CustomResourceOptions): ${name};
   static isInstance(obj: any): obj is ${name};
-${outputFields(scope, outputsOf(shape), CLASS_MEMBERS)}\
+${outputFields(scope, outputsOf(shape), CLASS_MEMBERS)}${hasTerraformId(shape) ? TERRAFORM_ID_FIELD : ""}\
   constructor(name: string, ${argsParameter(args, inputs)}, opts?: pulumi.CustomResourceOptions);
 }
 ${interfaceText(args, INPUT, scope, inputs, isRequired)}\
 ${interfaceText(state, INPUT, scope, propertiesOf(shape), () => false)}`;
 }
 
-export function providerDeclaration(scope: ObjectScope, { args }: ClassNames): string {
+export function providerDeclaration(scope: ObjectScope, { args }: ClassNames, hover: string): string {
   const inputs = inputsOf(scope.shape);
   const outputs = providerOutputsOf(scope.shape).filter(({ name }) => name !== "id" && name !== "urn");
-  const text = scope.shape.block.description || "A provider with settings of its own, for the `provider` option.";
-  return `${docComment("", text)}export declare class Provider extends pulumi.ProviderResource {
+  return `${docComment("", hover)}export declare class Provider extends pulumi.ProviderResource {
   static isInstance(obj: any): obj is Provider;
 ${outputFields(scope, outputs, PROVIDER_MEMBERS)}\
   constructor(name: string, ${argsParameter(args, inputs)}, opts?: pulumi.ResourceOptions);
@@ -92,7 +95,7 @@ function bothForms(
   );
 }
 
-export function dataSourceDeclaration(scope: ObjectScope, names: FunctionNames): string {
+export function dataSourceDeclaration(scope: ObjectScope, names: FunctionNames, hover: string): string {
   const { shape } = scope;
   const inputs = inputsOf(shape);
   const parameters = (dialect: Dialect): string[] => {
@@ -100,7 +103,7 @@ export function dataSourceDeclaration(scope: ObjectScope, names: FunctionNames):
     return inputs.length > 0 ? [args] : [];
   };
   const parts = [
-    bothForms(docComment("", shape.block.description, shape.block.deprecated), names, parameters, names.result),
+    bothForms(docComment("", hover, shape.block.deprecated), names, parameters, names.result),
     interfaceText(names.result, OUTPUT, scope, outputsOf(shape), isAlwaysSet),
   ];
   if (inputs.length > 0) {
@@ -112,7 +115,12 @@ export function dataSourceDeclaration(scope: ObjectScope, names: FunctionNames):
   return parts.join("");
 }
 
-export function functionDeclaration({ shape }: FunctionMember, scope: FunctionScope, names: FunctionNames): string {
+export function functionDeclaration(
+  { shape }: FunctionMember,
+  scope: FunctionScope,
+  names: FunctionNames,
+  hover: string,
+): string {
   const taken = new Set(["opts"]);
   const args = shape.args.map((arg) => {
     const label = firstFree([identifier(arg.name)], (candidate) => taken.has(candidate));
@@ -128,7 +136,7 @@ export function functionDeclaration({ shape }: FunctionMember, scope: FunctionSc
   const tags = args
     .filter(({ parameter }) => parameter.description)
     .map(({ label, parameter }) => `@param ${label} ${commentText(parameter.description)}`);
-  const doc = docComment("", shape.schema.description, shape.schema.deprecated, tags);
+  const doc = docComment("", hover, shape.schema.deprecated, tags);
   const { returns } = shape;
   return returns.kind === "object"
     ? bothForms(doc, names, parameters, names.result) +

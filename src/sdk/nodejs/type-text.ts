@@ -1,4 +1,5 @@
 import type { Property, Shape } from "../../projection/shape.js";
+import { propertyHover } from "../hover.js";
 import type { NamedType, Scope } from "../type-names.js";
 import { docComment, key } from "./syntax.js";
 
@@ -50,7 +51,8 @@ export function typeText(dialect: Dialect, shape: Shape, named: NamedType | unde
 export const propertyType = (dialect: Dialect, scope: Scope, { shape, field }: Property): string =>
   typeText(dialect, shape, scope.nested.get(field.name));
 
-export const propertyDoc = ({ field, deprecated }: Property): string => docComment("  ", field.description, deprecated);
+export const propertyDoc = (property: Property): string =>
+  docComment("  ", propertyHover(property), property.deprecated);
 
 function memberText(dialect: Dialect, scope: Scope, property: Property, required: (one: Property) => boolean): string {
   const { name } = property;
