@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, 
 import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { bundle } from "./bundle.mjs";
 import { notices } from "./notices.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -41,30 +41,21 @@ function declare(from, to) {
 execFileSync(process.execPath, ["node_modules/@bufbuild/buf/bin/buf", "generate"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
 
-const packNames = readdirSync("packs").filter((name) => name.endsWith(".yaml"));
-const packs = Object.fromEntries(packNames.map((name) => [name, readFileSync(`packs/${name}`, "utf8")]));
-
 // A bundle starts several times faster than the module tree, and Pulumi starts a plugin for every provider.
-const { metafile } = await build({
+const inputs = await bundle({
   // The code finds its neighbours by its own path, so every output lies directly in dist/.
   entryPoints: {
     ...Object.fromEntries(readdirSync("src/bin").map((file) => [basename(file, ".ts"), `src/bin/${file}`])),
     api: "src/api/index.ts",
   },
   outdir: "dist",
-  bundle: true,
   splitting: true,
   format: "esm",
-  platform: "node",
-  target: "node20",
   alias: { openpgp: "./openpgp.mjs" },
   external: ["./openpgp.mjs"],
-  define: { BUNDLED_PACKS: JSON.stringify(packs) },
-  metafile: true,
-  logLevel: "warning",
   banner: { js: COMMONJS_GLOBALS },
 });
 declare("src/api", "dist/types");
 copyFileSync(OPENPGP, "dist/openpgp.mjs");
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(PREAMBLE, [...Object.keys(metafile.inputs), OPENPGP]));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(PREAMBLE, [...inputs, OPENPGP]));
 chmodSync("dist/cli.js", 0o755);

@@ -3,4 +3,4 @@ import { parameterizedPlugin } from "../pulumi/bridge/parameterized.js";
 import { engineAddress, serve } from "../pulumi/protocol/serve.js";
 
 const { server, backend } = parameterizedPlugin(process.cwd(), engineAddress(process.argv.slice(4)));
-await serve(server, backend);
+void serve(server, backend);

@@ -8,4 +8,4 @@ import { engineAddress, providerServer, serve } from "../pulumi/protocol/serve.j
 const [folder = ".", name = "", ...engineArgs] = process.argv.slice(2);
 const projectDir = resolve(folder);
 const session = new Session(projectDir, loadInstalled(projectDir, name), engineAddress(engineArgs));
-await serve(providerServer(providerService(session)), session);
+void serve(providerServer(providerService(session)), session);

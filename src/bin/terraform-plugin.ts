@@ -3,12 +3,13 @@ import { describeFailure } from "../errors/user-error.js";
 import { serve } from "../terraform/proxy/serve.js";
 
 const [folder = "", source = ""] = process.argv.slice(2);
-try {
-  process.stdout.write(`${await serve(folder, source)}\n`);
-} catch (error) {
-  // Of a provider that does not start, the engine shows the first line of stdout.
-  const line = describeFailure(error)
-    .replaceAll(/\s*\n\s*/g, " ")
-    .replaceAll("|", "/");
-  process.stdout.write(`Spandrel: ${line}\n`, () => process.exit(2));
-}
+serve(folder, source).then(
+  (handshake) => process.stdout.write(`${handshake}\n`),
+  (error: unknown) => {
+    // Of a provider that does not start, the engine shows the first line of stdout.
+    const line = describeFailure(error)
+      .replaceAll(/\s*\n\s*/g, " ")
+      .replaceAll("|", "/");
+    process.stdout.write(`Spandrel: ${line}\n`, () => process.exit(2));
+  },
+);

@@ -3,4 +3,4 @@ import { resolve } from "node:path";
 import { serveWrapper } from "../pulumi/wrap/serve.js";
 
 const [folder = ".", subject = "", ...engineArgs] = process.argv.slice(2);
-await serveWrapper(resolve(folder), subject, engineArgs);
+void serveWrapper(resolve(folder), subject, engineArgs);

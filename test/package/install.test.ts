@@ -8,7 +8,7 @@ import { startServer } from "../support/registry-server.js";
 import { ROOT, TEST_ENV } from "../support/tools.js";
 
 const PROJECT = "my project (new)";
-const NOT_CLONED = /^(\.git|\.tools|dist|src\/gen)$|node_modules$/;
+const NOT_CLONED = /^(\.git|\.tools|dist|build|src\/gen)$|node_modules$/;
 
 async function succeeds(...args: Parameters<typeof run>) {
   const { status, stdout, stderr } = await run(...args);

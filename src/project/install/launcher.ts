@@ -1,9 +1,9 @@
 import { isAbsolute, posix, relative, sep } from "node:path";
-import { type Entry, selfCommand } from "../../distribution/self-command.js";
+import { type Entry, isSingleExecutable, selfCommand } from "../../distribution/self-command.js";
 import type { Change } from "../files/changes.js";
 import { LOCAL_FOLDER } from "../files/layout.js";
 
-/** A plugin that runs `node SCRIPT PROJECT_DIR NAME`, followed by the engine's arguments. */
+/** A plugin that runs Spandrel with `SCRIPT PROJECT_DIR NAME`, followed by the engine's arguments. */
 export interface Launcher {
   readonly projectDir: string;
   /** Relative to the project, with forward slashes. */
@@ -12,6 +12,7 @@ export interface Launcher {
   readonly name: string;
   /** Passed in place of the name. It must need no quotes. */
   readonly subject?: string;
+  /** From `bundled`: a file for Node.js, or an option of the single executable. */
   readonly script: string;
   /** The command that writes this launcher again. */
   readonly remedy: string;
@@ -35,8 +36,13 @@ const upFrom = (folder: string): string => posix.relative(`/${folder}`, "/");
 
 export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
+/** The file that is Spandrel, and is missed if Spandrel moves. */
+const ownFile = (script: string): string => (isSingleExecutable ? process.execPath : script);
+
 function shellScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
-  const inside = withinProject(projectDir, script);
+  const inside = withinProject(projectDir, ownFile(script));
+  const node = shellQuoted(process.execPath);
+  const findNode = `node=${node}\n[ -x "$node" ] || node=$(command -v node) || moved Node.js ${node}\n`;
   return `#!/bin/sh
 # Written by Spandrel for this machine.
 moved() {
@@ -45,11 +51,9 @@ moved() {
 }
 case $0 in */*) here=\${0%/*} ;; *) here=. ;; esac
 project=$(CDPATH= cd -- "$here/${upFrom(folder)}" && pwd) || exit 2
-script=${inside === undefined ? shellQuoted(script) : `"$project"/${shellQuoted(inside)}`}
-node=${shellQuoted(process.execPath)}
-[ -x "$node" ] || node=$(command -v node) || moved Node.js ${shellQuoted(process.execPath)}
-[ -f "$script" ] || moved Spandrel "$script"
-exec "$node" "$script" "$project" ${subject} "$@"
+script=${inside === undefined ? shellQuoted(ownFile(script)) : `"$project"/${shellQuoted(inside)}`}
+${isSingleExecutable ? "" : findNode}[ -f "$script" ] || moved Spandrel "$script"
+exec ${isSingleExecutable ? `"$script" ${script}` : '"$node" "$script"'} "$project" ${subject} "$@"
 `;
 }
 
@@ -58,18 +62,20 @@ exec "$node" "$script" "$project" ${subject} "$@"
 // Ctrl-Break would leave cmd.exe waiting at "Terminate batch job".
 function batchScript({ projectDir, folder, name, subject = name, script, remedy }: Launcher): string {
   const literal = (text: string): string => text.replaceAll("%", "%%");
-  const inside = withinProject(projectDir, script)?.replaceAll("/", "\\");
+  const inside = withinProject(projectDir, ownFile(script))?.replaceAll("/", "\\");
   const ascii = /^[ -~]*$/.test((inside ?? script) + process.execPath);
+  const findNode = `set "spandrel_node=${literal(process.execPath)}"
+if not exist "%spandrel_node%" for %%N in (node.exe) do if not "%%~$PATH:N"=="" set "spandrel_node=%%~$PATH:N"
+if not exist "%spandrel_node%" goto no_node
+`;
+  const command = isSingleExecutable ? `"%spandrel_script%" ${script}` : '"%spandrel_node%" "%spandrel_script%"';
   return `@echo off
 rem Written by Spandrel for this machine.
 setlocal DisableDelayedExpansion
 ${ascii ? "" : "chcp 65001 >nul\n"}for %%D in ("%~dp0${upFrom(folder).replaceAll("/", "\\")}") do set "spandrel_project=%%~fD"
-set "spandrel_script=${inside === undefined ? literal(script) : `%spandrel_project%\\${literal(inside)}`}"
-set "spandrel_node=${literal(process.execPath)}"
-if not exist "%spandrel_node%" for %%N in (node.exe) do if not "%%~$PATH:N"=="" set "spandrel_node=%%~$PATH:N"
-if not exist "%spandrel_node%" goto no_node
-if not exist "%spandrel_script%" goto no_script
-endlocal & goto #_undefined_# 2>nul || "%spandrel_node%" "%spandrel_script%" "%spandrel_project%\\." ${subject} %*
+set "spandrel_script=${inside === undefined ? literal(ownFile(script)) : `%spandrel_project%\\${literal(inside)}`}"
+${isSingleExecutable ? "" : findNode}if not exist "%spandrel_script%" goto no_script
+endlocal & goto #_undefined_# 2>nul || ${command} "%spandrel_project%\\." ${subject} %*
 :no_node
 >&2 echo error: Node.js is no longer at "%spandrel_node%". Run \`${remedy}\` in "%spandrel_project%".
 exit /b 2
