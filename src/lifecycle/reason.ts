@@ -28,6 +28,8 @@ export type RuleReason = {
       readonly kind: Action;
       /** The paths count as changed only because their new values are not known yet. */
       readonly isOnlyUnknown?: boolean;
+      /** A `warn` about a move out of the rule's reach, and not about a delete. */
+      readonly isMove?: boolean;
     }
   | {
       /** `unknown` is the same where the run cannot wait for the value, and so is denied. */

@@ -73,6 +73,8 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "forbid":
       return `${rule} forbids ${subject}, in place or not.`;
     case "warn":
+      if (reason.isMove)
+        return `the new address is out of the reach of ${rule}, which with \`deny\` would stop this run.`;
       return `${isObject ? "the object is deleted" : `${subject} replaces the resource`}. With \`deny\`, ${rule} would stop this run.`;
     case "allow":
       return `${rule} leaves ${subject} to the provider.`;
@@ -119,9 +121,10 @@ export const explain = (reason: Reason, format: PathFormat, values?: ValueFormat
   `${headline(reason)}: ${detail(reason, format, values)}`;
 
 /** Whether `--allow` would get a run past this reason, so that a refusal should print how. */
-export const isLiftable = (reason: Reason): boolean =>
-  reason.kind === "move" ||
-  (reason.kind !== "forced" && reason.kind !== "lifted" && ["deny", "forbid"].includes(reason.rule.action));
+export function isLiftable(reason: Reason): boolean {
+  if (reason.kind === "forced" || reason.kind === "lifted") return false;
+  return reason.kind === "move" || reason.rule.action === "deny" || reason.rule.action === "forbid";
+}
 
 /** A reason as the error that stops a plan, in Terraform's names. */
 export const stopFor = (reason: Reason): RuledDiagnostic => ({

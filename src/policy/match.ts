@@ -33,6 +33,19 @@ function overruled(scope: Scope, rule: Rule, path: Path): Rule | undefined {
   return next?.action === rule.action ? undefined : next;
 }
 
+/**
+ * A `deny` lets a change in place through, so it must not hide a later `forbid`. Nor may it hide a `keep` or `forget`
+ * from a proxy that cannot tell for which resource `--allow` lifts it: the check of the plan denies the others.
+ */
+function givesWay(scope: Scope, deny: Rule, path: Path): boolean {
+  const next = scope.rules
+    .slice(scope.rules.indexOf(deny) + 1)
+    .find((rule) => rule.action !== "deny" && rule.action !== "warn" && matchOf(scope, rule, path).kind === "true");
+  const { defersDenials, allowed = [] } = scope.policy;
+  if (next?.action === "forbid") return !(defersDenials && next.addresses.length > 0);
+  return defersDenials === true && allowed.length > 0 && (next?.action === "keep" || next?.action === "forget");
+}
+
 const shapesPlan = ({ action }: Rule): boolean => action === "replace" || action === "keep" || action === "forget";
 
 const NO_ADDRESS =
@@ -65,6 +78,7 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
       noted.push(lifted ?? { kind: "warn", rule, paths });
       continue;
     }
+    if (rule.action === "deny" && outcome.kind === "true" && givesWay(scope, rule, path)) continue;
     if (candidates.length === 0 && outcome.kind === "failed") return [{ ...outcome, rule, paths }];
     if (candidates.length === 0 && outcome.kind === "true") {
       const isOnlyUnknown = !isWhollyKnown(valueAt(scope.change.new, path)) && !scope.change.masked?.length;
@@ -76,10 +90,10 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
     if (isNeverKnown || rule.unknown === "deny") cannotWait ??= rule;
     if (outcome.kind === "true") break;
   }
-  const [first] = candidates;
-  if (!first || (!cannotWait && candidates.every(({ action }) => action === "allow"))) return noted;
+  const decider = cannotWait ?? candidates.find(({ action }) => action !== "allow");
+  if (!decider) return noted;
   const doubt = { paths, waitingFor: distinct(waitingFor), candidates };
-  return [...noted, { ...doubt, kind: cannotWait ? "unknown" : "undecided", rule: cannotWait ?? first }];
+  return [...noted, { ...doubt, kind: cannotWait ? "unknown" : "undecided", rule: decider }];
 }
 
 export const matchPaths = (scope: Scope, paths: readonly Path[]): RuleReason[] =>

@@ -33,6 +33,8 @@ export interface ResourceChange extends View {
   readonly address: Address | undefined;
   /** Where a `moved` block or an alias takes it from. */
   readonly previousAddress?: Address | undefined;
+  /** The type that it had there, if the move changes that. */
+  readonly previousType?: string | undefined;
   /**
    * - `change`: the provider updates it, or replaces it if anything is `forcing`.
    * - `refused`: the provider will not plan the update, so any change may be the cause.

@@ -2,6 +2,7 @@
 import type { RuleReason } from "../lifecycle/reason.js";
 import { isObjectRule, type Rule } from "../rules/rule.js";
 import type { Address } from "./address.js";
+import { ofKind } from "./reasons.js";
 import { Scope } from "./scope.js";
 
 const isGuard = (rule: Rule): boolean => isObjectRule(rule) && (rule.action === "deny" || rule.action === "forget");
@@ -35,15 +36,18 @@ export function matchObject(scope: Scope): RuleReason[] {
 /** A move out of a guard needs no delete to do harm: the next run would delete the object unguarded. */
 export function matchMove(scope: Scope): RuleReason[] {
   const { policy, change } = scope;
-  const { address, previousAddress } = change;
+  const { address, previousAddress, type, previousType = type } = change;
   if (previousAddress === undefined || previousAddress === address) return [];
-  const guardAt = (at: Address | undefined): RuleReason | undefined =>
-    matchObject(new Scope({ ...policy, allowed: [] }, { ...change, address: at, previousAddress: undefined })).find(
-      ({ kind }) => kind !== "lifted" && kind !== "warn",
-    );
-  const [before, after] = [guardAt(previousAddress), guardAt(address)];
+  const matchesAt = (place: { address: Address | undefined; type: string }): RuleReason[] =>
+    matchObject(new Scope({ ...policy, allowed: [] }, { ...change, ...place, previousAddress: undefined }));
+  const [old, now] = [matchesAt({ address: previousAddress, type: previousType }), matchesAt({ address, type })];
+  const [before, after] = [old, now].map((matches) => matches.find(({ kind }) => kind !== "lifted" && kind !== "warn"));
   // A guard that only may hold at the new address is enough only if it is the very one that may hold at the old.
-  if (!before || (after && (after.kind === "deny" || after.kind === "forget" || after.rule === before.rule))) return [];
-  const { rule } = before;
-  return [scope.isAllowed ? { kind: "lifted", rule, paths: [], by: undefined } : { kind: "move", rule, paths: [] }];
+  if (after && (after.kind === "deny" || after.kind === "forget" || after.rule === before?.rule)) return [];
+  if (before)
+    return [
+      { rule: before.rule, paths: [], ...(scope.isAllowed ? { kind: "lifted", by: undefined } : { kind: "move" }) },
+    ];
+  const warnings = ofKind(now, "warn").length > 0 || scope.isAllowed ? [] : ofKind(old, "warn");
+  return warnings.map(({ rule }) => ({ kind: "warn", rule, paths: [], isMove: true }));
 }

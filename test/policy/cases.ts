@@ -70,6 +70,7 @@ export const CORE = [
     "deny: deny tags.b",
     { action: "refused" },
   ],
+  ["deny hides no forbid", ["deny tags", "forbid tags"], TAG, "deny: forbid tags.a"],
   ["warn of a change in place", ["warn tags"], TAG, "update"],
   ["allow of a path ends the search", ["allow tags", "replace tags", "forbid tags"], TAG, "update"],
   ["allow of a path leaves the object rules", ["allow zone", "deny"], ZONE, "deny: deny"],
@@ -139,6 +140,8 @@ export const CORE = [
   ["no address", ["deny @thing.other"], null, "deny: unknown", { address: undefined }],
   ["a move out of a guard", ["deny @thing.old"], {}, "deny: move", MOVED],
   ["a move out of forget", ["forget @thing.old"], {}, "deny: move", MOVED],
+  ["a move to another type", ["deny"], {}, "deny: move", { ...MOVED, type: "other", previousType: "thing" }],
+  ["a move out of warn", ["warn @thing.old"], {}, "update: warn", MOVED],
   ["a move within a guard", ["deny @thing.*"], {}, "update", MOVED],
   ["a move into a guard", ["deny @thing.new"], {}, "update", MOVED],
   ["a move into an exemption", ["allow @thing.new", "deny"], {}, "deny: move", MOVED],
@@ -153,6 +156,7 @@ export const CORE = [
 
   // The Terraform proxy under the gate.
   ["lets the check see a denied delete", ["deny zone", "forget tags", "deny"], { ...ZONE, ...TAG }, "delete", GATED],
+  ["keeps what may be allowed", ["deny tags", "keep tags"], TAG, "update: keep tags.a", { ...GATED, allowed: ["a.b"] }],
   ["still forgets", ["deny zone @thing.other", "forget zone"], ZONE, "forget by change: forget zone", GATED],
   [
     "cannot exempt an address from replace",
