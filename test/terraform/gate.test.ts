@@ -107,6 +107,27 @@ test("what the proxy could not carry out is refused before any change", async ()
   expect([calls(module), existsSync(join(module.dir, "ran"))]).toEqual([[], false]);
 });
 
+test("an object is known again at its delete, whatever its values, also where a failed run has left it deposed", async () => {
+  const values = 'big = 12345678901234567890.5\n payload = { a = [1, "b", null], c = toset(["é", "d"]) }\n tags = {}';
+  const db = thing("db", `${values}\n zone = var.v\n lifecycle { create_before_destroy = true }`);
+  const legacy = 'resource "legacy_thing" "it" {\n name = "it"\n rule { port = 2 }\n rule { port = 1 }\n}\n';
+  const main = HEAD.replace(requiring("fixture"), requiring("fixture", "legacy")) + db + legacy;
+  const module = await appliedModule("tofu", { "main.tf": main }, { FIXTURE_IDS: "" });
+  module.write("main.tf", main.replace("zone =", 'fault = "create-halfway"\n zone ='));
+  refused(await module.plain([...APPLY, "-var=v=2"]), "Error");
+  expect(module.read("terraform.tfstate")).toContain('"deposed"');
+  module.takeLog();
+
+  module.write("spandrel.yaml", rules(`address: fixture_thing.db, if: "old.zone == '1'", then: deny`));
+  refused(await module.exec(["destroy", "-auto-approve"]), /denied: fixture_thing.db.*deposed/);
+  module.write(
+    "spandrel.yaml",
+    rules(`address: fixture_thing.db, if: "old.zone == '1'", then: forget`, "address: legacy_thing.it, then: forget"),
+  );
+  ok(await module.exec(["destroy", "-auto-approve"]));
+  expect(module.takeLog()).toMatchObject([{ operation: "delete", values: { zone: "2" } }]);
+});
+
 test("a wrapper's engine is gated, and is told what is allowed and the workspace", async () => {
   const guard = rules(`resource: fixture_thing, if: "workspace == 'prod'", then: deny`);
   const module = await appliedModule(

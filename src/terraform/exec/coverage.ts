@@ -3,15 +3,17 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
+import { pathDiagnostics } from "../../rules/lint/fit.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { needsGate } from "../../rules/load.js";
-import { isAboutType, type Rule } from "../../rules/rule.js";
+import { isAboutOneProvider, isAboutType, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { ProviderSchema } from "../../schema/model.js";
 import { addressOf, dataDir, type Folder, type Installed, installedProviders } from "./installed.js";
 import { refuseStaleLock } from "./required-versions.js";
+import type { Proxied } from "./session.js";
 
-export interface Covered extends Installed {
+export interface Covered extends Proxied {
   /** Its resource types, if they are known. A provider's name says nothing sure about them. */
   readonly types: readonly string[] | undefined;
 }
@@ -65,7 +67,12 @@ export async function ruledProviders(
 ): Promise<Covered[]> {
   const installed = ruleSet.rules.length === 0 ? [] : await installedProviders(folder);
   const schemas = await Promise.all(installed.map((provider) => schemaOf(folder, provider)));
-  const providers = installed.map((provider, index) => ({ ...provider, types: schemas[index]?.resources.names }));
+  const providers = installed.map((provider, index): Covered => {
+    const schema = schemas[index];
+    const mayHaveFaultyRules =
+      !schema || ruleSet.rules.some((rule) => isAboutOneProvider(rule) && pathDiagnostics(rule, [schema]).length > 0);
+    return { ...provider, types: schema?.resources.names, mayHaveFaultyRules };
+  });
   const warnings = lintForRun(ruleSet, { engine: "terraform", schemas: schemas.flatMap((schema) => schema ?? []) });
   const ruled = ruledBy(ruleSet.rules, providers);
   if (ruleSet.rules.length > 0)

@@ -5,7 +5,7 @@ import type { PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
 import { isObjectRule } from "../../rules/rule.js";
-import { isArchive } from "../plan/archive.js";
+import { isArchive, readArchive, workspaceIn } from "../plan/archive.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
 import { type Operation, option, optionsFor } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
@@ -56,6 +56,13 @@ export async function showCommand(run: EngineRun, operation: Operation, path: st
   return { program: run.program, args, env: { ...run.env, ...GUARDED } };
 }
 
+export const readsWorkspace = ({ ruleSet }: EngineRun): boolean =>
+  ruleSet.rules.some(({ condition }) => condition?.text.includes("workspace"));
+
+/** A script in the engine's place may have chosen another workspace than the folder's. */
+const workspaceOfPlan = (path: string): Promise<string | undefined> =>
+  readArchive(path).then((archive) => archive && workspaceIn(archive));
+
 /** `noted` is what the rules did while the plan was made, if that is known. */
 export async function checkPlanFile(
   run: EngineRun,
@@ -76,7 +83,7 @@ export async function checkPlanFile(
   const report = check(plan, {
     ruleSets: [run.ruleSet],
     allowed: run.allowed,
-    workspace: workspaceOf(run),
+    workspace: (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run),
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
     ruled: noted && ((resource) => byResource.get(resource)?.reasons ?? []),
   });

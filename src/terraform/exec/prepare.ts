@@ -12,6 +12,7 @@ import { clearJournal } from "./journal.js";
 import { ENGINES, isOnPath } from "./programs.js";
 import { runAside } from "./run.js";
 import {
+  CERTIFICATES_VARIABLE,
   configFile,
   fingerprintOf,
   type Proxying,
@@ -34,9 +35,11 @@ export interface Stage {
 /** The engine warns of every override, and prints its folder (providerDevOverrideRuntimeWarnings in meta_providers.go). */
 const OVERRIDE_FOLDER = "This warning is expected: it is how Spandrel applies your rules to the installed provider";
 
-function writeScript(path: string, command: readonly string[]): void {
+const SET_CERTIFICATES_ASIDE = `export ${CERTIFICATES_VARIABLE}="$NODE_EXTRA_CA_CERTS"; unset NODE_EXTRA_CA_CERTS\n`;
+
+function writeScript(path: string, command: readonly string[], preamble = ""): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, `#!/bin/sh\nexec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
+  writeFileSync(path, `#!/bin/sh\n${preamble}exec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
 }
 
 export function writeSession({ folder, startDir, env }: Stage, proxying: Proxying | undefined): NodeJS.ProcessEnv {
@@ -56,11 +59,8 @@ export async function overriding(
   const { folder, env } = stage;
   const overrides = told.providers.map(({ source }, index): [string, string] => {
     const dir = join(folder, String(index + 1), OVERRIDE_FOLDER);
-    writeScript(join(dir, `terraform-provider-${typeOf(source)}`), [
-      ...selfCommand("terraform-plugin"),
-      folder,
-      source,
-    ]);
+    const command = [...selfCommand("terraform-plugin"), folder, source];
+    writeScript(join(dir, `terraform-provider-${typeOf(source)}`), command, SET_CERTIFICATES_ASIDE);
     return [source, dir];
   });
   // Only a wrapper may go on to install, and a mirror's address may hold a password.
@@ -68,7 +68,7 @@ export async function overriding(
   writeFileSync(configFile(folder), configText(user, new Map(overrides), methods), { mode: 0o600 });
   const proxying = {
     ...told,
-    providers: told.providers.map(({ source, binary }) => ({ source, binary })),
+    providers: told.providers.map(({ source, binary, mayHaveFaultyRules }) => ({ source, binary, mayHaveFaultyRules })),
     identity: await (await import("../../plugin/certificate.js")).createTlsIdentity(),
     userOverrides: [...user.overrides],
     tokenVariables: Object.entries(user.tokens).map(fingerprintOf),

@@ -12,7 +12,7 @@ import { endRun, failAsEngine, refuse } from "./ending.js";
 import { aloneMode, commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { type Entry, readJournal } from "./journal.js";
-import { type Checked, checkPlanFile, PLAN_FILE, providerOf } from "./plan-step.js";
+import { type Checked, checkPlanFile, PLAN_FILE, providerOf, readsWorkspace } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import { holdSignals, runAttached, wasSignalled } from "./run.js";
 import { entriesByResource, type Outcome } from "./summary.js";
@@ -52,11 +52,7 @@ export async function savePlan(run: EngineRun, path: string, out: string, outcom
 /** The engine takes a plan in any workspace whose state has the same lineage and serial, as a copied one has. */
 function refuseOtherWorkspace(run: EngineRun, archive: Archive | undefined, name: string): void {
   const [planned, current] = [archive && workspaceIn(archive), workspaceOf(run)];
-  if (
-    planned &&
-    planned !== current &&
-    run.ruleSet.rules.some(({ condition }) => condition?.text.includes("workspace"))
-  )
+  if (planned && planned !== current && readsWorkspace(run))
     throw new UserError(
       `${name} was planned in the workspace ${planned}, and this is ${current}, where other rules may hold.\n` +
         "  Nothing was applied. Select that workspace.",

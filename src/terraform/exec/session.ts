@@ -54,11 +54,16 @@ export type Mode =
   /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */
   | { readonly kind: "alone"; readonly program?: string | undefined; readonly stateFile?: string | undefined };
 
+export interface Proxied extends Installed {
+  /** False if no rule names a path that the provider's types lack. */
+  readonly mayHaveFaultyRules: boolean;
+}
+
 export interface Proxying {
   readonly engine: Engine;
   readonly purpose: Purpose;
   readonly mode: Mode;
-  readonly providers: readonly Installed[];
+  readonly providers: readonly Proxied[];
   readonly rules: readonly StoredRule[];
   readonly userOverrides: readonly (readonly [string, string])[];
   /** The `fingerprintOf` each variable that carries a token of the user's CLI configuration. */
@@ -75,6 +80,9 @@ export interface Typed {
   /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
   readonly command: readonly string[];
 }
+
+/** Node reads every certificate that NODE_EXTRA_CA_CERTS names as it starts. The proxy needs none, so it waits here. */
+export const CERTIFICATES_VARIABLE = "SPANDREL_EXTRA_CA_CERTS";
 
 export const TYPED_VARIABLE = "SPANDREL_EXEC_COMMAND";
 

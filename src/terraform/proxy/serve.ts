@@ -11,8 +11,8 @@ import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
 import { noteStart } from "../exec/journal.js";
 import { statusOf } from "../exec/run.js";
-import { type Proxying, readSession, withoutSession } from "../exec/session.js";
-import type { Target } from "./interceptors.js";
+import { CERTIFICATES_VARIABLE, type Proxied, type Proxying, readSession, withoutSession } from "../exec/session.js";
+import type { Interceptors, Target } from "./interceptors.js";
 
 type Child = ChildProcessByStdio<null, Readable, null>;
 
@@ -24,11 +24,11 @@ async function findTarget(
   proxying: Proxying,
   source: string,
   startDir: string,
-): Promise<Pick<Target, "binary" | "rules">> {
+): Promise<Proxied & Pick<Target, "rules">> {
   const { checkedFor, providers, rules } = proxying;
-  const binary = providers.find((provider) => provider.source === source)?.binary;
-  if (binary && checkedFor?.dir === process.cwd() && checkedFor.dataDir === process.env.TF_DATA_DIR)
-    return { binary, rules };
+  const provider = providers.find((each) => each.source === source);
+  if (provider && checkedFor?.dir === process.cwd() && checkedFor.dataDir === process.env.TF_DATA_DIR)
+    return { ...provider, rules };
   return (await import("./recheck.js")).recheck(proxying, source, startDir);
 }
 
@@ -70,9 +70,9 @@ function handshakeOf(child: Child): Promise<Handshake> {
   }).then(parseHandshake);
 }
 
-/** The code of the rules is loaded by the first call that may need it: most of an engine's providers never plan. */
+/** Protobuf is loaded by the first call that needs it: most of an engine's providers never plan. */
 function interceptorsFor({ protocol }: Handshake, target: Target): Map<string, Interceptor> {
-  let loading: Promise<Record<"plan" | "apply", Interceptor>> | undefined;
+  let loading: Promise<Interceptors> | undefined;
   const lazily =
     (name: "plan" | "apply"): Interceptor =>
     async (request, forward) => {
@@ -96,7 +96,8 @@ export async function serve(folder: string, source: string): Promise<string> {
   const { proxying } = session;
   if (!proxying) throw new UserError("this program is started by the engine, under `spandrel exec`.");
   const found = await findTarget(proxying, source, session.startDir);
-  const env = withoutSession(process.env, folder, session);
+  const { [CERTIFICATES_VARIABLE]: certificates, ...rest } = withoutSession(process.env, folder, session);
+  const env = { ...rest, NODE_EXTRA_CA_CERTS: certificates || undefined };
   const target = { ...found, purpose: proxying.purpose, mode: proxying.mode, folder, env };
   noteStart(folder, source);
 

@@ -1,10 +1,13 @@
-// A plan under rules takes several plans of the provider. What Spandrel does not model must come from the right one.
+// The proxy on its own, with calls that no engine can be made to send on demand.
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import * as pb from "../../src/gen/tfplugin_pb.js";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { valueToWire } from "../../src/plugin/wire.js";
 import { decode, encode } from "../../src/rpc/codec.js";
+import { storeRules } from "../../src/terraform/exec/stored-rules.js";
+import { objectKey } from "../../src/terraform/plan/object-key.js";
+import { ruleInterceptors } from "../../src/terraform/proxy/interceptors.js";
 import { planWithRules } from "../../src/terraform/proxy/planning.js";
 import { planRelay } from "../../src/terraform/proxy/relay.js";
 import { rulesFrom, rulesYaml } from "../support/rules.js";
@@ -36,4 +39,44 @@ test("a field newer than Spandrel is that of the plan which is returned, not of 
   const { $unknown, requiresReplace } = decode(pb.PlanResponseSchema, Buffer.from(reply));
   expect([asked, requiresReplace.length]).toEqual([["create", "update"], 1]);
   expect($unknown.map(({ data }) => Buffer.from(data.subarray(1)).toString())).toEqual(["create"]);
+});
+
+test("a delete that the checked plan does not have is decided again, and denied wherever its address could matter", async () => {
+  process.env.SPANDREL_CACHE_DIR = scratchDir();
+  const binary = fixtureBinary("legacy");
+  const { block } = (await loadSchema(binary)).resources.get("legacy_bare");
+  const keyOf = (id) => objectKey("legacy_bare", objectFor(block, { id }));
+  const deletes = {
+    [keyOf("free")]: { address: "legacy_bare.free", isAllowed: false },
+    [keyOf("left")]: { address: "legacy_bare.left", isAllowed: true },
+    [keyOf("allowed")]: { address: "legacy_bare.db[0]", isAllowed: true },
+    [keyOf("denied")]: { address: "legacy_bare.db[1]", isAllowed: false },
+  };
+  const yaml = "rules: [{ address: legacy_bare.db, then: deny }, { address: legacy_bare.left, then: forget }]";
+  const { apply } = ruleInterceptors({
+    binary,
+    rules: storeRules(await rulesFrom(yaml)),
+    purpose: "change",
+    mode: { kind: "checked", objects: { updates: {}, deletes } },
+    folder: scratchDir(),
+    env: {},
+  });
+  const outcomeOf = async (id) => {
+    const request = create(pb.ApplyRequestSchema, {
+      typeName: "legacy_bare",
+      priorState: valueToWire(objectFor(block, { id }), block.type),
+      plannedState: valueToWire(null, block.type),
+      config: valueToWire(null, block.type),
+    });
+    const sent = Buffer.alloc(0);
+    const reply = await apply(encode(pb.ApplyRequestSchema, request), async () => sent);
+    return reply === sent ? "sent" : (decode(pb.ApplyResponseSchema, reply).diagnostics[0]?.summary ?? "left out");
+  };
+  expect(await Promise.all(["free", "left", "allowed", "denied", "unplanned"].map(outcomeOf))).toEqual([
+    "sent",
+    "left out",
+    "sent",
+    "Delete denied by a rule",
+    "Denied for want of a value",
+  ]);
 });
