@@ -119,13 +119,26 @@ test("an object is known again at its delete, whatever its values, also where a 
   module.takeLog();
 
   module.write("spandrel.yaml", rules(`address: fixture_thing.db, if: "old.zone == '1'", then: deny`));
-  refused(await module.exec(["destroy", "-auto-approve"]), /denied: fixture_thing.db.*deposed/);
+  refused(await module.exec(["destroy", "-auto-approve"]), "denied: fixture_thing.db: delete of an old object");
   module.write(
     "spandrel.yaml",
     rules(`address: fixture_thing.db, if: "old.zone == '1'", then: forget`, "address: legacy_thing.it, then: forget"),
   );
   ok(await module.exec(["destroy", "-auto-approve"]));
   expect(module.takeLog()).toMatchObject([{ operation: "delete", values: { zone: "2" } }]);
+});
+
+test("a `keep` behind a denial still holds for what is allowed, and only for that", async () => {
+  const onZone = ["deny", "keep"].map((then) => `resource: fixture_thing, change: zone, then: ${then}`);
+  const main = HEAD + thing("a", "zone = var.v") + thing("b", "zone = var.v");
+  const module = await appliedModule("tofu", { "main.tf": main, "spandrel.yaml": rules(...onZone) });
+  const state = module.read("terraform.tfstate");
+  refused(await allowing(module, "fixture_thing.a", ["tofu", ...APPLY, "-var=v=2"]), "denied: fixture_thing.b");
+  expect(module.read("terraform.tfstate")).toBe(state);
+  expect(ok(await allowing(module, "fixture_thing.*", ["tofu", ...APPLY, "-var=v=2"])).stderr).toContain(
+    "Kept by a rule",
+  );
+  expect(calls(module)).toEqual([]);
 });
 
 test("a wrapper's engine is gated, and is told what is allowed and the workspace", async () => {

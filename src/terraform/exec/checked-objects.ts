@@ -7,7 +7,7 @@ import { type Archive, readArchive } from "../plan/archive.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";
 import type { Operation } from "./command-line.js";
-import { type EngineRun, proxiedEnv } from "./engine-run.js";
+import { type EngineRun, planningMode, proxiedEnv } from "./engine-run.js";
 import { dataDir } from "./installed.js";
 import { startedProxies } from "./journal.js";
 import { filesOnDisk, type ModuleFiles, settingsIn } from "./modules.js";
@@ -147,7 +147,7 @@ export async function refuseUnproxied(
   path: string,
 ): Promise<void> {
   if (forgottenIn(checked).length === 0) return;
-  const env = await proxiedEnv(run, { kind: "planning" }, "change");
+  const env = await proxiedEnv(run, planningMode(run), "change");
   await runAside({ ...(await showCommand(run, operation, path)), env });
   const started = startedProxies(run.stage.folder);
   const missed = forgottenIn(checked).find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));

@@ -1,53 +1,21 @@
 // The last words of a run: the summary, and for each denial its values and the way out.
-import type { PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
 import { type AllowCommand, renderDenials } from "../../check/text.js";
 import { note, printError } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
-import { childrenOf, unwrap, type Value, valueAt } from "../../values/value.js";
 import { isSet, type Operation, option, optionValue } from "./command-line.js";
-import type { EngineRun } from "./engine-run.js";
+import { type EngineRun, planningMode } from "./engine-run.js";
 import { errorEvent } from "./events.js";
 import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import { runAside, wasSignalled } from "./run.js";
 import { entriesByResource, NO_REPORT, type Outcome, summarize } from "./summary.js";
-import { assignmentsIn, secretVariables } from "./variables.js";
-
-/** Any longer text is unlikely to lie inside another by chance. */
-const TELLING_LENGTH = 6;
-
-function textsIn(value: Value): string[] {
-  const bare = unwrap(value);
-  if (typeof bare === "string") return bare === "" ? [] : [bare];
-  return [...childrenOf(bare)].flatMap(([step, child]) => [
-    ...(typeof step === "string" ? [step] : []),
-    ...textsIn(child),
-  ]);
-}
-
-/** Whether a variable's value may be shown. Without a plan that says what is sensitive, none may. */
-function showable(
-  run: EngineRun,
-  resources: readonly PlannedResource[] | undefined,
-): (assignment: string[]) => boolean {
-  if (!resources) return () => false;
-  const declared = secretVariables(run);
-  const secrets = resources.flatMap(({ sensitive, change }) =>
-    sensitive.flatMap((path) => [change.old, change.new].flatMap((side) => textsIn(valueAt(side, path)))),
-  );
-  const overlaps = (a: string, b: string): boolean =>
-    a === b || a.includes(`"${b}"`) || (b.length >= TELLING_LENGTH && a.includes(b));
-  return ([name = "", value = ""]) =>
-    !declared.has(name) && !secrets.some((secret) => overlaps(value, secret) || overlaps(secret, value));
-}
+import { secretAssignments } from "./variables.js";
 
 /** The command as it was typed, but for the values of `-var` that may be secret. */
-function allowCommand(run: EngineRun, operation: Operation, { resources }: Outcome): AllowCommand {
+function allowCommand(run: EngineRun, operation: Operation, { json }: Outcome): AllowCommand {
   const { allowed, command } = run.stage.typed;
-  const assignments = assignmentsIn(operation);
-  const isShowable = showable(run, assignments.length > 0 ? resources : undefined);
-  const hidden = assignments.filter((assignment) => !isShowable(assignment));
+  const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
     hidden.reduce((text, [name, value]) => text.replaceAll(`${name}=${value}`, () => `${name}=...`), word);
   return {
@@ -84,7 +52,7 @@ async function checkAgain(run: EngineRun, operation: Operation): Promise<Outcome
   const quiet = operation.options.filter(({ name }) => !["json-into", "generate-config-out"].includes(name));
   const options = [...quiet, option("input", "false"), option("lock", "false"), option("detailed-exitcode", "false")];
   const path = secretFile(run.stage, `${PLAN_FILE}-again`);
-  const { ok } = await runAside(await planCommand(run, { ...operation, options }, { kind: "planning" }, path));
+  const { ok } = await runAside(await planCommand(run, { ...operation, options }, planningMode(run), path));
   if (!ok) return undefined;
   return checkPlanFile(run, operation, path, undefined).catch((error) => {
     if (error instanceof UserError) return undefined;

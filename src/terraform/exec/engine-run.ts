@@ -43,6 +43,8 @@ export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): 
   return { ...env, ...GUARDED };
 }
 
+export const planningMode = ({ allowed }: EngineRun): Mode => ({ kind: "planning", allowed });
+
 export const aloneMode = ({ program, env }: EngineRun, operation: Operation): Mode => ({
   kind: "alone",
   program: locate(program, env),

@@ -72,7 +72,7 @@ export async function runEngine(stage: Stage, engine: Engine, command: Command, 
   const folder = { dir, engine, env, overrides: user.overrides };
   const providers = await ruledProviders(folder, ruleSet, warn);
   const allowed = [...new Set([...allowedIn(env), ...stage.typed.allowed])];
-  const isGated = needsGate(ruleSet) || (allowed.length > 0 && providers.length > 0);
+  const isGated = needsGate(ruleSet) || allowed.length > 0;
   if (isGated) refuseRemoteRuns(folder);
   else if (providers.length === 0 && ruleSet.rules.length > 0)
     warn(`no rule in ${ruleSet.files[0]} matches a resource type of this folder's providers.`);

@@ -8,7 +8,7 @@ import { isApproved } from "./approval.js";
 import { forApply, forgottenIn, isDenied, refuseUnproxied, review } from "./checked-objects.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { endRun, failAsEngine, refuse } from "./ending.js";
-import { aloneMode, commandFor, type EngineRun } from "./engine-run.js";
+import { aloneMode, commandFor, type EngineRun, planningMode } from "./engine-run.js";
 import { afterPlanEvents, relayEvents } from "./events.js";
 import { readJournal } from "./journal.js";
 import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
@@ -25,7 +25,7 @@ async function makePlan(
   operation: Operation,
   path: string,
 ): Promise<{ status: number; isMade: boolean }> {
-  const mode = run.isGated ? ({ kind: "planning" } as const) : aloneMode(run, operation);
+  const mode = run.isGated ? planningMode(run) : aloneMode(run, operation);
   const status = await runAttached(await planCommand(run, operation, mode, path));
   const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
   return { status, isMade: hasPassed && existsSync(path) };
@@ -94,7 +94,7 @@ export async function planAndApply(given: EngineRun, typed: Operation): Promise<
   // `-json-into` truncates its file, so the second step writes to another.
   const [eventsFile, moreEvents] = [optionValue(operation, "json-into"), secretFile(run.stage, "events")];
   const options = optionsFor(operation, "apply")
-    .filter(({ name }) => !/^var(-file)?$/.test(name) || takesVariablesAtApply(run, checked.version))
+    .filter(({ name }) => !/^var(-file)?$/.test(name) || takesVariablesAtApply(run, checked.json))
     .map((each) => (each.name === "json-into" ? option(each.name, moreEvents) : each));
   const apply = await commandFor(
     applying,

@@ -1,6 +1,6 @@
 // Has the engine write a plan, and holds that against the rules.
 import { check } from "../../check/check.js";
-import { jsonAt, parsePlanJson } from "../../check/json-input.js";
+import { parsePlanJson } from "../../check/json-input.js";
 import type { PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
@@ -21,8 +21,7 @@ export const PLAN_FILE = "plan";
 export interface Checked extends Outcome {
   readonly report: Report;
   readonly resources: readonly PlannedResource[];
-  /** The engine's. */
-  readonly version: string;
+  readonly json: unknown;
 }
 
 /** The providers whose plans a rule may shape. The others run without the proxy while the gate plans. */
@@ -87,5 +86,5 @@ export async function checkPlanFile(
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
     ruled: noted && ((resource) => byResource.get(resource)?.reasons ?? []),
   });
-  return { entries, report, resources, version: String(jsonAt(json, "terraform_version")) };
+  return { entries, report, resources, json };
 }

@@ -48,7 +48,7 @@ export type CheckedObjects = Readonly<Record<"updates" | "deletes", Readonly<Rec
 /** How much the proxy knows beyond what the engine tells a provider. */
 export type Mode =
   /** The engine plans for the gate, which has the last word on denials. */
-  | { readonly kind: "planning" }
+  | { readonly kind: "planning"; readonly allowed: readonly string[] }
   /** It applies a plan that has been checked. */
   | { readonly kind: "checked"; readonly objects: CheckedObjects }
   /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */

@@ -13,7 +13,8 @@ export interface Outcome {
   /** In the order in which they were noted. */
   readonly entries: readonly Entry[];
   readonly report?: Report | undefined;
-  /** Those of the plan that was checked. */
+  /** The plan that was checked, as the engine shows it, and its resources. */
+  readonly json?: unknown;
   readonly resources?: readonly PlannedResource[] | undefined;
 }
 

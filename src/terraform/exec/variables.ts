@@ -1,6 +1,7 @@
 // Input variables, where planning and applying in two processes would treat them otherwise than one does.
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { isJsonObject, jsonAt } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import { isFalse, isSet, type Operation, option, optionValue } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
@@ -11,7 +12,7 @@ import { readLine } from "./run.js";
 import { GUARDED } from "./session.js";
 
 /** The arguments of each `variable` block of the root module that may be a secret. */
-export function secretVariables(run: EngineRun): Map<string, Map<string, string | undefined>> {
+function secretVariables(run: EngineRun): Map<string, Map<string, string | undefined>> {
   const variables = new Map<string, Map<string, string | undefined>>();
   for (const { path, value } of settingsIn(filesOnDisk(run.dir, dataDir(run))(""), /ephemeral|sensitive/)) {
     const [block, name, argument] = path;
@@ -24,7 +25,7 @@ export function secretVariables(run: EngineRun): Map<string, Map<string, string 
 }
 
 /** Each `-var`, as its name and its value. */
-export const assignmentsIn = ({ options }: Operation): string[][] =>
+const assignmentsIn = ({ options }: Operation): string[][] =>
   options.filter(({ name }) => name === "var").map(({ value }) => value.split(/=(.*)/s, 2));
 
 function namesGiven(run: EngineRun, operation: Operation): Set<string | undefined> {
@@ -83,7 +84,40 @@ export function withRereadableFiles(run: EngineRun, operation: Operation): Opera
 }
 
 /** Before these releases an engine refused variables beside a saved plan, and had no ephemeral ones. */
-export function takesVariablesAtApply({ engine }: EngineRun, version: string): boolean {
-  const [major = 0, minor = 0] = version.split(".").map(Number);
+export function takesVariablesAtApply({ engine }: EngineRun, plan: unknown): boolean {
+  const [major = 0, minor = 0] = String(jsonAt(plan, "terraform_version")).split(".").map(Number);
   return major > 1 || minor >= (engine === "tofu" ? 11 : 10);
+}
+
+/** The keys and strings of a value in a plan, where `marks`, which has its shape, holds `true`. */
+function sensitiveTexts(value: unknown, marks: unknown): string[] {
+  if (!marks || value === null || value === undefined || value === "") return [];
+  if (typeof value !== "object") return marks === true && typeof value === "string" ? [value] : [];
+  return Object.entries(value).flatMap(([key, child]) => [
+    ...(marks === true && isJsonObject(value) ? [key] : []),
+    ...sensitiveTexts(child, marks === true || jsonAt(marks, key)),
+  ]);
+}
+
+/** A text of this length is unlikely to lie inside another by chance. */
+const TELLING_LENGTH = 6;
+const holds = (a: string, b: string): boolean =>
+  a === b || a.includes(`"${b}"`) || (b.length >= TELLING_LENGTH && a.includes(b));
+
+/** Each `-var` whose value may be a secret, as its name and value. Without a plan that says what is sensitive, all may. */
+export function secretAssignments(run: EngineRun, operation: Operation, plan: unknown): string[][] {
+  const assignments = assignmentsIn(operation);
+  if (plan === undefined || assignments.length === 0) return assignments;
+  const declared = secretVariables(run);
+  const changes = [
+    ...Object.values(jsonAt(plan, "resource_changes") ?? []).map((each) => jsonAt(each, "change")),
+    ...Object.values(jsonAt(plan, "output_changes") ?? {}),
+  ];
+  const secrets = changes.flatMap((change) =>
+    ["before", "after"].flatMap((side) => sensitiveTexts(jsonAt(change, side), jsonAt(change, `${side}_sensitive`))),
+  );
+  return assignments.filter(
+    ([name = "", value = ""]) =>
+      declared.has(name) || secrets.some((secret) => holds(value, secret) || holds(secret, value)),
+  );
 }

@@ -30,7 +30,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
   const policyFor = (object: CheckedObject | undefined): Policy => ({
     rules,
     workspace,
-    allowed: object?.isAllowed ? [exactPattern(object.address)] : [],
+    allowed: mode.kind === "planning" ? mode.allowed : object?.isAllowed ? [exactPattern(object.address)] : [],
     defersDenials: mode.kind === "planning",
   });
 
