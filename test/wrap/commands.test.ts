@@ -74,7 +74,7 @@ test("rules check holds rules on tokens against the plugin's schema", async () =
   - { resource: "depot:index:Server", change: [admin.login, tags.any], if: old.address != "", then: replace }
   - { resource: "depot:*", change: zone, then: deny }
 `;
-  const bad = `  - { resource: "depot:index:Server", change: size, then: forget }
+  const bad = `  - { resource: depot_server, change: disk_sise, then: forget }
   - { resource: "depot:index:Sever", change: note, then: deny }
   - { resource: "depot:index:Server", change: admin.logon, then: deny }
   - { resource: "depot:index:Server", change: note, if: new.sise == "s", then: deny }
@@ -86,7 +86,7 @@ test("rules check holds rules on tokens against the plugin's schema", async () =
   const { status, stdout } = await project.spandrel("rules check");
   expect([status, ...stdout.trim().split("\n")]).toEqual([
     1,
-    expect.stringMatching(/^spandrel.yaml:4: `then: forget` cannot be honoured/),
+    expect.stringMatching(/^spandrel.yaml:4: .*Did you mean `disk_size`/),
     expect.stringMatching(/^spandrel.yaml:5: .*Did you mean `depot:index:Server`/),
     expect.stringMatching(/^spandrel.yaml:6: .*Did you mean `login`/),
     expect.stringMatching(/^spandrel.yaml:7: .*Did you mean `size`/),

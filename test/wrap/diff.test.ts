@@ -1,10 +1,13 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DiffRequestSchema, DiffResponseSchema, PropertyDiff_Kind as Kind } from "../../src/gen/pulumi_pb.js";
-import { answerDiff, readEdit } from "../../src/pulumi/wrap/diff.js";
+import { fromStruct } from "../../src/pulumi/protocol/struct.js";
+import { respondToDiff } from "../../src/pulumi/wrap/diff.js";
+import { editIn } from "../../src/pulumi/wrap/edit.js";
+import { TypeRules } from "../../src/pulumi/wrap/type-rules.js";
 import { decode, encode } from "../../src/rpc/codec.js";
 import { statusError } from "../../src/rpc/http2-call.js";
-import { loadRules } from "../../src/rules/load.js";
+import { readRuleSet } from "../../src/rules/load.js";
 import { folderWith } from "../support/cli.js";
 import { secret, struct, UNKNOWN, urnOf } from "./engine.js";
 
@@ -12,18 +15,33 @@ const REFUSAL = statusError(2, "no");
 const says = (response) => encode(DiffResponseSchema, { changes: 2, ...response });
 const asset = (hash) => ({ "4dabf18193072939515e22adb298388d": "c44067f5952c0a294b673a41bacd8c17", hash });
 
-async function ask({ rules = [], old, now, outputs = old, reply = REFUSAL, purpose = "change", ignoreChanges = [] }) {
+async function ask({
+  rules = [],
+  old,
+  now,
+  outputs = old,
+  reply = REFUSAL,
+  purpose = "change",
+  ignoreChanges = [],
+  again = says({ changes: 1 }),
+  showsValues = true,
+}) {
   const text = JSON.stringify({
     rules: rules.map(([then, change, more]) => ({ resource: "depot:*", change, then, ...more })),
   });
-  const loaded = await loadRules(join(folderWith({ "spandrel.yaml": text }), "spandrel.yaml"));
+  const loaded = await readRuleSet(join(folderWith({ "spandrel.yaml": text }), "spandrel.yaml"));
   const request = { urn: urnOf("db"), olds: struct(outputs), oldInputs: struct(old), news: struct(now), ignoreChanges };
-  const outcome = answerDiff(loaded, purpose, readEdit(encode(DiffRequestSchema, request)), reply);
+  const probes = [];
+  const decoded = decode(DiffRequestSchema, encode(DiffRequestSchema, request));
+  const outcome = await respondToDiff({
+    ...{ request: decoded, edit: editIn(decoded), rules: new TypeRules(loaded.rules), purpose, reply, showsValues },
+    ask: async (probe) => probes.push(decode(DiffRequestSchema, probe)) && again,
+  });
   const response = decode(DiffResponseSchema, outcome.response);
   const leaves = Object.fromEntries(
     Object.entries(response.detailedDiff).map(([path, { kind }]) => [path, Kind[kind]]),
   );
-  return { ...outcome, ...response, leaves, isUntouched: outcome.response === reply };
+  return { ...outcome, ...response, leaves, probes, isUntouched: outcome.response === reply };
 }
 
 test.each([
@@ -38,7 +56,7 @@ test.each([
     { a: "UPDATE" },
   ],
 ])("a refusal of %j to %j is reported as %j", async (old, now, leaves) => {
-  expect(await ask({ old, now })).toMatchObject({ leaves, replaces: [], pending: { refusal: REFUSAL } });
+  expect(await ask({ old, now })).toMatchObject({ leaves, replaces: [], refusal: { error: REFUSAL } });
 });
 
 test("a refusal stands where no input that counts has changed, and for a dependent", async () => {
@@ -73,8 +91,8 @@ test("deny stops a replacement that its change causes, or may", async () => {
   await expect(ask({ ...change, rules: [["replace", "z"], ...change.rules] })).rejects.toThrow("denies");
   const drifted = { ...change, old: change.now, outputs: change.old, reply: says({ replaces: ["a"] }) };
   await expect(ask(drifted)).rejects.toThrow("`a.b` would replace");
-  expect((await ask({ ...drifted, reply: says({ diffs: ["a"] }) })).pending.denial).toContain("denies");
-  expect((await ask(change)).pending.denial).toContain("denies");
+  expect((await ask({ ...drifted, reply: says({ diffs: ["a"] }) })).ifReplaced.decision.kind).toBe("deny");
+  expect((await ask(change)).ifReplaced.decision.kind).toBe("deny");
 });
 
 test("a condition reads the stored outputs, and one that fails stops the run without showing a secret", async () => {
@@ -104,4 +122,38 @@ test("an undecided deny warns in a preview, and keeps a dependent from an early 
   expect((await ask({ ...stale, rules: [["deny", "a", { if: "old.b == 2" }]] })).isUntouched).toBe(true);
   const replace = { ...change, rules: [["replace", "a"]], reply: says({ diffs: ["a"] }), purpose: "dependent" };
   expect((await ask(replace)).isUntouched).toBe(true);
+});
+
+test("a refusal shows the values, unless they are secret or the engine has taken the marks off", async () => {
+  const change = { old: { a: "x", b: secret("one") }, now: { a: "y", b: secret("two") }, rules: [["forbid", "*"]] };
+  const message = (more) => ask({ ...change, reply: says({}), ...more }).catch((error) => error.message);
+  expect(await message({})).toContain('`a` goes from "x" to "y".');
+  expect(await message({})).toContain(`SPANDREL_ALLOW='${urnOf("db")}' pulumi up`);
+  expect(await message({})).not.toMatch(/"one"|"two"/);
+  expect(await message({ showsValues: false })).not.toContain("goes from");
+});
+
+test("keep records the new value and asks the plugin about the rest", async () => {
+  const old = { t: { a: "1", b: "1" }, key: "k", only: "1" };
+  const now = { t: { a: secret("2"), b: "2" }, key: UNKNOWN, only: "2" };
+  const change = { old, now, outputs: { t: old.t, key: "k", arn: "x" }, rules: [["keep", ["t.a", "key", "only"]]] };
+  const kept = await ask({ ...change, reply: says({ replaces: ["t", "key", "only"] }), again: says({ diffs: ["t"] }) });
+  expect(kept).toMatchObject({ replaces: [], diffs: ["t", "key", "only"], kept: { isAll: false } });
+  const [{ olds, news }] = kept.probes;
+  expect(fromStruct(olds)).toEqual(fromStruct(struct({ t: { a: secret("2"), b: "1" }, key: "k", arn: "x" })));
+  expect(fromStruct(news).get("key")).toBe("k");
+
+  const drifted = { old: { a: "2" }, now: { a: "2" }, outputs: { a: "1" }, reply: says({ replaces: ["a"] }) };
+  expect(await ask({ ...drifted, rules: [["keep", "a"]] })).toMatchObject({ replaces: [], kept: { isAll: true } });
+});
+
+test.each([
+  ["an asset", { old: { a: asset("1") }, now: { a: asset("2") } }, "it holds an asset"],
+  ["a transformed value", { old: { a: { b: 1 } }, now: { a: { b: 2 } }, outputs: { a: "{}" } }, "in another form"],
+  ["a part of a list", { old: { a: [{ b: 1, c: 1 }] }, now: { a: [{ b: 2, c: 2 }] }, path: "a.b" }, "only as a whole"],
+  ["what the plugin stores twice", { old: { a: 1 }, now: { a: 2 }, again: says({ diffs: ["a"] }) }, "still reports"],
+  ["what another value follows", { old: { a: 1 }, now: { a: 2 }, again: says({ replaces: ["z"] }) }, "still replace"],
+])("keep of %s is refused by name", async (_, { path = "a", ...change }, reason) => {
+  const refused = ask({ ...change, rules: [["keep", path]], reply: says({ replaces: ["a"] }) });
+  await expect(refused).rejects.toThrow(new RegExp(`cannot decide the change to .a.*${reason}`));
 });

@@ -8,6 +8,7 @@ import {
   CheckRequestSchema,
   ConfigureRequestSchema,
   ConfigureResponseSchema,
+  DeleteRequestSchema,
   DiffRequestSchema,
   ReadRequestSchema,
 } from "../../src/gen/pulumi_pb.js";
@@ -21,6 +22,7 @@ import { installDepot, SERVER } from "./depot.js";
 const REQUESTS = {
   Check: CheckRequestSchema,
   Configure: ConfigureRequestSchema,
+  Delete: DeleteRequestSchema,
   Diff: DiffRequestSchema,
   Read: ReadRequestSchema,
 };

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { CheckResponseSchema } from "../../src/gen/pulumi_pb.js";
@@ -25,9 +25,9 @@ test("the plugin gets the engine's arguments and folder, and calls that Spandrel
   expect(project.started()).toMatchObject([{ cwd: project.dir, args: ["--logtostderr", "127.0.0.1:1"] }]);
   const echo = plugin.stream("Echo");
   const heard = [];
-  echo.read((part) => heard.push(part));
+  echo.on("error", () => {}).on("data", (part) => heard.push(part));
   for (const word of ["one", "two"]) {
-    echo.send(framed(Buffer.from(word)));
+    echo.write(framed(Buffer.from(word)));
     await expect.poll(() => heard.at(-1), { timeout: 30_000 }).toEqual(framed(Buffer.from(word)));
   }
   await expect(plugin.raw("Unheard")).rejects.toMatchObject({ code: 12 });
@@ -115,8 +115,25 @@ test("a rule with a wrong name stops the run, and a plugin that cannot start say
   await expect((await project.launch()).call("Check", { urn: urnOf("db") })).rejects.toThrow(
     "Did you mean `password`?",
   );
-  rule("depot_server", "password");
-  await expect((await project.launch()).raw("GetPluginInfo")).rejects.toThrow("Write a Pulumi token");
+  for (const [resource, change, message] of [
+    ["depot_sever", "password", "Did you mean `depot_server`?"],
+    ["shed_server", "password", "no resource type of a wrapped plugin"],
+    ["depot_server", "diskSize", "Terraform calls it `disk_size`"],
+    ["depot_server", "address", "which only the provider sets"],
+  ]) {
+    rule(resource, change);
+    await expect((await project.launch()).call("Check", { urn: urnOf("db") })).rejects.toThrow(message);
+  }
+  for (const [resource, size] of [
+    ["depot_server", "disk_size"],
+    ["depot:index:Server", "diskSize"],
+  ]) {
+    rule(resource, `zone, if: 'old.${size} == "2"'`);
+    await expect((await project.launch()).call("Check", { urn: urnOf("db") })).rejects.toThrow("is a number");
+  }
+  writeFileSync(join(project.dir, "spandrel.yml"), "rules: []");
+  await expect((await project.launch()).raw("GetPluginInfo")).rejects.toThrow("spandrel.yml");
+  rmSync(join(project.dir, "spandrel.yml"));
   rule("depot:*", "password");
   writeFileSync(join(project.dir, "home/plugins/resource-depot-v1.0.0/pulumi-resource-depot"), "#!/bin/sh\nexit 3\n");
   await expect((await project.launch()).raw("GetPluginInfo")).rejects.toThrow(

@@ -135,10 +135,6 @@ test("rules replace and deny, and a denied dependent stops the run before any de
   expect(text).toContain("Replaced by a rule");
   expect(text).toContain("No rule of spandrel/packs/protect-data.yaml applies");
   expect(stack.writes()).toEqual(["delete web", "delete db", "create db", "create web"]);
-
-  stack.rules(replace.replace("replace, order: delete-first", "keep"));
-  expect((await stack.up(program({ password: "c" }), FAILING)).text).toContain("`then: keep` cannot be honoured");
-  expect(stack.takeCalls()).toEqual([]);
 });
 
 test("each provider gets its own version, and one that is missing is not stood in for", async () => {

@@ -19,6 +19,7 @@ export interface Copy {
 
 /** The copies of a plugin in the order in which the engine tries them. */
 export interface Copies {
+  readonly projectDir: string;
   readonly name: string;
   readonly list: readonly Copy[];
 }
@@ -94,7 +95,13 @@ export function findCopies(projectDir: string, pulumi: TextFile, name: string): 
     ...installed("resource").filter((plugin) => plugin.name === name),
   ];
   const last = all.findIndex(({ version }) => version === undefined);
-  return { name, list: last < 0 ? all : all.slice(0, last + 1) };
+  return { projectDir, name, list: last < 0 ? all : all.slice(0, last + 1) };
+}
+
+/** With what has been installed since. */
+export function rescan(copies: Copies): Copies {
+  const found = installed("resource").filter(({ name }) => name === copies.name);
+  return { ...copies, list: [...copies.list.filter(({ folder }) => dirname(folder) !== pluginCache()), ...found] };
 }
 
 export function findLanguageHost(runtime: string): string | undefined {
@@ -103,19 +110,19 @@ export function findLanguageHost(runtime: string): string | undefined {
   return folder && programIn(folder, program);
 }
 
-function missing({ name, list }: Copies, version: string | undefined): UserError {
+export function missing({ name, list }: Copies, version: string | undefined): UserError {
   const names = new Set(installed("resource").map((plugin) => plugin.name));
   const others = list.length > 0 ? ` There is only ${list.map((copy) => copy.version).join(", ")}.` : "";
   return new UserError(
     `the plugin ${name}${version ? ` ${version}` : ""} is not in ${pluginCache()}, on PATH or in the project.` +
       `${others || didYouMean(name, names)}\n` +
-      `  Pulumi downloads no plugin that is wrapped. Run \`pulumi plugin install resource ${name} ${version ?? "VERSION"}\`, ` +
+      `  Run \`pulumi plugin install resource ${name} ${version ?? "VERSION"}\`, ` +
       "with `--server URL` if it is not one of Pulumi's own.",
   );
 }
 
 /** The copy that the engine would run for a version, or for a provider that names none. No other stands in for it. */
-export function chooseCopy(copies: Copies, asked: string | undefined): Copy {
+export function copyFor(copies: Copies, asked: string | undefined): Copy | undefined {
   const version = asked
     ?.trim()
     .replace(/^v/, "")
@@ -124,7 +131,11 @@ export function chooseCopy(copies: Copies, asked: string | undefined): Copy {
   if (version !== undefined && !isVersion(version))
     throw new UserError(`the stack asks for ${copies.name} at \`${version.slice(0, 200)}\`, which is not a version.`);
   const fits = (copy: Copy): boolean => !version || !copy.version || compareVersions(copy.version, version) === 0;
-  const copy = copies.list.find((each) => each.version === version && version) ?? copies.list.find(fits);
+  return copies.list.find((each) => each.version === version && version) ?? copies.list.find(fits);
+}
+
+export function chooseCopy(copies: Copies, version: string | undefined): Copy {
+  const copy = copyFor(copies, version);
   if (copy === undefined) throw missing(copies, version);
   return copy;
 }

@@ -8,6 +8,7 @@ import type { Change } from "../files/changes.js";
 import { LOCAL_FOLDER, WRAPPERS_FOLDER } from "../files/layout.js";
 import type { Project } from "../files/project.js";
 import { type PluginEntry, withoutPlugin } from "../files/pulumi-file.js";
+import { bridgedIn } from "../files/workspace.js";
 import { bundled, launcherChanges, launcherPaths } from "../install/launcher.js";
 import {
   checkPluginName,
@@ -48,9 +49,9 @@ function endingLike(model: TextFile, file: TextFile): TextFile {
   return model.text.endsWith("\n") ? file : { ...file, text: file.text.replace(/\r?\n$/, "") };
 }
 
-function checkWrappable({ config, pulumi }: Project, name: string): void {
+function checkWrappable({ dir, config, pulumi }: Project, name: string): void {
   checkPluginName(name);
-  if (config.providers.has(name))
+  if (bridgedIn(dir).includes(name))
     throw new UserError(`${name} is a provider in ${config.file.name}: it runs through Spandrel already.`);
   const made = packagesOf(pulumi).find((entry) => entry.name === name && !entry.isLocal && entry.source !== name);
   if (made)

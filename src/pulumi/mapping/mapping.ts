@@ -19,6 +19,8 @@ export interface MappedField {
   /** Its name under Pulumi. */
   readonly property: string;
   readonly shape: Shape;
+  /** Only the provider sets it. */
+  readonly isOutput?: true | undefined;
 }
 
 export interface MappedResource {
@@ -54,6 +56,8 @@ type ByName<T> = Readonly<Record<string, T | null>> | null;
 
 interface Schema {
   readonly type?: number;
+  readonly optional?: boolean;
+  readonly computed?: boolean;
   readonly maxItems?: number;
   readonly element?: { readonly schema?: Schema; readonly resource?: ByName<Schema> } | null;
 }
@@ -98,8 +102,9 @@ function objectShape(schemas: ByName<Schema>, overrides: ByName<Override> | unde
   const fields = Object.entries(schemas ?? {}).map(([name, schema]): MappedField => {
     const shape = shapeOf(schema, entry(overrides, name), depth);
     const many = "isOne" in shape && !shape.isOne ? plural(name) : name;
+    const isOutput = (schema?.computed && !schema.optional) || undefined;
     const isTaken = entry(schemas, many) !== undefined && (entry(overrides, many)?.name || many) === many;
-    return { name, property: entry(overrides, name)?.name || camelCase(isTaken ? name : many), shape };
+    return { name, property: entry(overrides, name)?.name || camelCase(isTaken ? name : many), shape, isOutput };
   });
   return { kind: "object", fields };
 }

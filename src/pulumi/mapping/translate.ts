@@ -4,7 +4,8 @@ import { UserError } from "../../errors/user-error.js";
 import type { ResourceChange, View } from "../../policy/model.js";
 import { Scope } from "../../policy/scope.js";
 import { touches } from "../../rules/cover.js";
-import { isAboutType, type Rule } from "../../rules/rule.js";
+import { located } from "../../rules/read-rule.js";
+import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import { parseNumber } from "../../values/number.js";
 import { ANY, formatPath, type Path, type Pattern } from "../../values/path.js";
 import { childAt, isObject, isUnknown, listOf, objectOf, type Value } from "../../values/value.js";
@@ -98,22 +99,59 @@ export function lacks(shape: Shape, path: Pattern): string | undefined {
 
 const WRITE_TOKEN = "Write the rule with the plugin's token and property names instead.";
 
+function kindAt(shape: Shape | undefined, [step, ...rest]: Pattern): string | undefined {
+  if (step === undefined || !shape) return shape?.kind;
+  if ("element" in shape) return kindAt(shape.element, rest);
+  return shape.kind === "object" ? kindAt(shape.fields.find(({ name }) => name === step)?.shape, rest) : undefined;
+}
+
+const LITERALS: Readonly<Record<string, string>> = { string: "text", number: "a number", bool: "true or false" };
+
+/** A comparison that never holds, such as of a number with text. `kindsAt` gives a path's kind in each of the rule's types. */
+export function idleComparison(
+  { condition }: Rule,
+  kindsAt: (path: Pattern) => (string | undefined)[],
+): string | undefined {
+  for (const { path, literal, text } of condition?.comparisons ?? []) {
+    const kinds = kindsAt(path).map((kind) => LITERALS[kind ?? ""]);
+    const tried = condition?.comparisons.filter((each) => formatPath(each.path) === formatPath(path)) ?? [];
+    // A rule for several types may try each spelling.
+    const fits = (kind: string | undefined): boolean =>
+      kind === undefined || (kinds.length > 1 ? tried : [{ literal }]).some((each) => LITERALS[each.literal] === kind);
+    if (kinds.length > 0 && !kinds.some(fits))
+      return `the condition compares with ${LITERALS[literal]} in \`${text}\`, but \`${formatPath(path)}\` is ${kinds[0]}.`;
+  }
+  return undefined;
+}
+
+const isOutput = (shape: Shape, [step]: Pattern): boolean =>
+  shape.kind === "object" && shape.fields.some((field) => field.name === step && field.isOutput);
+
 /** Why the mapping cannot carry a path of a rule that is written for this very type. */
-function missingPath(rule: Rule, { token, type, shape }: MappedResource, mapping: Mapping): string | undefined {
+export function uncarriedPath(
+  rule: Rule,
+  { token, type, shape }: MappedResource,
+  mapping: Mapping,
+): string | undefined {
   const prefix = type.slice(0, type.indexOf("_") + 1);
   // A path in a rule that spans providers may be meant for another one.
   if (rule.resources.length === 0 || !rule.resources.every(({ value }) => value.startsWith(prefix))) return undefined;
   // As under Terraform, it is enough that one of the rule's types has the path.
-  const siblings = (): Shape[] =>
+  const shapes = (): Shape[] =>
     [...mapping.types].flatMap(
       ([other, itsType]) => (isAboutType(rule, itsType) && mapping.resource(other)?.shape) || [],
     );
-  const path = [...rule.changes.map(({ value }) => value), ...(rule.condition?.reads ?? [])].find(
-    (each) => lacks(shape, each) !== undefined && siblings().every((other) => lacks(other, each) !== undefined),
+  const failsAll = (test: (shape: Shape) => boolean): boolean => test(shape) && shapes().every(test);
+  const changes = rule.changes.map(({ value }) => value);
+  const output = changes.find((path) => failsAll((each) => isOutput(each, path)));
+  if (output)
+    return `the rule names \`${formatPath(output)}\`, which only the provider sets. A Pulumi plugin shows changes to inputs alone: name those.`;
+  const path = [...changes, ...(rule.condition?.reads ?? [])].find((each) =>
+    failsAll((other) => lacks(other, each) !== undefined),
   );
-  return (
-    path && `\`${formatPath(path)}\`, which the plugin's mapping of ${token} to ${type} lacks.${lacks(shape, path)}`
-  );
+  if (!path) return idleComparison(rule, (each) => shapes().map((other) => kindAt(other, each)));
+  const hint = lacks(shape, path) || ` ${WRITE_TOKEN}`;
+  return `the rule names \`${formatPath(path)}\`, which the plugin's mapping of ${token} to ${type} lacks.${hint}`;
 }
 
 /** What is usually the first word of the Terraform types that a package serves. */
@@ -123,40 +161,80 @@ const prefixOf = (pkg: string): string =>
     ["gcp", "google"],
   ]).get(pkg) ?? pkg;
 
+const GUARDS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep"];
+
+/** Throws if a guard names the Terraform types of a package whose plugin gives no mapping at all. */
+export function assertMapped(rules: readonly Rule[], mapping: Mapping, token: string): void {
+  if (mapping.types.size > 0) return;
+  const prefix = `${prefixOf(token.split(":")[0] ?? "")}_`;
+  const lost = rules.find(
+    (rule) =>
+      GUARDS.includes(rule.action) &&
+      !isAboutType(rule, token) &&
+      rule.resources.some(({ value }) => value.startsWith(prefix)),
+  );
+  if (!lost) return;
+  const text = `the rule names Terraform's types, and the plugin of ${token} gives no mapping to them. Write a Pulumi token, such as \`${token}\`.`;
+  throw new UserError(located(lost.file, lost.line, text));
+}
+
+const NOTHING = {
+  address: undefined,
+  old: null,
+  new: null,
+  action: "change",
+  stage: "plan",
+  changed: [],
+  forcing: [],
+} as const;
+
+/** Whether the policy holds a rule against the resource's Terraform view, and not against its Pulumi properties. */
+export function isReadInTerraformNames(rule: Rule, token: string, type: string): boolean {
+  const terraform = { type, old: null, new: null, path: (path: Path) => path };
+  return new Scope({ rules: [] }, { ...NOTHING, type: token, terraform }).viewFor(rule) === terraform;
+}
+
+/** The rules whose paths are known to fit a resource's shape. An entry goes with its mapping. */
+const fitting = new WeakMap<Shape, Set<Rule>>();
+
+/** Throws if a rule in Terraform's names is about this token, and names a path that the mapping cannot carry. */
+export function assertCarried(
+  rules: readonly Rule[],
+  mapping: Mapping,
+  token: string,
+  unfit: readonly Path[] = [],
+): void {
+  const resource = mapping.resource(token);
+  if (!resource) return;
+  for (const rule of rules.filter((each) => isReadInTerraformNames(each, token, resource.type))) {
+    const read = rule.condition?.reads.find((each) => unfit.some((path) => touches(each, path)));
+    const text =
+      (fitting.get(resource.shape)?.has(rule) ? undefined : uncarriedPath(rule, resource, mapping)) ??
+      (read &&
+        `the condition reads \`${formatPath(read)}\`, whose value the plugin of ${token} transforms on its way to Terraform. ${WRITE_TOKEN}`);
+    if (text) throw new UserError(located(rule.file, rule.line, text));
+    fitting.set(resource.shape, (fitting.get(resource.shape) ?? new Set<Rule>()).add(rule));
+  }
+}
+
 /**
  * The change, with its `terraform` view if the plugin has one for the type. It throws where a rule in Terraform's names
  * is about the resource and cannot be held against it, since to go on would leave it unguarded.
  */
-export function withTerraformNames(rules: readonly Rule[], mapping: Mapping, change: ResourceChange): ResourceChange {
-  const [pkg = ""] = change.type.split(":");
+export function withTerraformNames(all: readonly Rule[], mapping: Mapping, change: ResourceChange): ResourceChange {
+  const rules = change.action === "delete" ? all.filter(isObjectRule) : all;
+  assertMapped(rules, mapping, change.type);
   const resource = mapping.resource(change.type);
-  if (!resource) {
-    const isForPackage = ({ value }: { value: string }): boolean => value.startsWith(`${prefixOf(pkg)}_`);
-    const lost = mapping.types.size === 0 && rules.find(({ resources }) => resources.some(isForPackage));
-    if (!lost) return change;
-    throw new UserError(
-      `${lost.file}:${lost.line}: the rule names Terraform's types, and the plugin of ${change.type} gives no mapping ` +
-        `to them. Write a Pulumi token, such as \`${change.type}\`.`,
-    );
-  }
+  if (!resource) return change;
   const terraform = terraformView(resource, change);
-  const scope = new Scope({ rules }, { ...change, terraform });
-  for (const rule of scope.rules.filter((each) => scope.viewFor(each) === terraform)) {
-    const unfit = rule.condition?.reads.find((read) => terraform.unfit.some((path) => touches(read, path)));
-    const problem =
-      missingPath(rule, resource, mapping) ??
-      (unfit &&
-        `\`${formatPath(unfit)}\`, whose value the plugin of ${change.type} transforms on its way to Terraform.`);
-    if (problem) throw new UserError(`${rule.file}:${rule.line}: the rule names ${problem} ${WRITE_TOKEN}`);
-  }
+  assertCarried(rules, mapping, change.type, terraform.unfit);
   return { ...change, terraform };
 }
 
 /** Whether any rule could be about a resource by its Terraform names, so that its plugin's mapping is needed. */
 export const needsMapping = (rules: readonly Rule[]): boolean =>
   rules.some(
-    ({ resources, changes, condition }) =>
-      resources.some(({ value }) => value !== "*" && !value.includes(":")) ||
-      (!resources.some(({ value }) => value.includes(":")) &&
-        [...changes.map(({ value }) => value), ...(condition?.reads ?? [])].some(([name]) => name !== ANY)),
+    (rule) =>
+      rule.resources.some(({ value }) => value !== "*" && !value.includes(":")) ||
+      isReadInTerraformNames(rule, "any:index:Token", "any_type"),
   );

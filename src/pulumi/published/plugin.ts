@@ -4,6 +4,7 @@ import { type Copies, type Copy, chooseCopy, programIn } from "../../project/wra
 import { decode, encode } from "../../rpc/codec.js";
 import type { ClientSession } from "../../rpc/http2-call.js";
 import { callHeaders, dial, exchange, STATUS, StatusError, statusError } from "../../rpc/http2-call.js";
+import { withInstalled } from "./install.js";
 import { type Program, readPort, runExecutable } from "./program.js";
 
 export const SERVICE = "/pulumirpc.ResourceProvider/";
@@ -18,16 +19,23 @@ export class PublishedPlugin {
   #copy: Copy | undefined;
   #session: Promise<ClientSession> | undefined;
   #program: Program | undefined;
-  #heldHandshake: Buffer | undefined;
-  /** Its answer to a handshake, if it has given one. */
+  /** The engine's handshake, for a copy that starts after it. */
+  #handshake: Buffer | undefined;
+  /** Whether the engine still has to learn `capabilities`. */
+  wasGreetedLate = false;
+  /** Its response to a handshake, if it has given one. */
   capabilities: Capabilities | undefined;
   /** Whether it has said that it takes `Create` and `Update` as previews. Any other would carry them out. */
   previews = false;
+  /** Whether the engine marks the secrets that it sends. */
+  acceptsSecrets = false;
+  /** The `Parameterize` request that it got. */
+  parameters: Buffer | undefined;
   /** Called when it ends after a good start. */
   onEnd: (status: number) => void = () => {};
 
   constructor(
-    readonly copies: Copies,
+    public copies: Copies,
     private readonly engineArgs: readonly string[],
   ) {}
 
@@ -37,9 +45,10 @@ export class PublishedPlugin {
 
   /** Starts the copy that serves a version, or makes sure that it is the one running. */
   async serve(version: string | undefined): Promise<ClientSession> {
+    this.copies = await withInstalled(this.copies, version);
     const copy = chooseCopy(this.copies, version);
     this.#copy ??= copy;
-    if (copy !== this.#copy) {
+    if (copy.folder !== this.#copy.folder) {
       const wanted = version ?? `no version, which means ${copy.version ?? copy.folder}`;
       throw new UserError(
         `${this.copies.name} ${this.#copy.version} was started, but this provider asks for ${wanted}. ` +
@@ -48,6 +57,26 @@ export class PublishedPlugin {
     }
     this.#session ??= this.#start(copy);
     return this.#session;
+  }
+
+  /** Installs a version that is missing. The only copy that there was may have been started early, and then gives way. */
+  async turnTo(version: string | undefined, server: unknown): Promise<void> {
+    this.copies = await withInstalled(this.copies, version, typeof server === "string" ? server : undefined);
+    if (!this.#copy || chooseCopy(this.copies, version).folder === this.#copy.folder) return;
+    const { onEnd, capabilities: told } = this;
+    await this.stop();
+    [this.#copy, this.#session, this.#program, this.capabilities] = [undefined, undefined, undefined, undefined];
+    [this.previews, this.onEnd] = [false, onEnd];
+    await this.serve(version);
+    const now: Partial<Capabilities> = this.capabilities ?? {};
+    if (
+      (["acceptSecrets", "acceptResources", "acceptOutputs"] as const).some((key) => told && told[key] !== now[key])
+    ) {
+      const { name } = this.copies;
+      throw new UserError(
+        `${name} ${version} is installed now, but Pulumi has already met another version. Run again.`,
+      );
+    }
   }
 
   /** The engine configures a provider before any call that changes something, so this default only ever reads. */
@@ -64,22 +93,18 @@ export class PublishedPlugin {
 
   /** Keeps the engine's handshake until there is a plugin to give it to. */
   holdHandshake(request: Buffer): void {
-    this.#heldHandshake = request;
+    [this.#handshake, this.wasGreetedLate] = [request, true];
   }
 
   /** The engine names the wrapper's folder as the plugin's, and the plugin may look for its files there. */
   async shakeHands(request: Buffer, send: (request: Buffer) => Promise<Buffer>): Promise<Buffer> {
+    this.#handshake = request;
     const handshake = decode(HandshakeSchema, request);
     for (const key of ["rootDirectory", "programDirectory"] as const) handshake[key] &&= this.#copy?.folder;
     const response = await send(encode(HandshakeSchema, handshake));
     this.capabilities = decode(CapabilitiesSchema, response);
     this.previews = true;
     return response;
-  }
-
-  /** Whether the engine still has to learn `capabilities`. */
-  get wasGreetedLate(): boolean {
-    return this.#heldHandshake !== undefined;
   }
 
   async stop(): Promise<void> {
@@ -98,11 +123,11 @@ export class PublishedPlugin {
       : await (await import("./language-host.js")).runFromSource(folder, name, this.engineArgs);
     this.#program = program;
     const session = dial({ host: "127.0.0.1", port: await readPort(program, `the plugin ${path ?? folder}`) });
-    void program.ended.then((status) => this.onEnd(status));
-    if (this.#heldHandshake) {
+    void program.ended.then((status) => this.#program === program && this.onEnd(status));
+    if (this.#handshake) {
       const send = async (request: Buffer): Promise<Buffer> =>
         (await exchange(session, callHeaders(`${SERVICE}Handshake`), request)).message;
-      await this.shakeHands(this.#heldHandshake, send).catch((error: unknown) => {
+      await this.shakeHands(this.#handshake, send).catch((error: unknown) => {
         if (!isUnimplemented(error)) throw error;
       });
     }

@@ -1,107 +1,155 @@
-import { create } from "@bufbuild/protobuf";
-import { UserError } from "../../errors/user-error.js";
+// From the plugin's response to `Diff`, through the policy, to the response that the engine gets.
 import {
   DiffResponse_Changes as Changes,
-  CheckResponseSchema,
-  DeleteRequestSchema,
+  type DiffRequest,
   DiffRequestSchema,
+  type DiffResponse,
   DiffResponseSchema,
 } from "../../gen/pulumi_pb.js";
-import type { Reason } from "../../lifecycle/reason.js";
-import { decide } from "../../policy/decide.js";
-import { explain } from "../../policy/explain.js";
+import type { RuleReason } from "../../lifecycle/reason.js";
+import type { Decision, ResourceChange } from "../../policy/model.js";
 import { mayBe, ofKind, pathsOf } from "../../policy/reasons.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
-import type { Rule } from "../../rules/rule.js";
-import { formatPath } from "../../values/path.js";
-import { type Edit, editIn, outsideSecrets } from "./edit.js";
-import { type Answer, answerIn, replacing, updateOf } from "./plugin-diff.js";
-import { dependentChange, diffedChange, policyFor, requestedChange, undiffedChange } from "./resource-change.js";
+import { overlap, type Path, startsWith } from "../../values/path.js";
+import { type Edit, editIn } from "./edit.js";
+import type { Purpose } from "./history.js";
+import { obstacleTo, rebased } from "./keep.js";
+import { type Note, notesOf, refusalOf } from "./messages.js";
+import { pluginDiffIn, replacing, updateOf, withUpdates } from "./plugin-diff.js";
+import { dependentChange, diffedChange, requestedChange, undiffedChange } from "./resource-change.js";
+import type { TypeRules } from "./type-rules.js";
 
-/** Why the engine asks. After a refresh or an import it only wants to compare. */
-export type Purpose = "change" | "dependent" | "comparison";
+/** The plugin's response, or the error by which it refuses the diff. */
+export type Reply = Buffer | StatusError;
 
-/** What is left to do about a resource once its `Diff` is answered. */
-export interface Pending {
-  /** What its `Update` gets, in place of reaching the plugin. */
-  readonly refusal: StatusError | undefined;
-  /** The changed inputs that the engine was told of in place of the refusal. */
-  readonly changed: readonly string[];
-  /** Why the engine must not replace it; empty if it may. */
-  readonly denial: string;
+export interface DiffCall {
+  readonly request: DiffRequest;
+  readonly edit: Edit;
+  readonly purpose: Purpose;
+  readonly reply: Reply;
+  readonly rules: TypeRules;
+  /** The URN that an alias takes the resource from. */
+  readonly previousAddress?: string | undefined;
+  readonly showsValues: boolean;
+  /** Sends the plugin another `Diff`. */
+  ask(request: Uint8Array): Promise<Reply>;
 }
 
 export interface Outcome {
   readonly response: Uint8Array;
-  readonly pending?: Pending;
-  readonly notes?: readonly { readonly level: "info" | "warn"; readonly message: string }[];
+  readonly notes: readonly Note[];
+  /** What its `Update` gets in place of reaching the plugin, and the changed inputs that the engine was told of. */
+  readonly refusal?: { readonly error: StatusError; readonly changed: readonly string[] } | undefined;
+  /** What its `Update` must record first. With `isAll`, nothing is left for the plugin to do. */
+  readonly kept?: { readonly paths: readonly Path[]; readonly isAll: boolean } | undefined;
+  /** The decision that holds if the engine replaces the resource, whether it was told to or not. */
+  readonly ifReplaced?: { readonly decision: Decision; readonly edit: Edit };
+  /** Whether the engine was told something other than the plugin said, so that a new object must be tried first. */
+  readonly isRewritten?: boolean;
 }
 
-const explained = (reasons: readonly Reason[], { properties }: Edit): string =>
-  reasons.map((reason) => explain(reason, (path) => formatPath(outsideSecrets(path, properties)))).join("\n");
-
-function untouched(reply: Buffer | StatusError): Outcome {
+function untouched(reply: Reply, notes: readonly Note[] = []): Outcome {
   if (reply instanceof StatusError) throw reply;
-  return { response: reply };
+  return { response: reply, notes };
 }
 
-export const readEdit = (request: Buffer): Edit => editIn(decode(DiffRequestSchema, request));
+const responseIn = (reply: Reply, edit: Edit): DiffResponse =>
+  reply instanceof StatusError ? updateOf(edit.leaves) : decode(DiffResponseSchema, reply);
 
-/** What to tell the engine, given the plugin's response or its refusal. It throws where the run must stop. */
-export function answerDiff(rules: readonly Rule[], purpose: Purpose, edit: Edit, reply: Buffer | StatusError): Outcome {
-  const refusal = reply instanceof StatusError ? reply : undefined;
-  const response = reply instanceof StatusError ? updateOf(edit.leaves) : decode(DiffResponseSchema, reply);
-  if (purpose === "comparison" || response.changes === Changes.NONE) return untouched(reply);
-  const answer: Answer = refusal ? { kind: "refused" } : answerIn(response);
+function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): Outcome {
+  const diff = pluginDiffIn(reply);
+  if (diff.kind === "refused") return untouched(reply);
+  const { kind, reasons } = rules.decide(dependentChange(rules, edit, diff));
+  // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.
+  if (kind === "deny" || (kind === "undecided" && diff.forced.length > 0))
+    throw refusalOf(reasons, edit, showsValues, "up");
+  // With no change named, `replaceOnChanges` cannot delete it before its own turn.
+  return kind === "undecided" ? untouched(encode(DiffResponseSchema, updateOf([]))) : untouched(reply);
+}
 
-  const policy = policyFor(rules, edit.urn);
-  if (purpose === "dependent") {
-    if (answer.kind === "refused") return untouched(reply);
-    const { kind, reasons } = decide(policy, dependentChange(rules, edit, answer));
-    // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.
-    if (kind === "deny" || (kind === "undecided" && answer.forced.length > 0))
-      throw new UserError(explained(reasons, edit));
-    // With no change named, `replaceOnChanges` cannot delete it before its own turn.
-    return kind === "undecided" ? { response: encode(DiffResponseSchema, updateOf([])) } : untouched(reply);
-  }
-
-  if (refusal && edit.leaves.length === 0) throw refusal;
-  const decision = decide(policy, diffedChange(edit, answer));
-  const { kind, reasons } = decision;
-  if (kind === "deny") throw new UserError(explained(reasons, edit));
-  // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
-  const hopes = refusal && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
-  const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
-  const requested = kind === "update" ? decide(policy, requestedChange(edit, answer)) : undefined;
-  const denial = requested?.kind === "deny" ? explained(requested.reasons, edit) : "";
-  const notes = reasons
-    .filter((reason) => reason.kind !== "forced")
-    .map(
-      (reason) =>
-        ({ level: reason.kind === "undecided" ? "warn" : "info", message: explained([reason], edit) }) as const,
+/** What the plugin makes of the edits that remain once the kept ones are recorded. */
+async function diffOfRest(call: DiffCall, keeps: readonly RuleReason[]): Promise<[Edit, Reply]> {
+  const { request, edit } = call;
+  const kept = pathsOf(keeps);
+  const refuse = (obstacle: (path: Path) => string | undefined): void => {
+    const failures = keeps.flatMap(({ rule, paths }) =>
+      paths.flatMap((path) => {
+        const reason = obstacle(path);
+        const advice = "Use `deny` or `forget`, or Pulumi's `ignoreChanges`.";
+        return reason ? ({ kind: "failed", rule, paths: [path], reason: `${reason} ${advice}` } as const) : [];
+      }),
     );
-  if (!refusal && replaces.length === 0 && !denial) return { ...untouched(reply), notes };
-  const order = "order" in decision ? decision.order : undefined;
+    if (failures.length > 0) throw refusalOf(failures.slice(0, 1), edit, false, "up");
+  };
+  const others = edit.paths.filter((path) => !kept.some((each) => startsWith(path, each)));
+  refuse((path) => obstacleTo(request, path, others));
+
+  const probe = rebased(request, kept);
+  const [rest, reply] = [editIn(probe), await call.ask(encode(DiffRequestSchema, probe))];
+  const diff = pluginDiffIn(reply);
+  const reported = (diff.kind === "given" && diff.changed) || [];
+  const unexplained = reported.filter((path) => !others.some((other) => overlap(path, other)));
+  refuse((path) =>
+    unexplained.some((each) => overlap(each, path))
+      ? "with the new value recorded, the plugin still reports the change."
+      : undefined,
+  );
+  return [rest, reply];
+}
+
+async function respondForChange(call: DiffCall): Promise<Outcome> {
+  const { rules, edit, previousAddress, showsValues } = call;
+  if (call.reply instanceof StatusError && edit.leaves.length === 0) throw call.reply;
+  // Drift counts here, or a refresh would bring back the replacement that the rule prevents.
+  const keeps = rules.keeps({ ...requestedChange(edit, pluginDiffIn(call.reply)), previousAddress });
+  const kept = pathsOf(keeps);
+  const [rest, reply] = kept.length > 0 ? await diffOfRest(call, keeps) : [edit, call.reply];
+  const diff = pluginDiffIn(reply);
+  const error = reply instanceof StatusError ? reply : undefined;
+  const whole = (change: ResourceChange): ResourceChange => ({
+    ...change,
+    old: edit.old,
+    new: edit.new,
+    previousAddress,
+    changed: [...kept, ...change.changed],
+  });
+
+  const decision = rules.decide(whole(diffedChange(rest, diff)));
+  const { kind, reasons } = decision;
+  if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
+  const requested = kind === "update" ? rules.decideRequested(whole(requestedChange(rest, diff))) : decision;
+  const outcome = { notes: notesOf(reasons, edit), ifReplaced: { decision: requested, edit } };
+  // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
+  const hopes = error && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
+  const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
+  if (!error && replaces.length === 0 && kept.length === 0 && kind !== "forget")
+    return { ...untouched(reply), ...outcome };
+
+  const given = responseIn(reply, rest);
+  const isAll = given.changes === Changes.NONE || (given.changes === Changes.UNKNOWN && rest.paths.length === 0);
+  const silent = given.changes === Changes.UNKNOWN ? rest.paths : [];
+  const response = kept.length > 0 ? withUpdates(isAll ? updateOf([]) : given, [...kept, ...silent], edit) : given;
+  // Where the old object stays, to delete first would only delete its dependents.
+  const order = ("order" in decision && decision.order) || (kind === "forget" ? "create-first" : undefined);
+  const isReplaced = replaces.length > 0 || kind === "forget";
   return {
-    response: encode(DiffResponseSchema, replaces.length > 0 ? replacing(response, replaces, order) : response),
-    pending: { refusal, changed: response.diffs, denial },
-    notes,
+    ...outcome,
+    response: encode(DiffResponseSchema, isReplaced ? replacing(response, replaces, order) : response),
+    refusal: error && { error, changed: given.diffs },
+    kept: kept.length > 0 ? { paths: kept, isAll } : undefined,
+    isRewritten: error !== undefined || replaces.length > 0,
   };
 }
 
-/** Under `--replace` the engine asks for no diff, and the delete is the first call that shows the old object. */
-export function guardDelete(rules: readonly Rule[], request: Buffer, checked: Buffer): void {
-  const { id, urn, properties: olds, oldInputs } = decode(DeleteRequestSchema, request);
-  const news = decode(CheckResponseSchema, checked).inputs;
-  const edit = editIn(create(DiffRequestSchema, { id, urn, olds, oldInputs, news }));
-  const { kind, reasons } = decide(policyFor(rules, urn), {
-    ...undiffedChange(edit),
-    action: "requested",
-    stage: "delete",
-  });
-  if (kind === "deny")
-    throw new UserError(
-      `${explained(reasons, edit)}\nThe old object was not deleted, and is still in the stack's state.`,
-    );
+/** What to tell the engine. It throws where the run must stop. */
+export async function respondToDiff(call: DiffCall): Promise<Outcome> {
+  const { purpose, reply, edit, rules, previousAddress } = call;
+  if (purpose === "comparison") return untouched(reply);
+  if (responseIn(reply, edit).changes !== Changes.NONE)
+    return purpose === "dependent" ? respondForDependent(call) : respondForChange(call);
+  if (previousAddress === undefined) return untouched(reply);
+  const { kind, reasons } = rules.decide({ ...undiffedChange(edit), action: "change", changed: [], previousAddress });
+  if (kind === "deny") throw refusalOf(reasons, edit, call.showsValues, "up");
+  return untouched(reply, notesOf(reasons, edit));
 }

@@ -1,6 +1,6 @@
 // What the program changed in one resource, as far as its inputs tell.
 import { UserError } from "../../errors/user-error.js";
-import type { DiffRequest } from "../../gen/pulumi_pb.js";
+import type { DiffRequest, Struct } from "../../gen/pulumi_pb.js";
 import type { View } from "../../policy/model.js";
 import {
   COMPUTED,
@@ -13,6 +13,7 @@ import {
   reveal,
 } from "../../projection/property-value.js";
 import { type Change, changedLeaves, changesBetween } from "../../values/changes.js";
+import { keyOf } from "../../values/equality.js";
 import { numberOf } from "../../values/number.js";
 import { formatPath, type Path, type Pattern, parsePattern, startsWith } from "../../values/path.js";
 import { childrenOf, listOf, objectOf, UNKNOWN, type Value } from "../../values/value.js";
@@ -22,6 +23,7 @@ import { parseUrn } from "../protocol/urn.js";
 
 export interface Edit extends View {
   readonly urn: string;
+  readonly id: string;
   /** The changed inputs. */
   readonly paths: readonly Path[];
   /** The changed inputs, for the engine to match `replaceOnChanges` against. */
@@ -50,6 +52,10 @@ function toValue(property: PropertyValue): Value {
 /** Names that start with two underscores are a plugin's or an SDK's own records. */
 const entriesOf = (properties: PropertyMap): [string, Value][] =>
   [...properties].flatMap(([name, value]) => (name.startsWith("__") ? [] : [[name, toValue(value)]]));
+
+/** What tells a stored object from another under the same URN. */
+export const identityOf = (id: string, outputs: Struct | undefined): string =>
+  keyOf(listOf([id, objectOf(entriesOf(fromStruct(outputs)))]));
 
 function holdsNothing(value: Value): boolean {
   if (value === null || typeof value !== "object") return value === null;
@@ -107,6 +113,7 @@ export function editIn(request: DiffRequest): Edit {
       .map(({ path }) => path);
   return {
     urn: request.urn,
+    id: request.id,
     type: tokenOf(request.urn),
     old: objectOf(stored),
     new: objectOf([...stored, ...before.map(([name]) => [name, null] as const), ...after]),

@@ -3,12 +3,15 @@
 import { readPulumiFile } from "../../project/files/pulumi-file.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { type Copies, chooseCopy, findCopies } from "../../project/wrap/search.js";
-import type { Known } from "../../rules/lint/check.js";
+import type { Known } from "../../rules/lint/known.js";
 import type { Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
+import { loadMapping } from "../mapping/fetch.js";
+import type { Mapping } from "../mapping/mapping.js";
+import { needsMapping } from "../mapping/translate.js";
 import { inspectPlugin } from "../published/inspect.js";
-import { fetchSchema, type PackageSchema, propertyFaults } from "./package-schema.js";
-import { actionFaults, isAbout, mayMatch, packagesServed } from "./token-rules.js";
+import { isAbout, mappingDiagnostics, mayMatch, packagesServed } from "./lint.js";
+import { fetchSchema, type PackageSchema, propertyDiagnostics } from "./package-schema.js";
 
 /** Only a stack knows its version. So this is the first installed one that the rules fit, or else the newest. */
 async function bestSchema(copies: Copies, rules: readonly Rule[]): Promise<PackageSchema | undefined> {
@@ -20,7 +23,7 @@ async function bestSchema(copies: Copies, rules: readonly Rule[]): Promise<Packa
     if (!schema) return newest;
     const tokens = Object.keys(schema.resources);
     const hasTypes = own.every(({ value }) => tokens.some((token) => matchesGlob(value, token)));
-    if (hasTypes && rules.every((rule) => propertyFaults(rule, schema).length === 0)) return schema;
+    if (hasTypes && rules.every((rule) => propertyDiagnostics(rule, schema).length === 0)) return schema;
     newest ??= schema;
   }
   return newest;
@@ -29,17 +32,23 @@ async function bestSchema(copies: Copies, rules: readonly Rule[]): Promise<Packa
 export async function knownToWrappers(dir: string, rules: readonly Rule[]): Promise<Known> {
   const pulumi = readPulumiFile(dir);
   if (!pulumi) return {};
-  const [types, schemas, served]: [string[][], PackageSchema[], string[]] = [[], [], []];
+  const [types, schemas, mappings]: [string[][], PackageSchema[], Mapping[]] = [[], [], []];
   for (const name of wrappedNames(pulumi)) {
     const packages = packagesServed(pulumi, name);
-    served.push(...packages);
+    // A parameterized plugin has no types until a stack gives it its parameters.
+    const mapping = needsMapping(rules) && name !== "terraform-provider" ? await loadMapping(dir, { name }) : undefined;
+    if (mapping) mappings.push(mapping);
+    const isOpen = packages.length > 1 && !mapping?.types.size;
     const schema =
       rules.some((rule) => isAbout(rule, [name])) && (await bestSchema(findCopies(dir, pulumi, name), rules));
     if (schema) schemas.push(schema);
     // Without a schema, a name is taken at its word.
     const patterns = rules.flatMap(({ resources }) => resources.map(({ value }) => value));
-    const trusted = patterns.filter((value) => mayMatch(value, packages) && !(schema && mayMatch(value, [name])));
-    types.push(schema ? Object.keys(schema.resources) : [], trusted);
+    const trusted = patterns.filter(
+      (value) =>
+        (mayMatch(value, packages) && !(schema && mayMatch(value, [name]))) || (isOpen && !value.includes(":")),
+    );
+    types.push(schema ? Object.keys(schema.resources) : [], trusted, [...(mapping?.types.values() ?? [])]);
   }
   const joined: PackageSchema = {
     resources: Object.assign({}, ...schemas.map((schema) => schema.resources)),
@@ -49,8 +58,8 @@ export async function knownToWrappers(dir: string, rules: readonly Rule[]): Prom
   return {
     types: types.flat(),
     faults: (rule) => [
-      ...(isAbout(rule, served) ? actionFaults(rule) : []),
-      ...(isOnlyTokens(rule) ? propertyFaults(rule, joined) : []),
+      ...mappings.flatMap((mapping) => mappingDiagnostics(rule, mapping)),
+      ...(isOnlyTokens(rule) ? propertyDiagnostics(rule, joined) : []),
     ],
   };
 }

@@ -1,4 +1,4 @@
-// Reading a plugin's answer to `Diff`, and turning it into a replacement.
+// Reading a plugin's response to `Diff`, and turning it into a replacement.
 import { create } from "@bufbuild/protobuf";
 import {
   DiffResponse_Changes as Changes,
@@ -7,11 +7,13 @@ import {
   PropertyDiff_Kind as Kind,
 } from "../../gen/pulumi_pb.js";
 import type { Order } from "../../lifecycle/reason.js";
+import { decode } from "../../rpc/codec.js";
+import { StatusError } from "../../rpc/http2-call.js";
 import { ANY, overlap, type Path } from "../../values/path.js";
 import { type Leaf, toDiffResponse } from "../protocol/difference.js";
-import { readPath } from "./edit.js";
+import { type Edit, outsideSecrets, readPath } from "./edit.js";
 
-export type Answer =
+export type PluginDiff =
   | { readonly kind: "refused" }
   | {
       readonly kind: "given";
@@ -34,7 +36,10 @@ function stem(text: string): Path {
   return position > 0 ? steps.slice(0, position) : steps;
 }
 
-export function answerIn({ changes, diffs, replaces, detailedDiff, hasDetailedDiff }: DiffResponse): Answer {
+export function pluginDiffIn(reply: Uint8Array | StatusError): PluginDiff {
+  if (reply instanceof StatusError) return { kind: "refused" };
+  const { changes, diffs, replaces, detailedDiff, hasDetailedDiff } = decode(DiffResponseSchema, reply);
+  if (changes === Changes.NONE) return { kind: "given", changed: [], forced: [] };
   const details = hasDetailedDiff ? Object.entries(detailedDiff) : [];
   const withCoarse = (exact: Path[], names: readonly string[]): Path[] => [
     ...exact,
@@ -58,6 +63,18 @@ export function answerIn({ changes, diffs, replaces, detailedDiff, hasDetailedDi
 /** A response that names these leaves and replaces for none. */
 export const updateOf = (leaves: readonly Leaf[]): DiffResponse =>
   create(DiffResponseSchema, toDiffResponse({ action: "update", leaves, deleteFirst: false }));
+
+/** The response, with these paths as further changes. */
+export function withUpdates(response: DiffResponse, paths: readonly Path[], { properties }: Edit): DiffResponse {
+  const leaf = { kind: "update", replaces: false, againstInputs: true } as const;
+  const more = updateOf(paths.map((path) => ({ ...leaf, path: outsideSecrets(path, properties) })));
+  return {
+    ...response,
+    changes: Changes.SOME,
+    diffs: [...new Set([...response.diffs, ...more.diffs])],
+    detailedDiff: response.hasDetailedDiff ? { ...more.detailedDiff, ...response.detailedDiff } : {},
+  };
+}
 
 /** The response, made to replace for these paths. Without an order, the plugin's stands. */
 export function replacing(response: DiffResponse, paths: readonly Path[], order: Order | undefined): DiffResponse {

@@ -1,17 +1,10 @@
 // An edit and the plugin's diff of it, as the policy takes them.
-import { allowedIn, type Policy, type ResourceChange } from "../../policy/model.js";
-import type { Rule } from "../../rules/rule.js";
+import type { ResourceChange } from "../../policy/model.js";
 import { overlap, type Path } from "../../values/path.js";
 import { isObject, objectOf, UNKNOWN } from "../../values/value.js";
-import { parseUrn } from "../protocol/urn.js";
 import type { Edit } from "./edit.js";
-import type { Answer } from "./plugin-diff.js";
-
-export const policyFor = (rules: readonly Rule[], urn: string): Policy => ({
-  rules,
-  workspace: parseUrn(urn).stack,
-  allowed: allowedIn(process.env),
-});
+import type { PluginDiff } from "./plugin-diff.js";
+import type { TypeRules } from "./type-rules.js";
 
 const touching = (paths: readonly Path[], others: readonly Path[]): Path[] =>
   paths.filter((path) => others.some((other) => overlap(path, other)));
@@ -35,28 +28,28 @@ export const undiffedChange = (edit: Edit): ResourceChange => ({
  * An edit that the plugin does not report is no change: it may be another spelling of the same value. What it
  * reports without an edit is drift, which can force a replacement but brings no `replace` rule into play.
  */
-export function diffedChange(edit: Edit, answer: Answer): ResourceChange {
-  if (answer.kind === "refused") return undiffedChange(edit);
-  const changed = answer.changed ? touching(edit.paths, answer.changed) : edit.paths;
-  const unexplained = apartFrom(answer.forced, edit.paths);
-  const forcing = [...answer.forced, ...touching(edit.drift, unexplained)];
+export function diffedChange(edit: Edit, diff: PluginDiff): ResourceChange {
+  if (diff.kind === "refused") return undiffedChange(edit);
+  const changed = diff.changed ? touching(edit.paths, diff.changed) : edit.paths;
+  const unexplained = apartFrom(diff.forced, edit.paths);
+  const forcing = [...diff.forced, ...touching(edit.drift, unexplained)];
   // A replacement for a path that nobody edited may be down to any edit, reported or not.
   return { ...undiffedChange(edit), action: "change", changed: unexplained.length > 0 ? edit.paths : changed, forcing };
 }
 
 /** `replaceOnChanges` also matches what the plugin reports without any change to the inputs. */
-export function requestedChange(edit: Edit, answer: Answer): ResourceChange {
-  const change = diffedChange(edit, answer);
-  const reported = (answer.kind === "given" && answer.changed) || [];
+export function requestedChange(edit: Edit, diff: PluginDiff): ResourceChange {
+  const change = diffedChange(edit, diff);
+  const reported = (diff.kind === "given" && diff.changed) || [];
   const drift = touching(edit.drift, apartFrom(reported, edit.paths));
   return { ...change, action: "requested", changed: [...change.changed, ...drift] };
 }
 
 /** The other inputs are the old ones, which the program may be about to change, so no condition may go by them. */
-export function dependentChange(rules: readonly Rule[], edit: Edit, answer: Answer): ResourceChange {
-  const read = rules.flatMap(({ condition }) => condition?.reads.map(([name]) => String(name)) ?? []);
+export function dependentChange(rules: TypeRules, edit: Edit, diff: PluginDiff): ResourceChange {
+  const read = rules.propertiesRead(edit.type);
   const entries = [...(isObject(edit.new) ? edit.new.entries : []), ...read.map((name) => [name, UNKNOWN] as const)];
-  const { forcing } = diffedChange(edit, answer);
+  const { forcing } = diffedChange(edit, diff);
   const causes = apartFrom(forcing, edit.paths).length > 0 ? edit.paths : touching(edit.paths, forcing);
   const changed = forcing.length > 0 ? causes : edit.paths;
   return {

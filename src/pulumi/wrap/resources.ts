@@ -1,133 +1,214 @@
 // The calls about one resource. Each goes through as it came, unless the plugin refuses a diff or a rule speaks.
-import { UserError } from "../../errors/user-error.js";
-import { CheckResponseSchema, StructSchema } from "../../gen/pulumi_pb.js";
+import { create } from "@bufbuild/protobuf";
+import {
+  CheckResponseSchema,
+  DiffRequestSchema,
+  StructSchema,
+  UpdateRequestSchema,
+  UpdateResponseSchema,
+} from "../../gen/pulumi_pb.js";
 import * as wire from "../../gen/wrap_pb.js";
 import { createInstead } from "../../lifecycle/deferral.js";
+import { coversAddress } from "../../policy/address.js";
 import { isSwitchedOn } from "../../project/wrap/search.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
-import { type Rule, rulesFor } from "../../rules/rule.js";
-import { History } from "../bridge/history.js";
-import { Redactor } from "../protocol/redactor.js";
+import { isGated } from "../gate/variable.js";
+import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
-import { answerDiff, guardDelete, type Pending, type Purpose, readEdit } from "./diff.js";
-import { type Edit, nameOf, tokenOf } from "./edit.js";
+import { deleteCalls } from "./delete-calls.js";
+import { type Outcome, type Reply, respondToDiff } from "./diff.js";
+import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
+import type { Calls, History } from "./history.js";
+import { copied, rebased } from "./keep.js";
+import { type Note, notesOf, refusalOf } from "./messages.js";
+import { undiffedChange } from "./resource-change.js";
+import type { Rulebook } from "./rulebook.js";
+import { formerUrns, type StackState } from "./stack-state.js";
+import type { TypeRules } from "./type-rules.js";
 
-export interface Surroundings {
-  readonly wrapped: PublishedPlugin;
-  readonly rules: readonly Rule[];
-  /** Rejects if a rule on this type's package cannot be honoured. */
-  checkRules(token: string): Promise<void>;
-  tell(level: "info" | "warn", message: string, urn: string): Promise<void>;
+export type Tell = (level: Note["level"], message: string, urn: string) => Promise<void>;
+
+/** The parts of one running wrapper. */
+export interface Wrapper {
+  readonly plugin: PublishedPlugin;
+  readonly rulebook: Rulebook;
+  readonly history: History;
+  readonly redactor: Redactor;
+  readonly state: StackState;
+  readonly engineAddress: string | undefined;
+  readonly tell: Tell;
 }
 
 /**
  * The statuses by which a plugin says no: unknown, invalid argument, failed precondition, out of range and internal.
- * The others tell of a call that got no answer, or of the caller's standing.
+ * The others tell of a call that got no response, or of the caller's standing.
  */
 const REFUSALS = new Set([2, 3, 9, 11, 13]);
 
 const isRefusal = (error: unknown): error is StatusError => error instanceof StatusError && REFUSALS.has(error.code);
 
-export function resourceCalls({ wrapped, rules, checkRules, tell }: Surroundings): Record<string, Interceptor> {
-  const history = new History();
-  const redactor = new Redactor();
-  const pending = new Map<string, Pending>();
-  /** The answer to `Check` for each resource under a `deny` rule. */
-  const guarded = new Map<string, Buffer>();
-  const diffed = new Set<string>();
-  const [imported, refreshed] = [new Set<string>(), new Set<string>()];
+const NO_ALIAS_CHECK =
+  "`pulumi stack export` fails here, so an alias that takes a resource away from a rule's `address` would go " +
+  "unnoticed. Run this as `spandrel exec -- pulumi ...`.";
+
+export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
+  const { plugin, rulebook, history, redactor, state, tell } = wrapper;
+  const deletes = deleteCalls(wrapper);
 
   function withoutSecrets(error: StatusError): StatusError {
     const message = redactor.redact(error.message);
     return message === error.message ? error : statusError(error.code, message);
   }
 
-  /** The engine checks again once it has decided to replace, and this is its last call before any delete. */
-  async function checkReplacement(
-    urn: string,
-    { refusal, denial }: Pending,
-    request: Buffer,
-    forward: Forward,
-  ): Promise<Buffer> {
-    if (denial) throw new UserError(denial);
-    const create = async (): Promise<Buffer> => {
+  async function say(notes: readonly Note[], urn: string): Promise<void> {
+    for (const { level, message } of notes) await tell(level, message, urn);
+  }
+
+  /** The gate reads aliases from the preview. */
+  async function previousAddressOf(urn: string, id: string, { addressGuards }: TypeRules): Promise<string | undefined> {
+    if (addressGuards.length === 0 || isGated(process.env)) return undefined;
+    const objects = await state.around(urn, id);
+    if (!objects) await tell("warn", NO_ALIAS_CHECK, "");
+    const patterns = addressGuards.flatMap(({ addresses }) => addresses.map(({ value }) => value));
+    return formerUrns(objects ?? [], urn, id).find((each) => patterns.some((pattern) => coversAddress(pattern, each)));
+  }
+
+  /**
+   * For `replacementTrigger`, `replaceWith` and another provider, the engine skips `Diff`. The outputs are first shown
+   * with the delete, so a rule with a condition waits for that.
+   */
+  function undiffed(urn: string, { check }: Calls, rules: TypeRules): Outcome["ifReplaced"] {
+    if (!check || check.olds.length === 0 || rules.list.length === 0 || rules.list.some(({ condition }) => condition))
+      return undefined;
+    const [oldInputs, news] = [decode(StructSchema, check.olds), decode(CheckResponseSchema, check.response).inputs];
+    const edit = editIn(create(DiffRequestSchema, { urn, oldInputs, news }));
+    const decision = rules.decideRequested({ ...undiffedChange(edit), action: "requested" });
+    return decision.kind === "forget" ? undefined : { decision, edit };
+  }
+
+  /** Where the plugin did not ask for the replacement, it must first show that it could create the new object. */
+  async function tryCreate(urn: string, request: Buffer, forward: Forward): Promise<Buffer> {
+    try {
       const response = await forward(request);
       const { inputs, failures } = decode(CheckResponseSchema, response);
-      if (failures.length > 0 || !wrapped.previews || isSwitchedOn("PULUMI_DISABLE_PROVIDER_PREVIEW")) return response;
+      if (failures.length > 0 || !plugin.previews || isSwitchedOn("PULUMI_DISABLE_PROVIDER_PREVIEW")) return response;
       redactor.learn(fromStruct(inputs));
       const properties = encode(StructSchema, inputs ?? {});
       const trial = { urn, name: nameOf(urn), type: tokenOf(urn), properties, preview: true };
       await forward(encode(wire.CreateSchema, trial), `${SERVICE}Create`);
       return response;
-    };
-    const attempt = (): Promise<Buffer> =>
-      create().catch((error: unknown) => Promise.reject(error instanceof StatusError ? withoutSecrets(error) : error));
-    return refusal ? createInstead(refusal, { create: attempt, isRefusal }) : attempt();
+    } catch (error) {
+      throw error instanceof StatusError ? withoutSecrets(error) : error;
+    }
   }
 
-  function purposeOf(urn: string, edit: Edit): Purpose {
-    if (history.wasChecked(urn)) return imported.has(urn) ? "comparison" : "change";
-    return edit.hasUnknownInput ? "dependent" : refreshed.has(urn) ? "comparison" : "change";
+  /** The engine checks again, with no `olds`, once it has decided to replace. That is its last call before any delete. */
+  async function checkReplacement(urn: string, rules: TypeRules, request: Buffer, forward: Forward): Promise<Buffer> {
+    const calls = history.of(urn);
+    const { refusal, isRewritten, ifReplaced } = calls.diff?.outcome ?? {};
+    const { decision, edit } = (calls.diff ? ifReplaced : undiffed(urn, calls, rules)) ?? {};
+    if (decision && edit) {
+      if (decision.kind === "deny") throw refusalOf(decision.reasons, edit, plugin.acceptsSecrets, "up");
+      await say(notesOf(decision.reasons, edit), urn);
+      if (decision.kind === "forget" && calls.diff) {
+        const { id, olds } = decode(DiffRequestSchema, calls.diff.request);
+        history.forgotten.add(identityOf(id, olds));
+      }
+    }
+    calls.survivor = undefined;
+    const attempt = (): Promise<Buffer> => tryCreate(urn, request, forward);
+    if (refusal) return createInstead(refusal.error, { create: attempt, isRefusal });
+    return isRewritten ? attempt() : forward(request);
+  }
+
+  /** A plugin that takes no previews is sent none: the response is the inputs, as the engine's own would be. */
+  async function update(request: Buffer, forward: Forward): Promise<Uint8Array> {
+    const { news, preview } = decode(wire.UpdateSchema, request);
+    return preview && !plugin.previews ? encode(wire.UpdatedSchema, { properties: news }) : forward(request);
+  }
+
+  async function updateKept(bytes: Buffer, forward: Forward, kept: NonNullable<Outcome["kept"]>): Promise<Uint8Array> {
+    const request = decode(UpdateRequestSchema, bytes);
+    const rest = rebased(request, kept.paths);
+    const response = kept.isAll
+      ? create(UpdateResponseSchema, { properties: rest.olds })
+      : decode(UpdateResponseSchema, await update(encode(UpdateRequestSchema, rest), forward));
+    // In a preview, a kept value may be unknown.
+    if (request.preview) response.properties = copied(response.properties, request.news, kept.paths);
+    return encode(UpdateResponseSchema, response);
   }
 
   return {
-    async Diff(request, forward) {
-      const { urn } = decode(wire.DiffSchema, request);
-      if (history.wasChecked(urn)) diffed.add(urn);
-      const reply = await forward(request).catch((error: unknown) =>
-        isRefusal(error) ? error : Promise.reject(error),
-      );
-      if (!isRefusal(reply) && rulesFor(rules, tokenOf(urn)).length === 0) return reply;
-      const edit = readEdit(request);
-      for (const properties of edit.properties) redactor.learn(properties);
-      const outcome = answerDiff(rules, purposeOf(urn, edit), edit, isRefusal(reply) ? withoutSecrets(reply) : reply);
-      if (outcome.pending) pending.set(urn, outcome.pending);
-      for (const { level, message } of outcome.notes ?? []) await tell(level, message, urn);
-      return outcome.response;
-    },
     async Check(request, forward) {
       const { urn, olds } = decode(wire.CheckSchema, request);
-      await checkRules(tokenOf(urn));
-      history.noteCheck(urn);
-      const left = pending.get(urn);
-      const response = await (left && olds.length === 0
-        ? checkReplacement(urn, left, request, forward)
-        : forward(request));
-      if (rulesFor(rules, tokenOf(urn)).some(({ action }) => action === "deny")) guarded.set(urn, response);
+      const [rules] = await Promise.all([rulebook.forChange(urn), deletes.listen()]);
+      const calls = history.of(urn);
+      if ((calls.check || calls.diff) && olds.length === 0) return checkReplacement(urn, rules, request, forward);
+      const response = await forward(request);
+      calls.check = { olds, response };
       return response;
     },
-    async Delete(request, forward) {
-      const { urn } = decode(wire.DeleteSchema, request);
-      const checked = guarded.get(urn);
-      if (checked && !diffed.has(urn)) guardDelete(rules, request, checked);
-      return forward(request);
+    async Diff(bytes, forward) {
+      const { urn, id, olds: outputs, news: inputs } = decode(wire.DiffSchema, bytes);
+      const calls = history.of(urn);
+      const send = (request: Uint8Array): Promise<Reply> =>
+        forward(request).catch((error: unknown) => (isRefusal(error) ? error : Promise.reject(error)));
+      const [reply, rules] = [await send(bytes), await rulebook.forType(urn)];
+      if (calls.check) {
+        calls.diff = { request: bytes, outcome: undefined };
+        calls.survivor = { urn, id, inputs, outputs, origin: calls.read === "import" ? "import" : "state" };
+      }
+      if (!isRefusal(reply) && rules.list.length === 0) return reply;
+
+      const request = decode(DiffRequestSchema, bytes);
+      const edit = editIn(request);
+      for (const properties of edit.properties) redactor.learn(properties);
+      const redact = (each: Reply): Reply => (isRefusal(each) ? withoutSecrets(each) : each);
+      const purpose = history.purposeOfDiff(edit);
+      const outcome = await respondToDiff({
+        request,
+        edit,
+        purpose,
+        rules,
+        reply: redact(reply),
+        previousAddress: purpose === "change" ? await previousAddressOf(urn, id, rules) : undefined,
+        showsValues: plugin.acceptsSecrets,
+        ask: (again) => send(again).then(redact),
+      });
+      if (purpose === "change") calls.diff = { request: bytes, outcome };
+      await say(outcome.notes, urn);
+      return outcome.response;
     },
     async Read(request, forward) {
       const { urn, properties, inputs } = decode(wire.ReadSchema, request);
-      (properties || inputs ? refreshed : imported).add(urn);
+      history.of(urn).read = properties || inputs ? "refresh" : "import";
       return forward(request);
     },
-    // For a plugin that takes no previews, these two answer as the engine would have by itself: with the inputs.
     async Create(request, forward) {
-      const { properties, preview } = decode(wire.CreateSchema, request);
-      return preview && !wrapped.previews ? encode(wire.CreatedSchema, { properties }) : forward(request);
+      const { urn, properties: inputs, preview } = decode(wire.CreateSchema, request);
+      if (preview) return plugin.previews ? forward(request) : encode(wire.CreatedSchema, { properties: inputs });
+      const response = await forward(request);
+      const { id, properties: outputs } = decode(wire.CreatedSchema, response);
+      history.of(urn).survivor = { urn, id, inputs, outputs, origin: "create" };
+      return response;
     },
     async Update(request, forward) {
-      const { urn, news, preview } = decode(wire.UpdateSchema, request);
-      const { refusal, changed = [] } = pending.get(urn) ?? {};
+      const { urn } = decode(wire.UpdateSchema, request);
+      const calls = history.of(urn);
+      const { refusal, kept } = calls.diff?.outcome ?? {};
       if (refusal) {
-        const names = changed.map((name) => `\`${name}\``).join(", ");
-        await tell(
-          "info",
-          `The plugin refuses this update. To replace instead, name a changed input in replaceOnChanges: ${names}.`,
-          urn,
-        );
-        throw refusal;
+        const names = refusal.changed.map((name) => `\`${name}\``).join(", ");
+        const advice = `To replace instead, name a changed input in replaceOnChanges: ${names}.`;
+        await tell("info", `The plugin refuses this update. ${advice}`, urn);
+        throw refusal.error;
       }
-      return preview && !wrapped.previews ? encode(wire.UpdatedSchema, { properties: news }) : forward(request);
+      const response = await (kept ? updateKept(request, forward, kept) : update(request, forward));
+      calls.survivor &&= { ...calls.survivor, outputs: decode(wire.UpdatedSchema, response).properties };
+      return response;
     },
+    Delete: deletes.Delete,
   };
 }

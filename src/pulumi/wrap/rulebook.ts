@@ -1,100 +1,162 @@
 // The project's rules in a running wrapper: read, and refused if one of them would not do what it says.
-import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { didYouMean } from "../../errors/suggest.js";
-import { UserError } from "../../errors/user-error.js";
 import { readConfig } from "../../project/files/config.js";
-import { CONFIG_FILE } from "../../project/files/layout.js";
+import { bridgedIn } from "../../project/files/workspace.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
-import { cacheDir } from "../../registry/cache-dir.js";
-import type { Fault } from "../../rules/lint/fit.js";
-import { findingAt, loadRules } from "../../rules/load.js";
-import { type Rule, rulesFor } from "../../rules/rule.js";
-import { matchesGlob } from "../../schema/glob.js";
-import { formatPath } from "../../values/path.js";
+import { findRuleSet } from "../../rules/find.js";
+import { isOwn, type Known, remembered } from "../../rules/lint/known.js";
+import { lintForRun } from "../../rules/lint/run.js";
+import { located } from "../../rules/read-rule.js";
+import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
+import type { RuleSet } from "../../rules/rule-set.js";
 import type { TextFile } from "../../yaml/text.js";
+import { isGated } from "../gate/variable.js";
+import { loadMapping, mappingOf } from "../mapping/fetch.js";
+import type { Mapping } from "../mapping/mapping.js";
+import { assertCarried, assertMapped, isReadInTerraformNames, needsMapping } from "../mapping/translate.js";
+import { warningsForRun } from "../protocol/advice.js";
 import type { PublishedPlugin } from "../published/plugin.js";
-import { fetchSchema, propertyFaults } from "./package-schema.js";
-import { actionFaults, isAbout, mayMatch, packagesServed, strayFaults } from "./token-rules.js";
+import { tokenOf } from "./edit.js";
+import { idleReplace, isAbout, packagesServed, strayNames } from "./lint.js";
+import { schemaDiagnostics } from "./package-schema.js";
+import type { Tell } from "./resources.js";
+import { TypeRules } from "./type-rules.js";
 
-function refuseFaults(rules: readonly Rule[], faultsOf: (rule: Rule) => Fault[]): void {
-  const findings = rules.flatMap((rule) => faultsOf(rule).map(({ line, text }) => findingAt(rule.file, line, text)));
-  if (findings.length > 0) throw new UserError(findings.map(({ message }) => message).join("\n"));
-}
+/** What is worked out here is kept for the life of the process, whose plugin and rules do not change. */
+export class Rulebook {
+  readonly #bridged: readonly string[];
+  readonly #isOptedIn: boolean;
+  readonly #lints = new Map<string, Promise<void>>();
+  readonly #byToken = new Map<string, Promise<TypeRules>>();
+  #mapping: Promise<Mapping> | undefined;
 
-export async function readRulebook(dir: string, pulumi: TextFile, name: string): Promise<readonly Rule[]> {
-  const rules = await loadRules(join(dir, CONFIG_FILE));
-  if (rules.length === 0) return rules;
-  const all = wrappedNames(pulumi).flatMap((wrapped) => packagesServed(pulumi, wrapped));
-  const hasBridged = readConfig(dir).providers.size > 0;
-  refuseFaults(rules, (rule) => {
-    // Terraform's types are for the bridged providers to check.
-    const resources = rule.resources.filter(({ value }) => !rule.included && (!hasBridged || value.includes(":")));
-    const isOwn = isAbout(rule, packagesServed(pulumi, name));
-    return [...strayFaults({ ...rule, resources }, all), ...(isOwn ? actionFaults(rule) : [])];
-  });
-  return rules;
-}
-
-/** A warning for each included file that can guard nothing here, such as a pack on Terraform's types. */
-export function idleWarnings(dir: string, pulumi: TextFile, rules: readonly Rule[]): string[] {
-  if (rules.length === 0 || readConfig(dir).providers.size > 0) return [];
-  const all = wrappedNames(pulumi).flatMap((wrapped) => packagesServed(pulumi, wrapped));
-  const used = new Set(rules.filter((rule) => isAbout(rule, all)).map(({ file }) => file));
-  return [...new Set(rules.map(({ file }) => file))]
-    .filter((file) => !used.has(file))
-    .map((file) => `No rule of ${file} applies: rules for a wrapped plugin name its Pulumi tokens.`);
-}
-
-/** A file that says that these rules fit this installed plugin. A schema can take seconds to fetch. */
-function verdictFile({ copy, copies }: PublishedPlugin, pkg: string, rules: readonly Rule[]): string | undefined {
-  if (copy?.version === undefined || pkg !== copies.name) return undefined;
-  const names = rules.map(({ resources, changes, condition }) => [
-    resources.map(({ value }) => value),
-    changes.map(({ value }) => formatPath(value)),
-    condition?.text,
-  ]);
-  const key = JSON.stringify([copy.folder, statSync(copy.folder).mtimeMs, names]);
-  return join(cacheDir(), "wrapped-rules-1", createHash("sha256").update(key).digest("hex"));
-}
-
-async function checkNames(wrapped: PublishedPlugin, pkg: string, all: readonly Rule[]): Promise<void> {
-  // A rule on every type may name what only another provider has.
-  const rules = all.filter(({ resources }) => resources.every(({ value }) => value.startsWith(`${pkg}:`)));
-  const verdict = rules.length > 0 ? verdictFile(wrapped, pkg, rules) : undefined;
-  if (rules.length === 0 || (verdict && existsSync(verdict))) return;
-  const schema = await fetchSchema(wrapped);
-  if (!schema) return;
-  const tokens = Object.keys(schema.resources);
-  refuseFaults(rules, (rule) => [
-    ...rule.resources
-      .filter(({ value }) => mayMatch(value, [pkg]) && !tokens.some((token) => matchesGlob(value, token)))
-      .map(({ value, line }) => ({ line, value, hint: didYouMean(value, tokens) }))
-      // Another version in the same stack may have a type that is like none of these.
-      .filter(({ hint }) => !rule.included && (hint !== "" || wrapped.copies.list.length === 1))
-      .map(({ line, value, hint }) => ({
-        line,
-        text: `the rule names \`${value}\`, which ${pkg} does not have.${hint}`,
-      })),
-    ...propertyFaults(rule, schema),
-  ]);
-  if (verdict === undefined) return;
-  try {
-    mkdirSync(dirname(verdict), { recursive: true });
-    writeFileSync(verdict, "");
-  } catch {
-    // The next run checks again.
+  private constructor(
+    private readonly ruleSet: RuleSet,
+    private readonly pulumi: TextFile,
+    private readonly plugin: PublishedPlugin,
+    private readonly tell: Tell,
+  ) {
+    const { projectDir, name } = plugin.copies;
+    this.#bridged = bridgedIn(projectDir);
+    this.#isOptedIn = readConfig(projectDir).replaceWrapped.includes(name);
+    // What needs no plugin stops the run before it starts. The warnings come with the first resource.
+    lintForRun(ruleSet, { engine: "pulumi", bridged: this.#bridged });
   }
-}
 
-/** Checks the rules against the schema of a token's package, once. An old version that only deletes is never asked. */
-export function ruleChecker(wrapped: PublishedPlugin, rules: readonly Rule[]): (token: string) => Promise<void> {
-  const checks = new Map<string, Promise<void>>();
-  return async (token) => {
-    refuseFaults(rulesFor(rules, token), actionFaults);
-    const [pkg = ""] = token.split(":");
-    if (!checks.has(pkg)) checks.set(pkg, checkNames(wrapped, pkg, rules));
-    return checks.get(pkg);
-  };
+  static async read(pulumi: TextFile, plugin: PublishedPlugin, tell: Tell): Promise<Rulebook> {
+    return new Rulebook(await findRuleSet(plugin.copies.projectDir, { engine: "pulumi" }), pulumi, plugin, tell);
+  }
+
+  /** For a resource of the program. It rejects if any rule does not fit the plugin. */
+  async forChange(urn: string): Promise<TypeRules> {
+    await this.#lintOnce(urn, "every rule", this.ruleSet.rules);
+    const [rules, mapping] = [await this.forType(urn), await this.#loadMapping()];
+    if (mapping) assertCarried(rules.list, mapping, tokenOf(urn));
+    return rules;
+  }
+
+  /** A plugin that only deletes may be an old version, which the rules with `change` need not fit. */
+  async forDelete(urn: string): Promise<TypeRules> {
+    await this.#lintOnce(urn, "object rules", this.ruleSet.rules.filter(isObjectRule));
+    return this.forType(urn);
+  }
+
+  forType(urn: string): Promise<TypeRules> {
+    const token = tokenOf(urn);
+    return remembered(this.#byToken, token, async () => {
+      const mapping = await this.#loadMapping();
+      const type = mapping?.types.get(token);
+      const about = this.ruleSet.rules.filter((rule) => isAboutType(rule, token) || (type && isAboutType(rule, type)));
+      return new TypeRules(type ? await this.#live(about, token, type) : about, mapping);
+    });
+  }
+
+  async #loadMapping(): Promise<Mapping | undefined> {
+    if (needsMapping(this.ruleSet.rules)) this.#mapping ??= mappingOf(this.plugin, this.plugin.parameters);
+    return this.#mapping;
+  }
+
+  /**
+   * Spandrel 0.1 let some rules in Terraform's names lie idle in front of a plugin. Until the user opts in, they cause
+   * no delete: a `replace` stays idle, and a `keep` or `forget` does not get in front of a `deny` that held then.
+   */
+  async #live(rules: readonly Rule[], token: string, type: string): Promise<readonly Rule[]> {
+    const { name } = this.plugin.copies;
+    if (this.#isOptedIn) return rules;
+    const wasIdle = (rule: Rule): boolean =>
+      !isObjectRule(rule) &&
+      isReadInTerraformNames(rule, token, type) &&
+      (!isOwn(rule) || this.#bridged.length > 0 || isAboutType(rule, token));
+    const idle = rules.filter((rule) => rule.action === "replace" && wasIdle(rule));
+    for (const { file, line } of idle) await this.tell("warn", located(file, line, idleReplace(name)), "");
+    const live = rules.filter((rule) => !idle.includes(rule));
+    const isOldDenial = (rule: Rule): boolean =>
+      rule.action === "deny" && !isObjectRule(rule) && !isReadInTerraformNames(rule, token, type);
+    const front = live.slice(0, live.findLastIndex(isOldDenial) + 1);
+    const moved = front.filter((rule) => (rule.action === "keep" || rule.action === "forget") && wasIdle(rule));
+    return [...front.filter((rule) => !moved.includes(rule)), ...moved, ...live.slice(front.length)];
+  }
+
+  #lintOnce(urn: string, which: string, rules: readonly Rule[]): Promise<void> {
+    const [pkg = ""] = tokenOf(urn).split(":");
+    return remembered(this.#lints, `${which} for ${pkg}`, async () => {
+      const warnings = [...(await this.#lint(urn, pkg, rules)), ...warningsForRun(this.ruleSet, urn)];
+      for (const message of warnings) await this.tell("warn", message, "");
+    });
+  }
+
+  /** The Terraform types of the other wrapped plugins. Undefined if there may be more than can be known here. */
+  async #otherTypes(): Promise<string[] | undefined> {
+    const { name, projectDir } = this.plugin.copies;
+    const names = wrappedNames(this.pulumi);
+    if (names.some((each) => packagesServed(this.pulumi, each).length > 1 && this.#isParameterized(each)))
+      return undefined;
+    const others = names.filter((each) => each !== name).map((each) => loadMapping(projectDir, { name: each }));
+    return Promise.all(others).then(
+      (mappings) => mappings.flatMap(({ types }) => [...types.values()]),
+      () => undefined,
+    );
+  }
+
+  #isParameterized(name: string): boolean {
+    return name !== this.plugin.copies.name || this.plugin.parameters !== undefined;
+  }
+
+  async #lint(urn: string, pkg: string, rules: readonly Rule[]): Promise<string[]> {
+    const bridged = this.#bridged;
+    const mapping = rules.length > 0 ? await this.#loadMapping() : undefined;
+    const types = [...new Set(mapping?.types.values())];
+    if (mapping) assertMapped(rules, mapping, tokenOf(urn));
+
+    const packages = wrappedNames(this.pulumi).flatMap((name) => packagesServed(this.pulumi, name));
+    const isUsed = (rule: Rule, among: readonly string[]): boolean =>
+      isAbout(rule, packages) || among.some((type) => isAboutType(rule, type));
+    const idleFiles = (among: readonly string[]): string[] => {
+      const used = new Set(rules.filter((rule) => isUsed(rule, among)).map(({ file }) => file));
+      return [...new Set(rules.filter(({ included }) => included).map(({ file }) => file))].filter(
+        (file) => !used.has(file),
+      );
+    };
+    // The gate guards the plugins that are not wrapped, and a bridged provider checks its own types.
+    const isAlone = !isGated(process.env) && bridged.length === 0;
+    const hasStray = (rule: Rule): boolean => isOwn(rule) && strayNames(rule, packages, types).length > 0;
+    const others =
+      isAlone && (rules.some(hasStray) || idleFiles(types).length > 0) ? await this.#otherTypes() : undefined;
+    const all = [...types, ...(others ?? [])];
+    const ofSchema = await schemaDiagnostics(this.plugin, pkg, rules);
+    const known: Known = {
+      engine: "pulumi",
+      bridged,
+      types: all,
+      faults(rule) {
+        const isToken = (value: string): boolean => value.includes(":") && !bridged.includes(value.split(":")[0] ?? "");
+        const resources = rule.resources.filter(({ value }) => others !== undefined || isToken(value));
+        const strays = isOwn(rule) && !isGated(process.env) ? strayNames({ ...rule, resources }, packages, all) : [];
+        return [...strays, ...(ofSchema.get(rule) ?? [])];
+      },
+    };
+    return [
+      ...lintForRun({ ...this.ruleSet, rules }, known),
+      ...(others ? idleFiles(all) : []).map((file) => `No rule of ${file} applies to a wrapped plugin.`),
+    ];
+  }
 }

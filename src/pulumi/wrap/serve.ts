@@ -7,20 +7,20 @@ import { Redactor } from "../protocol/redactor.js";
 import { onDismissal } from "../protocol/serve.js";
 import { PublishedPlugin, SERVICE, unimplemented } from "../published/plugin.js";
 import { laterOutput } from "../published/program.js";
-import { resourceCalls, type Surroundings } from "./resources.js";
-import { idleWarnings, readRulebook, ruleChecker } from "./rulebook.js";
+import { History } from "./history.js";
+import { resourceCalls, type Tell } from "./resources.js";
+import { Rulebook } from "./rulebook.js";
+import { StackState } from "./stack-state.js";
 import { startUpCalls } from "./start-up.js";
 
 type Stop = () => Promise<void>;
 type Routes = Omit<ProxyOptions, "listen">;
 
 /** Most runs have nothing to say, and never load the log. */
-function teller(engineArgs: readonly string[]): Surroundings["tell"] {
+function teller(engineAddress: string | undefined, redactor: Redactor): Tell {
   let opening: Promise<EngineLog> | undefined;
   return async (level, message, urn) => {
-    opening ??= import("../protocol/engine-log.js").then(
-      ({ EngineLog }) => new EngineLog(engineArgs.at(-1), new Redactor()),
-    );
+    opening ??= import("../protocol/engine-log.js").then(({ EngineLog }) => new EngineLog(engineAddress, redactor));
     const log = await opening;
     log[level](message, urn);
     await log.flush();
@@ -46,21 +46,21 @@ async function routesFor(
   const [name = "", pinned] = subject.split("@");
   const pulumi = readPulumiFile(projectDir);
   if (!pulumi) throw new UserError(`there is no Pulumi.yaml in ${projectDir}.`);
-  const rules = await readRulebook(projectDir, pulumi, name);
-  const tell = teller(engineArgs);
-  // The start need not wait for these.
-  for (const message of idleWarnings(projectDir, pulumi, rules)) void tell("warn", message, "");
-  const wrapped = new PublishedPlugin(findCopies(projectDir, pulumi, name), engineArgs);
-  stops.push(() => wrapped.stop());
-  wrapped.onEnd = (status) => process.exit(status);
-  // With no choice to make, the plugin starts now and answers every call itself.
-  if (pinned !== undefined || wrapped.copies.list.length === 1) await wrapped.serve(pinned);
+  const [engineAddress, redactor] = [engineArgs.at(-1), new Redactor()];
+  const tell = teller(engineAddress, redactor);
+  const plugin = new PublishedPlugin(findCopies(projectDir, pulumi, name), engineArgs);
+  const rulebook = await Rulebook.read(pulumi, plugin, tell);
+  stops.push(() => plugin.stop());
+  plugin.onEnd = (status) => process.exit(status);
+  // With no choice to make, the plugin starts now and responds to every call itself.
+  if (pinned !== undefined || plugin.copies.list.length === 1) await plugin.serve(pinned);
+  const [history, state] = [new History(), new StackState(projectDir)];
   const calls = {
-    ...startUpCalls(wrapped, pinned),
-    ...resourceCalls({ wrapped, rules, checkRules: ruleChecker(wrapped, rules), tell }),
+    ...startUpCalls(plugin, pinned),
+    ...resourceCalls({ plugin, rulebook, history, redactor, state, engineAddress, tell }),
   };
   return {
-    upstream: (path) => wrapped.sessionFor(path),
+    upstream: (path) => plugin.sessionFor(path),
     interceptors: new Map(Object.entries(calls).map(([method, call]) => [SERVICE + method, call])),
   };
 }

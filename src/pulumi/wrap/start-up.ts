@@ -8,7 +8,7 @@ import {
   type Struct,
 } from "../../gen/pulumi_pb.js";
 import { ConfiguredSchema, ParameterizeSchema } from "../../gen/wrap_pb.js";
-import { propertyAt, reveal } from "../../projection/property-value.js";
+import { type PropertyValue, propertyAt, reveal } from "../../projection/property-value.js";
 import { compareVersions } from "../../registry/versions.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
@@ -16,9 +16,13 @@ import type { Interceptor } from "../../rpc/proxy.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, unimplemented } from "../published/plugin.js";
 
+function setting(settings: Struct | undefined, name: string): PropertyValue {
+  const only = settings && { ...settings, fields: settings.fields.filter(({ key }) => key === name) };
+  return reveal(propertyAt(fromStruct(only), name));
+}
+
 function versionIn(settings: Struct | undefined): string | undefined {
-  const only = settings && { ...settings, fields: settings.fields.filter(({ key }) => key === "version") };
-  const version = reveal(propertyAt(fromStruct(only), "version"));
+  const version = setting(settings, "version");
   if (version === null || typeof version === "string") return version ?? undefined;
   throw new UserError("the provider's `version` is not known, so there is no telling which plugin to run.");
 }
@@ -32,45 +36,47 @@ function versionHidden({ copies: { name, list } }: PublishedPlugin): UserError {
 }
 
 /** What the engine is to believe of the plugin. It must be asked for previews, or a refusal would not show in one. */
-function configured(wrapped: PublishedPlugin, response: Buffer): Uint8Array {
-  const answer = decode(ConfiguredSchema, response);
-  const { capabilities } = wrapped;
-  wrapped.previews ||= answer.supportsPreview;
-  if (capabilities && wrapped.wasGreetedLate) {
+function configured(plugin: PublishedPlugin, response: Buffer): Uint8Array {
+  const declared = decode(ConfiguredSchema, response);
+  const { capabilities } = plugin;
+  plugin.previews ||= declared.supportsPreview;
+  plugin.acceptsSecrets = (capabilities ?? declared).acceptSecrets;
+  if (capabilities && plugin.wasGreetedLate) {
     const { acceptSecrets, acceptResources, acceptOutputs, supportsAutonaming } = capabilities;
-    Object.assign(answer, { acceptSecrets, acceptResources, acceptOutputs, supportsAutonaming });
-  } else if (wrapped.previews) return response;
-  return encode(ConfiguredSchema, { ...answer, supportsPreview: true });
+    Object.assign(declared, { acceptSecrets, acceptResources, acceptOutputs, supportsAutonaming });
+  } else if (plugin.previews) return response;
+  return encode(ConfiguredSchema, { ...declared, supportsPreview: true });
 }
 
 /** `pinned` is the version of the entry that the engine chose, if that has one. */
-export function startUpCalls(wrapped: PublishedPlugin, pinned: string | undefined): Record<string, Interceptor> {
-  let isParameterized = false;
+export function startUpCalls(plugin: PublishedPlugin, pinned: string | undefined): Record<string, Interceptor> {
   let isSettled = false;
   async function settle(settings: Struct | undefined): Promise<void> {
     // The settings of a parameterized plugin carry the version of the package that it made.
-    if (isParameterized) return;
+    if (plugin.parameters) return;
     const version = versionIn(settings);
     // A plugin may leave the version out of the settings that it has checked.
-    if (version !== undefined || !isSettled) await wrapped.serve(version);
+    if (version === undefined && isSettled) return;
+    if (!isSettled && pinned === undefined) await plugin.turnTo(version, setting(settings, "pluginDownloadURL"));
+    await plugin.serve(version);
     isSettled = true;
   }
   return {
     async Handshake(request, forward) {
-      if (wrapped.copy) return wrapped.shakeHands(request, forward);
-      wrapped.holdHandshake(request);
+      if (plugin.copy) return plugin.shakeHands(request, forward);
+      plugin.holdHandshake(request);
       throw unimplemented();
     },
     async GetPluginInfo(request, forward) {
-      if (wrapped.copy) return forward(request);
+      if (plugin.copy) return forward(request);
       // The engine only warns if this is older than what it asked for.
-      return encode(PluginInfoSchema, { version: newest(wrapped) });
+      return encode(PluginInfoSchema, { version: newest(plugin) });
     },
     async Parameterize(request, forward) {
       const isForStack = decode(ParameterizeSchema, request).value !== undefined;
-      const [first] = wrapped.copies.list;
-      if (isForStack && pinned === undefined && (!first || first.version !== undefined)) throw versionHidden(wrapped);
-      isParameterized = true;
+      const [first] = plugin.copies.list;
+      if (isForStack && pinned === undefined && (!first || first.version !== undefined)) throw versionHidden(plugin);
+      plugin.parameters = request;
       return forward(request);
     },
     async CheckConfig(request, forward) {
@@ -83,9 +89,9 @@ export function startUpCalls(wrapped: PublishedPlugin, pinned: string | undefine
     },
     async Configure(request, forward) {
       await settle(decode(ConfigureRequestSchema, request).args);
-      return configured(wrapped, await forward(request));
+      return configured(plugin, await forward(request));
     },
-    Cancel: async (request, forward) => (wrapped.copy ? forward(request).catch(ignoreFailedStart) : Buffer.alloc(0)),
+    Cancel: async (request, forward) => (plugin.copy ? forward(request).catch(ignoreFailedStart) : Buffer.alloc(0)),
   };
 }
 

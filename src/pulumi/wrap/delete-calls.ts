@@ -1,0 +1,82 @@
+// One `Delete`, across the wrappers of a run. The process that gets it may never have heard of the successor.
+import { messageOf, UserError } from "../../errors/user-error.js";
+import { type DeleteRequest, DeleteRequestSchema } from "../../gen/pulumi_pb.js";
+import { decode } from "../../rpc/codec.js";
+import type { Interceptor } from "../../rpc/proxy.js";
+import { Peers } from "../protocol/peers.js";
+import { fromStruct } from "../protocol/struct.js";
+import { type Review, reviewReplaced, reviewUnchecked } from "./deletes.js";
+import { identityOf } from "./edit.js";
+import type { Wrapper } from "./resources.js";
+import { Survivors } from "./survivors.js";
+
+export interface DeleteCalls {
+  readonly Delete: Interceptor;
+  /** From now on, this process is asked about the deletes that the others get. */
+  listen(): Promise<void>;
+}
+
+export function deleteCalls(wrapper: Wrapper): DeleteCalls {
+  const { plugin, rulebook, history, redactor, state, tell } = wrapper;
+  const peers = new Peers("wrap", wrapper.engineAddress);
+  const survivors = new Survivors(plugin, history);
+  let hasProgram = false;
+
+  /** The steps in which every process has a part. Each result crosses to the others as JSON. */
+  const steps = {
+    async review(request: DeleteRequest): Promise<Review[]> {
+      if (history.forgotten.has(identityOf(request.id, request.properties))) return [{ isLeftOut: true, warnings: [] }];
+      const calls = history.of(request.urn);
+      if (!calls.check) return [];
+      const rules = await rulebook.forChange(request.urn);
+      return [reviewReplaced({ request, rules, showsValues: plugin.acceptsSecrets }, calls)];
+    },
+    watch: (request: DeleteRequest): Promise<never[]> => survivors.watch(request).then(() => []),
+    restore: (request: DeleteRequest): Promise<string[]> =>
+      survivors.restore(request).catch((error) => Promise.reject(new UserError(redactor.redact(messageOf(error))))),
+  };
+  type Steps = typeof steps;
+
+  /** The result of each process, this one's first. */
+  async function everywhere<Step extends keyof Steps>(
+    step: Step,
+    bytes: Buffer,
+  ): Promise<Awaited<ReturnType<Steps[Step]>>[]> {
+    const own = await steps[step](decode(DeleteRequestSchema, bytes));
+    return [own, ...(await peers.call(step, bytes)).map((json) => JSON.parse(json.toString()))];
+  }
+
+  return {
+    listen() {
+      hasProgram = true;
+      const handlers = Object.entries(steps).map(([name, step]) => [
+        name,
+        async (bytes: Buffer) => Buffer.from(JSON.stringify(await step(decode(DeleteRequestSchema, bytes)))),
+      ]);
+      return peers.listen(Object.fromEntries(handlers));
+    },
+    async Delete(bytes, forward) {
+      const request = decode(DeleteRequestSchema, bytes);
+      const { urn } = request;
+      const warn = (messages: readonly string[]) => Promise.all(messages.map((message) => tell("warn", message, urn)));
+      for (const properties of [request.properties, request.oldInputs]) redactor.learn(fromStruct(properties));
+      const reviews = await everywhere("review", bytes);
+      const occasion = hasProgram || reviews.length > 1 ? "up" : "destroy";
+      const { isLeftOut, warnings } =
+        reviews.flat()[0] ??
+        (await reviewUnchecked({ request, rules: await rulebook.forDelete(urn), showsValues: false }, state, occasion));
+      await warn(warnings);
+      if (isLeftOut) return Buffer.alloc(0);
+
+      const holder = await survivors.holderOf(request);
+      if (holder) {
+        await warn([`No delete is sent: the old object is the one that ${holder} now has.`]);
+        return Buffer.alloc(0);
+      }
+      await everywhere("watch", bytes);
+      const response = await forward(bytes);
+      await warn((await everywhere("restore", bytes)).flat());
+      return response;
+    },
+  };
+}

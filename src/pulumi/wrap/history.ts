@@ -1,0 +1,49 @@
+// All that a wrapper remembers between the engine's calls. It lasts as long as the process, which is one run.
+import type { Outcome } from "./diff.js";
+import type { Edit } from "./edit.js";
+
+/** Why the engine calls `Diff`. It does not say: only the calls before it tell. */
+export type Purpose = "change" | "dependent" | "comparison";
+
+/** An object that the state will list when this run ends. Its properties are a `Struct`'s bytes. */
+export interface Survivor {
+  readonly urn: string;
+  readonly id: string;
+  readonly inputs: Uint8Array;
+  readonly outputs: Uint8Array;
+  readonly origin: "create" | "import" | "state";
+}
+
+/** What the engine has asked about one URN. */
+export interface Calls {
+  read?: "import" | "refresh";
+  /** The first `Check`. Its `olds` are empty for a create, and under `--replace`. */
+  check?: { readonly olds: Uint8Array; readonly response: Buffer };
+  /** The `Diff` that followed it, with the outcome if the wrapper had a say. */
+  diff?: { readonly request: Buffer; readonly outcome: Outcome | undefined };
+  /** Unset from the moment at which the engine decides to replace the object, until its successor is created. */
+  survivor?: Survivor | undefined;
+}
+
+export class History {
+  readonly #byUrn = new Map<string, Calls>();
+  /** The `identityOf` each replaced object whose delete is left out. After an alias, its `Delete` has the old URN. */
+  readonly forgotten = new Set<string>();
+
+  of(urn: string): Calls {
+    const calls = this.#byUrn.get(urn) ?? {};
+    this.#byUrn.set(urn, calls);
+    return calls;
+  }
+
+  survivors(): Survivor[] {
+    return [...this.#byUrn.values()].flatMap(({ survivor }) => survivor ?? []);
+  }
+
+  purposeOfDiff({ urn, hasUnknownInput }: Edit): Purpose {
+    const { check, read } = this.of(urn);
+    if (check) return read === "import" ? "comparison" : "change";
+    // Only calculateDependentReplacements in pkg/resource/deploy/step_generator.go asks with unknowns and no check.
+    return hasUnknownInput ? "dependent" : read === "refresh" ? "comparison" : "change";
+  }
+}

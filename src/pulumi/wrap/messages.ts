@@ -1,0 +1,43 @@
+// A decision in words, with the program's names and none of its secrets.
+import { redacted } from "../../check/redact.js";
+import { UserError } from "../../errors/user-error.js";
+import type { Reason } from "../../lifecycle/reason.js";
+import { explain, isLiftable } from "../../policy/explain.js";
+import { secretPaths } from "../preview/properties.js";
+import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
+import type { Edit } from "./edit.js";
+import { undiffedChange } from "./resource-change.js";
+
+export interface Note {
+  readonly level: "info" | "warn";
+  readonly message: string;
+}
+
+const hidingSecrets = (edit: Edit): ReturnType<typeof redacted> =>
+  redacted({
+    change: { ...undiffedChange(edit), address: edit.urn },
+    sensitive: edit.properties.flatMap((each) => secretPaths(each)),
+    id: edit.id,
+    cause: undefined,
+    dependsOn: [],
+  });
+
+/** `showsValues` is false for a plugin that takes no secrets, since the engine then sends them unmarked. */
+export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: boolean, occasion: Occasion): UserError {
+  const { path, values } = hidingSecrets(edit);
+  const lines = reasons.map((reason) => explain(reason, path, showsValues ? values : undefined));
+  return new UserError([...lines, ...(reasons.some(isLiftable) ? [howToAllow(edit.urn, occasion)] : [])].join("\n"));
+}
+
+const ROUTINE: readonly Reason["kind"][] = ["replace", "keep", "allow"];
+
+export function notesOf(reasons: readonly Reason[], edit: Edit): Note[] {
+  if (reasons.length === 0) return [];
+  const { path, id } = hidingSecrets(edit);
+  return reasons
+    .filter(({ kind }) => kind !== "forced")
+    .map((reason) => ({
+      level: ROUTINE.includes(reason.kind) ? "info" : "warn",
+      message: explain(reason, path) + (reason.kind === "forget" ? `\n${howToImport(edit.urn, id)}` : ""),
+    }));
+}

@@ -1,0 +1,55 @@
+// The engine tells a plugin neither that a resource has an alias, nor that an object was replaced in an earlier run.
+// Both are in the stack's state, which `pulumi stack export` reads while the run holds the lock.
+import * as z from "zod/mini";
+import { parseUrn } from "../protocol/urn.js";
+import { runPulumi } from "../published/cli.js";
+
+const storedObject = z.object({
+  urn: z.string(),
+  id: z.optional(z.string()),
+  /** It has been replaced, and waits for its delete. */
+  delete: z.optional(z.boolean()),
+  inputs: z.optional(z.unknown()),
+});
+const exported = z.object({ deployment: z.object({ resources: z.array(storedObject) }) });
+
+export type StoredObject = z.infer<typeof storedObject>;
+
+/** Each way of reading it is tried once in a run, before the first step that needs it. */
+export class StackState {
+  readonly #exports = new Map<string, Promise<StoredObject[]>>();
+
+  constructor(private readonly projectDir: string) {}
+
+  #export(args: readonly string[]): Promise<StoredObject[]> {
+    const read = async (): Promise<StoredObject[]> => {
+      const { stdout } = await runPulumi(["stack", "export", ...args], this.projectDir);
+      return exported.parse(JSON.parse(stdout)).deployment.resources;
+    };
+    const objects = this.#exports.get(args.join()) ?? read().catch(() => []);
+    this.#exports.set(args.join(), objects);
+    return objects;
+  }
+
+  /**
+   * The objects of the stack that has this one, or undefined if that cannot be read. A URN does not name the
+   * organization, so the stack of that name may be another, and then the selected stack is tried.
+   */
+  async around(urn: string, id: string, flags: readonly string[] = []): Promise<StoredObject[] | undefined> {
+    const prefix = `${urn.split("::", 2).join("::")}::`;
+    for (const selection of [[`--stack=${parseUrn(urn).stack}`], []]) {
+      const objects = await this.#export([...selection, ...flags]);
+      if (objects.some((each) => each.urn.startsWith(prefix) && (each.id === id || each.urn === urn))) return objects;
+    }
+    return undefined;
+  }
+}
+
+/** The URNs from which an alias may have taken an object. There are several only where objects share an ID. */
+export function formerUrns(objects: readonly StoredObject[], urn: string, id: string): string[] {
+  const current = objects.filter((each) => !each.delete);
+  if (current.some((each) => each.urn === urn)) return [];
+  const candidates = current.filter((each) => each.id === id).map((each) => each.urn);
+  const alike = candidates.filter((each) => parseUrn(each).token === parseUrn(urn).token);
+  return alike.length > 0 ? alike : candidates;
+}

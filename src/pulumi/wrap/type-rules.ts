@@ -1,0 +1,57 @@
+import type { Action, RuleReason } from "../../lifecycle/reason.js";
+import { decide } from "../../policy/decide.js";
+import { matchRules } from "../../policy/match.js";
+import { allowedIn, type Decision, type Policy, type ResourceChange } from "../../policy/model.js";
+import { ofKind } from "../../policy/reasons.js";
+import { isObjectRule, type Rule } from "../../rules/rule.js";
+import type { Mapping } from "../mapping/mapping.js";
+import { withTerraformNames } from "../mapping/translate.js";
+import { parseUrn } from "../protocol/urn.js";
+
+/** The rules that are about one Pulumi token, in either vocabulary, and the way from them to the policy. */
+export class TypeRules {
+  constructor(
+    readonly list: readonly Rule[],
+    private readonly mapping?: Mapping,
+  ) {}
+
+  #inputs(change: ResourceChange): [Policy, ResourceChange] {
+    const { list: rules, mapping } = this;
+    const policy = { rules, workspace: parseUrn(change.address ?? "").stack, allowed: allowedIn(process.env) };
+    return [policy, mapping ? withTerraformNames(rules, mapping, change) : change];
+  }
+
+  decide(change: ResourceChange): Decision {
+    return decide(...this.#inputs(change));
+  }
+
+  /** For a replacement that the engine makes by itself. No plan can forget its old object, but its `Delete` can. */
+  decideRequested(change: ResourceChange): Decision {
+    const planned = this.decide(change);
+    return planned.kind === "deny" ? this.decide({ ...change, stage: "delete" }) : planned;
+  }
+
+  keeps(change: ResourceChange): RuleReason[] {
+    if (!this.list.some(({ action }) => action === "keep")) return [];
+    return ofKind(matchRules(...this.#inputs(change)), "keep");
+  }
+
+  /** The top-level properties that a condition may read, in Pulumi's names. */
+  propertiesRead(token: string): string[] {
+    const names = this.list.flatMap(({ condition }) => condition?.reads.map(([name]) => String(name)) ?? []);
+    const shape = this.mapping?.resource(token)?.shape;
+    const fields = shape?.kind === "object" ? shape.fields : [];
+    return [...names, ...fields.filter(({ name }) => names.includes(name)).map(({ property }) => property)];
+  }
+
+  /** Without the rules with `change` that have these actions. */
+  without(...actions: Action[]): TypeRules {
+    const list = this.list.filter((rule) => isObjectRule(rule) || !actions.includes(rule.action));
+    return new TypeRules(list, this.mapping);
+  }
+
+  /** The rules that an alias could take an object away from. */
+  get addressGuards(): Rule[] {
+    return this.list.filter((rule) => isObjectRule(rule) && rule.action !== "warn" && rule.addresses.length > 0);
+  }
+}
