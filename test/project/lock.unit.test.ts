@@ -56,6 +56,13 @@ test("names stay in the lock until their provider is removed by name", async () 
   expect(readLock(dir).providers.size).toBe(0);
 });
 
+test("so do the names of types", async () => {
+  const lock = `${upTo("tgujbPk=\n")}    types: { random_pet.a: PetA }\n`;
+  const project = openProject(folderWith({ "Pulumi.yaml": "name: t\n", "spandrel.yaml": "", "spandrel.lock": lock }));
+  applyChanges(project.dir, (await planInstall(project, project.config, [], () => {})).changes);
+  expect(readLock(project.dir).file.text).toBe(lock);
+});
+
 test("a misnamed spandrel.yaml is not taken for an empty one", () => {
   const dir = folderWith({ "Pulumi.yaml": "name: t\n", "spandrel.lock": RELEASED });
   writeFileSync(join(dir, "Spandrel.yaml"), "providers: { tls: { source: hashicorp/tls } }");

@@ -41,6 +41,7 @@ const entrySchema = z.strictObject({
   version: z.string().check(z.refine(isVersion, "must be one exact version.")),
   hashes: z.array(z.string()).check(z.minLength(1)),
   names: z.optional(keptNames),
+  types: z.optional(z.record(z.string(), z.string().check(z.regex(/^[A-Za-z_]\w*$/, "must be the name of a type.")))),
 });
 
 const providerName = z.string().check(z.refine((name) => whyInvalidName(name) === undefined));
@@ -53,6 +54,9 @@ const lockSchema = z.strictObject({
 });
 
 export type LockEntry = Readonly<z.infer<typeof entrySchema>>;
+
+/** Whether an entry holds names from earlier versions, which cannot be worked out again. */
+export const keepsNames = ({ names, types }: LockEntry): boolean => names !== undefined || types !== undefined;
 
 export interface Lock {
   /** Empty if there is none yet. */

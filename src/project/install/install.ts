@@ -6,7 +6,7 @@ import type { TextFile } from "../../yaml/text.js";
 import type { Change } from "../files/changes.js";
 import type { Config } from "../files/config.js";
 import { CONFIG_FILE, LOCK_FILE, PLUGINS_FOLDER, pluginFolder, receiptFile } from "../files/layout.js";
-import { disagreement, type LockEntry, lockFileWith } from "../files/lock.js";
+import { disagreement, keepsNames, type LockEntry, lockFileWith } from "../files/lock.js";
 import { whyInvalidName } from "../files/name.js";
 import { isMoved, parametersOf, withoutPackage, withParametersFor } from "../files/packages.js";
 import type { Member, Project } from "../files/project.js";
@@ -43,12 +43,12 @@ const registeredNames = ({ pulumi, members }: Project): string[] =>
     ),
   );
 
-/** The providers that `config` does not list, but whose lock entry has `names`. Only `remove` drops those. */
+/** The providers that `config` does not list, but whose lock entry keeps names. Only `remove` drops those. */
 export const keptInLock = ({ lock }: Project, config: Config): string[] =>
-  [...lock.providers].flatMap(([name, { names }]) => (names && !config.providers.has(name) ? name : []));
+  [...lock.providers].flatMap(([name, entry]) => (keepsNames(entry) && !config.providers.has(name) ? name : []));
 
 export const keptNote = (name: string): string =>
-  `${name} is not in ${CONFIG_FILE}. ${LOCK_FILE} keeps its entry, whose property names cannot be worked out again.\n` +
+  `${name} is not in ${CONFIG_FILE}. ${LOCK_FILE} keeps its entry, whose kept names cannot be worked out again.\n` +
   `  Put it back, rename it in both files, or drop it with \`spandrel remove ${name}\`.`;
 
 /** The providers that `config` does not list, and that have left something for `install` to clear away. */
@@ -56,7 +56,7 @@ export function leftOver(project: Project, config: Config): string[] {
   const { dir, lock } = project;
   const plugins = join(dir, PLUGINS_FOLDER);
   const names = new Set([
-    ...[...lock.providers].flatMap(([name, entry]) => (entry.names ? [] : name)),
+    ...[...lock.providers].flatMap(([name, entry]) => (keepsNames(entry) ? [] : name)),
     ...registeredNames(project),
     ...(existsSync(plugins) ? readdirSync(plugins) : []).filter((name) => existsSync(join(dir, receiptFile(name)))),
   ]);

@@ -17,15 +17,16 @@ export interface Installed {
   readonly binary: string;
   readonly only: readonly string[];
   readonly kept: KeptNames;
+  readonly typeNames: LockEntry["types"];
 }
 
 /** The one place where a provider's two entries become what the SDK and the plugin are both made from. */
 export function installedAs(
   { name, source, only, shapes }: ProviderSpec,
-  { version, names = {} }: LockEntry,
+  { version, names = {}, types }: LockEntry,
   binary: string,
 ): Installed {
-  return { name, source, version, binary, only, kept: keptNamesOf(names, shapes) };
+  return { name, source, version, binary, only, kept: keptNamesOf(names, shapes), typeNames: types };
 }
 
 export function rebuiltBinary({ name, source, path }: ProviderSpec, { version }: LockEntry): UserError {

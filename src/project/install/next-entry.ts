@@ -6,9 +6,11 @@ import { keptNamesOf } from "../../projection/places.js";
 import type { Obtained } from "../../registry/obtain.js";
 import type { Report } from "../../registry/progress.js";
 import type { ProviderSchema } from "../../schema/model.js";
+import { keepTypeNames, splitWarning } from "../../sdk/type-names.js";
 import type { ProviderSpec } from "../files/config.js";
 import { BINARY_HASH, type LockEntry } from "../files/lock.js";
 import type { Project } from "../files/project.js";
+import { installedAs } from "./installed.js";
 import { previousSchema } from "./previous-schema.js";
 
 /** A provider version that is about to be locked. */
@@ -59,5 +61,11 @@ export async function nextEntry(
     return { ...previous, ...bare };
   }
   const names = keepNames(withEveryName(spec, previous, before), projectPackage({ name: spec.name, version, schema }));
-  return Object.keys(names).length > 0 ? { ...bare, names } : bare;
+  const entry = Object.keys(names).length > 0 ? { ...bare, names } : bare;
+  const { types, split } = keepTypeNames(
+    projectPackage({ ...installedAs(spec, previous, ""), schema: before }),
+    projectPackage({ ...installedAs(spec, entry, ""), schema }),
+  );
+  if (split.length > 0) report({ kind: "warning", message: splitWarning(spec.name, split) });
+  return Object.keys(types).length > 0 ? { ...entry, types } : entry;
 }
