@@ -103,6 +103,14 @@ test("an alias is a move, also where the resource is replaced", async () => {
   expect(deletes).toHaveLength(1);
 });
 
+test.each([
+  [NATIVE, ["move db"]],
+  ["depot:index:*", []],
+])("an alias that changes the type, under a guard on %s", async (guarded, denials) => {
+  const steps = [step("same", state("db"), state("db", { type: "depot:index:Box" }))];
+  expect((await read(steps, `[{ resource: "${guarded}", then: deny }]`)).denials).toEqual(denials);
+});
+
 test("a provider that names only the top of a change is held to the leaves", async () => {
   const [old, now] = [
     { a: 1, b: 1, c: "[secret]" },

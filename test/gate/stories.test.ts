@@ -190,6 +190,20 @@ test("`forget` needs Spandrel in front of the provider", async () => {
   expect(stack.resources()).not.toHaveProperty("audit");
 });
 
+test("an alias cannot take a published plugin's resource out of its Terraform type", async () => {
+  const stack = await depotStack();
+  await stack.up(() => void server("vault", {}));
+  stack.rules("  - { resource: depot_server, then: deny }");
+  const options = { version: "1.0.0", aliases: [{ type: "depot:index:Server" }] };
+  const ran = await gated(
+    stack,
+    UP,
+    ({ pulumi }) => new pulumi.CustomResource("depot:index:Box", "vault", {}, options),
+  );
+  expect(ran.stderr).toContain("Move denied by a rule");
+  expect(Object.values(stack.resources()).map(({ type }) => type)).toEqual(["depot:index:Server"]);
+});
+
 test("a plugin that gives no mapping stops a delete that a rule may be about, and only that", async () => {
   const stack = await depotStack({ env: { DEPOT_MAPPING: "none" } });
   await stack.up(() => void server("vault", {}));

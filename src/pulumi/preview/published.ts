@@ -7,6 +7,7 @@ import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { withTerraformNames } from "../mapping/translate.js";
+import { parseUrn } from "../protocol/urn.js";
 import { packageOf, type State } from "./preview.js";
 import { hasProperty } from "./properties.js";
 
@@ -38,7 +39,8 @@ function couldStop(rule: Rule, { change, cause }: PlannedResource, allowed: read
   if (rule.action === "forbid") return change.changed.length > 0;
   if (rule.action !== "deny" && rule.action !== "forget" && rule.action !== "keep") return false;
   if (!isObjectRule(rule)) return cause !== undefined && change.action !== "delete";
-  return cause !== undefined || (change.previousAddress !== undefined && rule.addresses.length > 0);
+  if (cause !== undefined || change.previousAddress === undefined) return cause !== undefined;
+  return rule.addresses.length > 0 || parseUrn(change.previousAddress).token !== parseUrn(change.address).token;
 }
 
 export interface Published {

@@ -61,6 +61,27 @@ function toResource({ kind, step, old, deletion }: Operation, edit: Edit, names:
   };
 }
 
+/**
+ * What is done to a resource is decided under the type that it is stored with. An alias that gives it another type is a
+ * move besides, once for each vocabulary in which the type changes.
+ */
+function movesToType(resource: PlannedResource, type: string, terraformType: string | undefined): PlannedResource[] {
+  const { terraform, ...change } = resource.change;
+  const moved = (view: Partial<PlannedResource["change"]>): PlannedResource => ({
+    ...resource,
+    change: { ...change, action: "change", changed: [], forcing: [], ...view },
+    cause: undefined,
+    losesId: false,
+  });
+  const own = {
+    type,
+    previousType: change.type,
+    terraform: terraform && { ...terraform, type: terraformType ?? type },
+  };
+  const mapped = terraform && { type: terraformType ?? type, previousType: terraform.type, old: terraform.old };
+  return [own, mapped ?? []].flat().flatMap((view) => (view.type === view.previousType ? [] : moved(view)));
+}
+
 /** Why an object rule's `forget` cannot be honoured, where that is not for want of Spandrel. */
 function hindranceTo({ old, deletion }: Operation): string | undefined {
   if (deletion === "with-other") return `\`deletedWith\` says that it goes with ${old.deletedWith}`;
@@ -134,6 +155,13 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
       resource = published.resource;
     }
     resources.push(resource);
+    const { token } = parseUrn(operation.step.urn);
+    if (token !== parseUrn(old.urn).token) {
+      const now = { ...old, ...operation.step.new, type: token, outputs: old.outputs };
+      const mapping = resource.change.terraform && (await plugins.mapping(now));
+      const terraformType = mapping instanceof UserError ? undefined : mapping?.types.get(token);
+      resources.push(...movesToType(resource, (await namesOf(now)).type, terraformType));
+    }
     const hindrance = hindranceTo(operation);
     if (isBehind && !hindrance) behindSpandrel.add(resource);
     const change = { ...resource.change, stage: "check", isBehindSpandrel: true } as const;
