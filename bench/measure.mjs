@@ -9,9 +9,9 @@ const SAMPLE_MS = 25;
 /** Linux reports CPU time in these, whatever the kernel's own rate. */
 const TICKS_PER_SECOND = 100;
 
-// Logging, or a Node option, would change what is measured.
+// Logging, or a Node option, would change what is measured. Node parses its extra authorities at every start.
 export const ENV = Object.fromEntries(
-  Object.entries(TEST_ENV).filter(([name]) => !/^(TF_LOG|NODE_OPTIONS)/.test(name)),
+  Object.entries(TEST_ENV).filter(([name]) => !/^(TF_LOG|NODE_OPTIONS|NODE_EXTRA_CA_CERTS)/.test(name)),
 );
 
 /** A process and all below it, as they are now. */

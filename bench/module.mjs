@@ -1,5 +1,5 @@
 // A root module under OpenTofu.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIRROR, toolPath } from "../scripts/tools/locations.mjs";
 import { folderWith } from "./folder.mjs";
@@ -16,11 +16,14 @@ export function moduleWith(name, version, { config, rule = "", env } = {}) {
     "spandrel.yaml": `rules: [${rule}]\n`,
   });
   const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, env, ...options });
+  const exec = (args, options) => spandrel(["exec", "--", toolPath("tofu"), ...args], { cwd, env, ...options });
   return {
     tofu,
+    exec,
+    forgetState: () => rmSync(join(cwd, "terraform.tfstate"), { force: true }),
     init: () => tofu(["init", `-plugin-dir=${MIRROR}`]),
     unchanged: (options) => tofu(PLAN, { proof: NO_CHANGES, ...options }),
-    unchangedThroughExec: () => spandrel(["exec", "--", toolPath("tofu"), ...PLAN], { cwd, env, proof: NO_CHANGES }),
+    unchangedThroughExec: () => exec(PLAN, { proof: NO_CHANGES }),
 
     /** Copies the one stored instance to every index of a `count`. */
     multiply(size) {

@@ -6,15 +6,31 @@ import { Command, InvalidArgumentError } from "commander";
 import { aws } from "./groups/aws.mjs";
 import { check } from "./groups/check.mjs";
 import { add, diff, sdk } from "./groups/commands.mjs";
-import { growth, many, manyThroughExec } from "./groups/many.mjs";
+import { fewThroughExec, gatedApply, growth, many, manyThroughExec } from "./groups/many.mjs";
+import { mixed } from "./groups/mixed.mjs";
 import { set } from "./groups/set.mjs";
+import { string } from "./groups/string.mjs";
 import { table } from "./table.mjs";
 
 /**
  * Each gives `sides` and `rows`. A side prepares itself and returns the function to be measured. A row compares one
  * figure of its `sides`: Spandrel, the baseline and the peer, in that order. Rows of a group share runs.
  */
-const GROUPS = [aws, many, growth, set, add, sdk, manyThroughExec, diff, check];
+const GROUPS = [
+  aws,
+  mixed,
+  many,
+  growth,
+  set,
+  string,
+  add,
+  sdk,
+  manyThroughExec,
+  fewThroughExec,
+  gatedApply,
+  diff,
+  check,
+];
 
 function wholeNumber(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");

@@ -9,13 +9,23 @@ import { measure, spandrel } from "./measure.mjs";
 const RUNNER = fileURLToPath(new URL("pulumi.mjs", import.meta.url));
 export const PLUGIN = /pulumi-plugin\.js/;
 
-/** The program reads its size from `SIZE`. `provider` is what `spandrel add` takes. */
-export async function stackWith({ program, provider, rule, config = {}, env: moreEnv }) {
+/** As Pulumi's cmd/run/run.js loads a TypeScript program, which by default is type-checked on every run. */
+const TS_NODE = `const { tsnodeRequire, typescriptRequire } = require("@pulumi/pulumi/tsutils").typeScriptRequireStrings();
+const compilerOptions = { strict: true, target: "es2022", module: "commonjs", moduleResolution: "node", skipLibCheck: true };
+require(tsnodeRequire).register({ compiler: typescriptRequire, transpileOnly: false, skipProject: true, compilerOptions });
+require("./program.ts");
+`;
+
+/** The program reads its size from `SIZE`. `typescript` is a whole program in its place. `provider` is what `spandrel add` takes. */
+export async function stackWith({ program, typescript, provider, rule, config = {}, env: moreEnv }) {
   const dir = folderWith({
     "Pulumi.yaml": "name: bench\nruntime: nodejs\n",
     "Pulumi.bench.yaml": `config: ${JSON.stringify(config)}\n`,
     "package.json": '{ "main": "index.js" }',
-    "index.js": `const pulumi = require("@pulumi/pulumi");\nconst size = Number(process.env.SIZE);\n${program}\n`,
+    "index.js": typescript
+      ? TS_NODE
+      : `const pulumi = require("@pulumi/pulumi");\nconst size = Number(process.env.SIZE);\n${program}\n`,
+    ...(typescript && { "program.ts": typescript }),
   });
   for (const folder of ["backend", "node_modules/@pulumi"]) mkdirSync(join(dir, folder), { recursive: true });
   symlinkSync(join(ROOT, "node_modules/@pulumi/pulumi"), join(dir, "node_modules/@pulumi/pulumi"));

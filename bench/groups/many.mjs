@@ -70,11 +70,12 @@ export function growth({ size }) {
   };
 }
 
-export function manyThroughExec({ size }) {
+const idsConfig = (size) => ({ resource: { random_id: { many: { count: size, byte_length: 8 } } } });
+
+function plansOf(size, row) {
   const planned = async () => {
-    const config = { resource: { random_id: { many: { count: size, byte_length: 8 } } } };
     const rule = '{ resource: "random_*", change: byte_length, if: new.byte_length > 100, then: deny }';
-    const module = moduleWith("random", VERSION, { config, rule });
+    const module = moduleWith("random", VERSION, { config: idsConfig(size), rule });
     await module.init();
     await module.tofu(["apply", "-auto-approve", "-target=random_id.many[0]"], { proof: /1 added/ });
     module.multiply(size);
@@ -84,12 +85,44 @@ export function manyThroughExec({ size }) {
     sides: { exec: async () => (await planned()).unchangedThroughExec, tofu: async () => (await planned()).unchanged },
     rows: [
       {
-        name: "exec-random",
+        ...row,
         work: `No-change plan through \`spandrel exec\`, ${count(size)} \`random_id\`, with a rule`,
         against: "the plain plan",
         sides: ["exec", "tofu"],
         figure: "seconds",
-        target: 1.4,
+      },
+    ],
+  };
+}
+
+export const manyThroughExec = ({ size }) => plansOf(size, { name: "exec-random", target: 1.4 });
+
+// Each run is short, and nearly all of it is starting.
+export const fewThroughExec = () => ({ ...plansOf(5, { name: "exec-five", target: 2 }), runsPerRepeat: 5 });
+
+export function gatedApply({ size }) {
+  const applying = (how) => async () => {
+    // A rule about the object makes `exec` plan and check before it applies.
+    const module = moduleWith("random", VERSION, {
+      config: idsConfig(size),
+      rule: "{ resource: random_id, then: deny }",
+    });
+    await module.init();
+    return () => {
+      module.forgetState();
+      return module[how](["apply", "-auto-approve", "-no-color"], { proof: new RegExp(` ${size} added`) });
+    };
+  };
+  return {
+    sides: { exec: applying("exec"), tofu: applying("tofu") },
+    rows: [
+      {
+        name: "exec-apply",
+        work: `Gated apply through \`spandrel exec\` that creates ${count(size)} \`random_id\``,
+        against: "the plain apply",
+        sides: ["exec", "tofu"],
+        figure: "seconds",
+        target: 1.6,
       },
     ],
   };
