@@ -28,6 +28,8 @@ export interface PlannedResource {
   readonly edits?: readonly Change[] | undefined;
   /** An update that gives up the object's ID. That is how a plan shows a `forget` by a rule with `change`. */
   readonly losesId?: boolean | undefined;
+  /** A wrapped plugin shows such a `forget` as a replacement instead, and leaves its delete out. */
+  readonly forgetsAtDelete?: boolean | undefined;
 }
 
 /** An object that is created at an address that held none. */

@@ -142,6 +142,7 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     let resource = toResource(operation, editOf(operation, isBehind), await namesOf(old));
     if (preview.isDestroy && resource.cause) resource = { ...resource, cause: "unknown" };
     if (kind === "update" && forgetting.has(operation.step.urn)) resource = { ...resource, losesId: true };
+    if (isBehind && !isBridged(old)) resource = { ...resource, forgetsAtDelete: true };
     // The provider for Terraform modules keeps Terraform's names in its views: `PACKAGE:tf:TYPE`.
     const viewed = old.viewOf && /:tf:(\w+)$/.exec(old.type)?.[1];
     if (viewed) {
