@@ -1,5 +1,5 @@
 // One rule file with all that it includes. find.ts says which files hold in a folder.
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import { CONFIG_FILE } from "../project/files/layout.js";
@@ -136,12 +136,3 @@ export async function readRuleSet(path: string): Promise<RuleSet> {
 /** Whether some rule can be enforced only on a whole plan. */
 export const needsGate = ({ rules, maxDeletes }: RuleSet): boolean =>
   maxDeletes !== undefined || rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
-
-/** The rules of one file and its includes; none if there is no such file. */
-export async function loadRules(path: string): Promise<readonly Rule[]> {
-  return existsSync(path) || lstatSync(path, { throwIfNoEntry: false }) ? (await readRuleSet(path)).rules : [];
-}
-
-export const findingAt = (file: string, line: number, text: string): { message: string } => ({
-  message: located(file, line, text),
-});

@@ -58,7 +58,7 @@ rules:
   expect(sound).toEqual({
     status: 0,
     stdout: "ok 4 rules checked\n",
-    stderr: expect.stringContaining("Not checked: 1"),
+    stderr: expect.stringContaining("Not checked: 3 rules"),
   });
   expect(await check("rulez: []")).toMatchObject({ status: 2, stderr: expect.stringContaining("spandrel.yaml:1:") });
   expect((await spandrel(folderWith({}), ["rules", "check"])).status).toBe(2);

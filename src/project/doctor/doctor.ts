@@ -134,9 +134,8 @@ async function* examineProject(start: string): AsyncGenerator<Diagnostic> {
   for (const name of leftOver(project, config))
     yield problem(`${name} is not in ${CONFIG_FILE}, but its lock entry or plugin is still there. ${REINSTALL}`);
   yield* keptInLock(project, config).map(keptNote).map(warning);
-  for (const each of members.length > 0
-    ? members.map(({ folder }) => openPulumiProject(join(dir, folder)))
-    : [project]) {
+  const served = members.map(({ folder }) => openPulumiProject(join(dir, folder)));
+  for (const each of served.length > 0 ? served : [project]) {
     for (const name of wrappedNames(each.pulumi)) yield* guarded(examineWrapper(each, name));
     yield* guarded(examineRules({ dir: each.dir, engine: "pulumi", isInitialised: false }));
   }
