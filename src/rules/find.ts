@@ -45,10 +45,12 @@ function forPulumi(dir: string): Found {
 /** The files that came with the module which Terragrunt has copied. An original stands in for its copy. */
 function sourcedFiles(dir: string, { unit, folders }: TerragruntCopy): string[] {
   const above = filesUpFrom(unit);
+  // With `source = "../..//modules/db"` the copy takes in the folders above the unit too.
+  const originalOf = (copy: string): string | undefined => above.find((path) => textOf(path) === textOf(copy));
   return folders
     .filter((folder) => folder !== dir || ruleFilesIn(unit).length === 0)
     .flatMap(ruleFilesIn)
-    .map((path) => above.find((original) => textOf(original) === textOf(path)) ?? path)
+    .map((path) => (folders[0] === dir && dirname(path) !== dir && originalOf(path)) || path)
     .filter((path) => !(above.includes(path) && mayBeInherited(path)));
 }
 

@@ -43,9 +43,7 @@ export function terragruntCopy(dir: string, startDir: string | undefined): Terra
     (isElsewhere ? [...foldersDownFrom(startDir).keys()].find(isUnit) : undefined) ??
     beside;
   if (unit === undefined) return undefined;
-  const depth =
-    steps.length -
-    1 -
-    (steps.includes(hashOf(unit)) ? steps.indexOf(hashOf(unit)) : steps.indexOf(TERRAGRUNT_CACHE) + 1);
+  const unitStep = steps.includes(hashOf(unit)) ? steps.indexOf(hashOf(unit)) : steps.indexOf(TERRAGRUNT_CACHE) + 1;
+  const depth = steps.slice(unitStep + 1).length;
   return { unit, folders: foldersUpFrom(sourceOf(unit) ?? dir).slice(0, Math.max(1, depth)) };
 }

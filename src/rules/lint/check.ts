@@ -6,7 +6,6 @@ import { contextOf, isOwn, type Known } from "./known.js";
 import { diagnosticsOf } from "./run.js";
 import { Shadows } from "./shadows.js";
 
-
 export interface Checked {
   /** Each message starts with the file and line. */
   readonly findings: { readonly message: string }[];

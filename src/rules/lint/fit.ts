@@ -62,7 +62,6 @@ function missingField(name: string, { fields }: Block): Mismatch {
   return meant === undefined ? missing("") : missing(` Did you mean \`${meant}\`?`, true);
 }
 
-
 export interface PathDiagnostic extends RuleDiagnostic {
   /** One of the rule's types has a name very like it. */
   readonly isNearMiss: boolean;
