@@ -1,0 +1,10 @@
+variable "edition" {
+  type    = string
+  default = "1"
+}
+
+module "store" {
+  source  = "../../modules/store"
+  folder  = "../out/sandbox"
+  edition = var.edition
+}

@@ -1,0 +1,7 @@
+terraform {
+  source = "../../modules/store"
+}
+
+inputs = {
+  folder = "${dirname(get_terragrunt_dir())}/out/billing"
+}
