@@ -27,7 +27,7 @@ export const EVERYWHERE = [
   ["an object's deny of a replacement by a rule", ["replace tags", "deny"], TAG, "deny: deny"],
   ["allow lifts later denials", ["allow", "deny zone", "deny"], ZONE, "delete: lifted zone; lifted"],
   ["allow does not lift forbid", ["allow", "forbid zone"], ZONE, "deny: forbid zone"],
-  ["a condition that fails", ["deny zone if old.tags.none == 1"], ZONE, "deny: failed zone"],
+  ["a condition that fails", ["deny zone if old.tags.none == 'x'"], ZONE, "deny: failed zone"],
 ];
 
 const CHECK = { stage: "check" };
@@ -86,7 +86,7 @@ export const CORE = [
   ["allow lifts nothing before it", ["deny", "allow"], null, "deny: deny"],
   ["allow does not lift forget", ["allow", "deny", "forget"], null, "forget by object: lifted; forget"],
   ["allow lifts warn", ["allow", "warn"], null, "delete: lifted"],
-  ["an allow that fails", ["allow if old.tags.none == 1", "deny"], null, "deny: failed"],
+  ["an allow that fails", ["allow if old.tags.none == 'x'", "deny"], null, "deny: failed"],
   ["the workspace", ['allow if workspace.startsWith("dev")', "deny"], null, "delete: lifted", { workspace: "dev-2" }],
   ["the workspace", ['allow if workspace.startsWith("dev")', "deny"], null, "deny: deny", { workspace: "prod" }],
 
