@@ -1,9 +1,11 @@
 import { UserError } from "../errors/user-error.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { childType } from "../values/dynamic.js";
+import { identical } from "../values/equality.js";
 import { type ExactJson, fromJson, parseExactJson, stringifyExactJson, toJson } from "../values/json.js";
 import type { Type } from "../values/type.js";
 import type { Value } from "../values/value.js";
+import { ValueError } from "../values/value-error.js";
 import { checked, type Warn } from "./diagnostics.js";
 import { normalizeState } from "./normalize.js";
 import { type Instance, type Provider, resourceSchema, type Versioned } from "./provider.js";
@@ -63,6 +65,39 @@ async function loadIdentity(
   // Unlike a state, an identity must not be upgraded to the version that it has.
   if (stored.version === schema.version) return fromJson(withoutRemoved(stored.json, schema.type), schema.type);
   return checked(await provider.upgradeIdentity(type, stored), warn).value;
+}
+
+/** The stored state as it stands, if it fits the provider's schema. */
+function readAsStored(provider: Provider, type: string, { state }: Stored): Value {
+  const { version, block } = resourceSchema(provider.schema, type);
+  try {
+    return state.version === version ? normalizeState(block, fromJson(state.json, block.type)) : null;
+  } catch (error) {
+    if (error instanceof ValueError) return null;
+    throw error;
+  }
+}
+
+/** A larger state takes more memory to send than the call that it saves is worth. */
+const LARGEST_TESTED = 1024 * 1024;
+
+/** Whether this provider upgrades a stored state to itself, in silence. SDKv2 often does not: it normalises nulls. */
+export async function isStable(provider: Provider, type: string, stored: Stored): Promise<boolean> {
+  if (stored.state.json.length > LARGEST_TESTED) return false;
+  const { value, diagnostics } = await provider.upgradeState(type, stored.state);
+  const state = normalizeState(resourceSchema(provider.schema, type).block, value);
+  return diagnostics.length === 0 && state !== null && identical(state, readAsStored(provider, type, stored));
+}
+
+/** As `load`, for a state that `isStable` under this very binary. */
+export async function loadStable(provider: Provider, type: string, stored: Stored, warn: Warn): Promise<Instance> {
+  const state = readAsStored(provider, type, stored);
+  if (state === null) return load(provider, type, stored, warn);
+  return {
+    state,
+    privateBytes: stored.privateBytes,
+    identity: await loadIdentity(provider, type, stored.identity, warn),
+  };
 }
 
 /** Has the provider read a stored object. It does so even at an equal version, where it may still normalise it. */

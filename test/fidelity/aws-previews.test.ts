@@ -44,7 +44,7 @@ test("an aws stack goes through drift, a default tag, an upgrade and an import w
     // moto reads the service's name from here.
     const headers = {
       Authorization: `AWS4-HMAC-SHA256 Credential=test/20260101/us-east-1/${service}/aws4_request`,
-      "Content-Type": "application/x-www-form-urlencoded",
+      "Content-Type": service === "s3" ? "application/xml" : "application/x-www-form-urlencoded",
     };
     const response = await fetch(moto.url + path, { method, headers, body });
     expect(response.status).toBe(200);
@@ -90,6 +90,8 @@ test("an aws stack goes through drift, a default tag, an upgrade and an import w
   ]);
 
   await call("s3", "PUT", "/assets");
+  const tagging = "<Tagging><TagSet><Tag><Key>env</Key><Value>prod</Value></Tag></TagSet></Tagging>";
+  await call("s3", "PUT", "/assets?tagging", tagging);
   const ids = { ...idsOf(stack), S3Bucket: "assets" };
   const resources = IMPORTED.map((name) => ({
     type: `aws:index/${name[0].toLowerCase()}${name.slice(1)}:${name}`,

@@ -70,7 +70,7 @@ async function apply(
   // As in Terraform, only a failed create taints. That of a `forget` may have met the old object, which must stay.
   const isNew =
     step.prior === null || (step.reasons?.some(({ kind }) => kind === "forget") && id !== idOf(resource, step.prior));
-  const outputs = outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) });
+  const outputs = await outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) });
   const saved = {
     id,
     outputs: "id" in request ? followingId(resource, request, step.prior, result.state, outputs) : outputs,
@@ -121,7 +121,7 @@ export async function update(resource: Resource, request: UpdateRequest): Promis
   if (request.preview) return followingId(resource, request, prior.state, state, viewOf(resource, state, secrecy));
   const outputs =
     plan.action === "none"
-      ? followingId(resource, request, prior.state, prior.state, outputsOf(resource, prior, secrecy))
+      ? followingId(resource, request, prior.state, prior.state, await outputsOf(resource, prior, secrecy))
       : (await apply(resource, plan.step, secrecy, request)).outputs;
   session.history.listed.add({ urn, type, inputs: request.inputs, outputs });
   if (plan.action !== "none" && outputs.has(FOLLOWS_ID))

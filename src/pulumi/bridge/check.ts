@@ -1,6 +1,6 @@
 import { errorsIn, reportWarnings } from "../../lifecycle/diagnostics.js";
 import { planCreate } from "../../lifecycle/plan.js";
-import type { PropertyMap } from "../../projection/property-value.js";
+import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { type Autonaming, withName } from "./generated-name.js";
@@ -39,9 +39,17 @@ export async function check(
   for (const warning of warnings) session.log.warn(formatInputDiagnostic(warning), urn);
   if (problems.length > 0) return { inputs, failures: problems.map(formatInputDiagnostic) };
 
-  const validation = await provider.validateResource(type, config);
-  reportWarnings(validation, warn);
-  const failures = errorsIn(validation).map((error) => resource.programNames.diagnostic(error));
+  const validation = provider.validateResource(type, config).then((response) => {
+    reportWarnings(response, warn);
+    return errorsIn(response).map((error) => resource.programNames.diagnostic(error));
+  });
+  // Unchanged inputs seldom fail, and a `Diff` follows. The provider can validate while the engine turns round.
+  if (sameProperties(olds, inputs)) {
+    validation.catch(() => {});
+    history.noteCheck(urn, { inputs, oldInputs, validation });
+    return { inputs, failures: [] };
+  }
+  const failures = await validation;
 
   // The engine leaves out the old inputs before every create. For a replacement that it decided on by itself
   // (`replaceOnChanges`, `--replace`), this is the last call before the delete.

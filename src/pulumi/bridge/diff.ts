@@ -1,4 +1,5 @@
 // `Diff`. Its steps are numbered as under "One Diff" in docs/architecture.md; 4 to 7 are in describe-change.ts.
+import { UserError } from "../../errors/user-error.js";
 import { driftBetween } from "../../lifecycle/edits.js";
 import { ignoreInPlan } from "../../lifecycle/ignore.js";
 import { orderOf } from "../../policy/decide.js";
@@ -64,7 +65,11 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
     return describeDependent(resource, request);
 
   // 3. Otherwise it is the resource's own turn. A move and a taint are decided with no plan.
-  const { record, prior } = await priorOf(resource, outputs);
+  const loading = priorOf(resource, outputs);
+  loading.catch(() => {});
+  const failures = (await history.checkOf(urn)?.validation) ?? [];
+  if (failures.length > 0) throw new UserError(failures.join("\n"));
+  const { record, prior } = await loading;
   guardMove(resource, prior.state, oldInputs);
   if (record.tainted) guardTainted(resource, prior.state, oldInputs);
   warnOfPositions(resource, request);

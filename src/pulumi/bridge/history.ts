@@ -9,6 +9,8 @@ export interface CheckCall {
   readonly inputs: PropertyMap;
   /** From its first `Check` of the run. Empty for a new resource, and under `--replace`. */
   readonly oldInputs: PropertyMap;
+  /** The failures of a validation that `Check` has left running, for `Diff` to report. */
+  readonly validation?: Promise<readonly string[]>;
 }
 
 /** What `Diff` said of a stored object. */

@@ -1,5 +1,5 @@
 import type { Instance } from "../../lifecycle/provider.js";
-import { store } from "../../lifecycle/stored.js";
+import { isStable, store } from "../../lifecycle/stored.js";
 import { hiddenItems } from "../../projection/hidden-items.js";
 import {
   COMPUTED,
@@ -81,20 +81,17 @@ export function viewOf(resource: Resource, state: Value, secrecy: Secrecy): Map<
 }
 
 /** The outputs to store. */
-export function outputsOf(
+export async function outputsOf(
   resource: Resource,
   instance: Instance,
   secrecy: Secrecy,
   marks: Partial<Pick<StateRecord, "tainted" | "drifted">> = {},
-): PropertyMap {
-  const { type, provider } = resource;
-  const record = writeRecord({
-    type,
-    stored: store(provider.schema, type, instance),
-    tainted: false,
-    drifted: [],
-    ...marks,
-  });
+): Promise<PropertyMap> {
+  const { build, type, provider } = resource;
+  const stored = store(provider.schema, type, instance);
+  // One call now saves one in every later run. The object exists, so no failure of that call may lose its state.
+  const stableUnder = (await isStable(provider, type, stored).catch(() => false)) ? build : undefined;
+  const record = writeRecord({ type, stored, tainted: false, drifted: [], stableUnder, ...marks });
   return viewOf(resource, instance.state, secrecy).set(RECORD_KEY, record);
 }
 

@@ -34,7 +34,7 @@ async function refreshStored(resource: Resource, { properties, inputs }: ReadReq
   const marks = { tainted: record.tainted, drifted: [...new Set([...record.drifted, ...drift])] };
   return {
     id: idOf(resource, current.state),
-    outputs: outputsOf(resource, current, secrecyFor(resource, inputs, properties), marks),
+    outputs: await outputsOf(resource, current, secrecyFor(resource, inputs, properties), marks),
     inputs,
   };
 }
@@ -54,7 +54,7 @@ async function lookUp(resource: Resource, { id, properties }: ReadRequest): Prom
   const inputs = markSensitive(shape, toInputs(shape, config));
   return {
     id: idOf(resource, current.state),
-    outputs: outputsOf(resource, instance, secrecyFor(resource, properties)),
+    outputs: await outputsOf(resource, instance, secrecyFor(resource, properties)),
     inputs,
   };
 }

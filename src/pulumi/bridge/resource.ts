@@ -3,7 +3,7 @@ import { UserError } from "../../errors/user-error.js";
 import type { ApplyContext } from "../../lifecycle/apply.js";
 import type { Warn } from "../../lifecycle/diagnostics.js";
 import type { Instance, Provider } from "../../lifecycle/provider.js";
-import { load } from "../../lifecycle/stored.js";
+import { load, loadStable } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
 import { allowedIn, type Policy } from "../../policy/model.js";
 import type { PropertyMap } from "../../projection/property-value.js";
@@ -103,12 +103,15 @@ export function priorOf(resource: Resource, outputs: PropertyMap): Promise<Prior
   return prior;
 }
 
-async function loadPrior({ provider, type, warn }: Resource, outputs: PropertyMap): Promise<Prior> {
+async function loadPrior({ build, provider, type, warn }: Resource, outputs: PropertyMap): Promise<Prior> {
   const record = readRecord(outputs);
   if (record.type !== type) {
     throw new UserError(
       `the stored state is that of a ${record.type}, not a ${type}. An alias cannot change a resource's type; import the object instead.`,
     );
   }
-  return { record, prior: await load(provider, type, record.stored, warn) };
+  return {
+    record,
+    prior: await (record.stableUnder === build ? loadStable : load)(provider, type, record.stored, warn),
+  };
 }

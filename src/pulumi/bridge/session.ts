@@ -7,6 +7,7 @@ import { bridgedIn, pulumiProjectOf } from "../../project/files/workspace.js";
 import type { loadInstalled } from "../../project/install/installed.js";
 import { type Package, projectPackage } from "../../projection/package.js";
 import { NO_SECRETS, type Secrecy } from "../../projection/secrecy.js";
+import { binaryHash } from "../../registry/binary-hash.js";
 import { findRuleSet } from "../../rules/find.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import type { Rule } from "../../rules/rule.js";
@@ -24,6 +25,8 @@ export type Installed = Awaited<ReturnType<typeof loadInstalled>>;
 export interface Bridge {
   readonly pkg: Package;
   readonly provider: Provider;
+  /** The start of the hash of its binary. */
+  readonly build: string;
   readonly rules: readonly Rule[];
   readonly deadlines: Deadlines;
 }
@@ -79,6 +82,7 @@ export class Session {
     return {
       pkg: projectPackage({ ...installed, schema: provider.schema }),
       provider,
+      build: (await binaryHash(installed.binary)).slice(0, 16),
       rules: ruleSet.rules,
       deadlines: new Deadlines(provider),
     };

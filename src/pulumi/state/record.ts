@@ -16,6 +16,8 @@ export interface StateRecord {
   readonly tainted: boolean;
   /** The top-level fields that a refresh has found changed since the last apply. */
   readonly drifted: readonly string[];
+  /** The start of the hash of a provider binary that has been seen to upgrade this state to itself. */
+  readonly stableUnder?: string | undefined;
 }
 
 const anyFormat = z.object({ format: z.number() });
@@ -29,9 +31,10 @@ const recordJson = z.object({
   identity: z.optional(versioned),
   tainted: z.optional(z.boolean()),
   drifted: z.optional(z.array(z.string())),
+  stableUnder: z.optional(z.string()),
 });
 
-export function writeRecord({ type, stored, tainted, drifted }: StateRecord): PropertyValue {
+export function writeRecord({ type, stored, tainted, drifted, stableUnder }: StateRecord): PropertyValue {
   const json: z.infer<typeof recordJson> = {
     format: FORMAT,
     type,
@@ -40,6 +43,7 @@ export function writeRecord({ type, stored, tainted, drifted }: StateRecord): Pr
     identity: stored.identity,
     tainted: tainted || undefined,
     drifted: drifted.length > 0 ? [...drifted] : undefined,
+    stableUnder,
   };
   return secret(JSON.stringify(json));
 }
@@ -77,5 +81,6 @@ export function readRecord(outputs: PropertyMap): StateRecord {
     privateBytes: Buffer.from(data.private ?? "", "base64"),
     identity: data.identity,
   };
-  return { type: data.type, stored, tainted: data.tainted === true, drifted: data.drifted ?? [] };
+  const { type, tainted = false, drifted = [], stableUnder } = data;
+  return { type, stored, tainted, drifted, ...(stableUnder !== undefined && { stableUnder }) };
 }
