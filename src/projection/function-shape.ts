@@ -2,7 +2,7 @@ import type { FunctionSchema, Parameter } from "../schema/model.js";
 import { camelCase, firstFree } from "./names.js";
 import { type Shape, shapeOfType } from "./shape.js";
 
-/** The property of an invoke's answer that holds a result which is not an object. */
+/** The property of an invoke's response that holds a result which is not an object. */
 export const RESULT = "result";
 
 export interface Argument {

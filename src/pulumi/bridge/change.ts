@@ -70,7 +70,10 @@ async function apply(
   // As in Terraform, only a failed create taints. That of a `forget` may have met the old object, which must stay.
   const isNew =
     step.prior === null || (step.reasons?.some(({ kind }) => kind === "forget") && id !== idOf(resource, step.prior));
-  const outputs = await outputsOf(resource, result, secrecy, { tainted: Boolean(failure && isNew) });
+  const outputs = await outputsOf(resource, result, secrecy, {
+    hasFailed: Boolean(failure),
+    tainted: Boolean(failure && isNew),
+  });
   const saved = {
     id,
     outputs: "id" in request ? followingId(resource, request, step.prior, result.state, outputs) : outputs,

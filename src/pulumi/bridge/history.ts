@@ -46,12 +46,7 @@ export class History {
     return this.#checks.size + this.#diffs.size > 0;
   }
 
-  /** @deprecated Use `checkOf`. */
-  wasChecked(urn: string): boolean {
-    return this.#checks.has(urn);
-  }
-
-  noteCheck(urn: string, call: CheckCall = { inputs: new Map(), oldInputs: new Map() }): void {
+  noteCheck(urn: string, call: CheckCall): void {
     this.#checks.set(urn, call);
     this.#refreshes.delete(urn);
   }

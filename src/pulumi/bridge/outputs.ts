@@ -85,12 +85,12 @@ export async function outputsOf(
   resource: Resource,
   instance: Instance,
   secrecy: Secrecy,
-  marks: Partial<Pick<StateRecord, "tainted" | "drifted">> = {},
+  { hasFailed, ...marks }: Partial<Pick<StateRecord, "tainted" | "drifted">> & { hasFailed?: boolean } = {},
 ): Promise<PropertyMap> {
   const { build, type, provider } = resource;
   const stored = store(provider.schema, type, instance);
   // One call now saves one in every later run. The object exists, so no failure of that call may lose its state.
-  const stableUnder = (await isStable(provider, type, stored).catch(() => false)) ? build : undefined;
+  const stableUnder = !hasFailed && (await isStable(provider, type, stored).catch(() => false)) ? build : undefined;
   const record = writeRecord({ type, stored, tainted: false, drifted: [], stableUnder, ...marks });
   return viewOf(resource, instance.state, secrecy).set(RECORD_KEY, record);
 }

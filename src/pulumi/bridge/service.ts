@@ -20,7 +20,7 @@ import type { Session } from "./session.js";
 import { applySettings, checkSettings, diffSettings } from "./settings.js";
 import { restore } from "./successor.js";
 
-/** Answers one call, or rejects with its gRPC status. */
+/** Responds to one call, or rejects with its gRPC status. */
 export type Handler = (request: Buffer) => Promise<Buffer>;
 
 function autonamingOf({ autonaming }: pb.CheckRequest): Autonaming | undefined {
@@ -28,7 +28,7 @@ function autonamingOf({ autonaming }: pb.CheckRequest): Autonaming | undefined {
   return autonaming?.proposedName ? { name: autonaming.proposedName } : undefined;
 }
 
-/** The calls of `pulumirpc.ResourceProvider` that a bridged provider answers, by name. */
+/** The calls of `pulumirpc.ResourceProvider` that a bridged provider serves, by name. */
 export function providerService(session: Session): Record<string, Handler> {
   /** Every secret that passes in or out is kept out of later messages. */
   const noted = (properties: PropertyMap): PropertyMap => {

@@ -217,16 +217,16 @@ function toRequest({ token, positions, takesArgs }, given) {
 }
 const INVOKE_OPTIONS = ["parent", "provider", "version", "pluginDownloadURL", "async", "dependsOn"];
 
-function toResult(member, answer) {
-  if (member.wrapsResult) return answer?.[${JSON.stringify(RESULT)}] ?? undefined;
-  return Object.fromEntries(Object.entries(answer ?? {}).filter(([, value]) => value !== null));
+function toResult(member, response) {
+  if (member.wrapsResult) return response?.[${JSON.stringify(RESULT)}] ?? undefined;
+  return Object.fromEntries(Object.entries(response ?? {}).filter(([, value]) => value !== null));
 }
 
 exports.promiseForm = (name) => {
   const describe = lazy("functions", name);
   return (...given) => {
     const member = describe();
-    return pulumi.runtime.invoke(...toRequest(member, given)).then((answer) => toResult(member, answer));
+    return pulumi.runtime.invoke(...toRequest(member, given)).then((response) => toResult(member, response));
   };
 };
 
@@ -235,10 +235,10 @@ exports.outputForm = (name) => {
   return (...given) => {
     const member = describe();
     const preview = pulumi.runtime.isDryRun();
-    return pulumi.runtime.invokeOutput(...toRequest(member, given)).apply((answer) => {
+    return pulumi.runtime.invokeOutput(...toRequest(member, given)).apply((response) => {
       // While a provider's settings are unknown, the engine answers for it with an empty object.
-      if (preview && Object.keys(answer ?? {}).length === 0) return pulumi.unknown;
-      const result = toResult(member, answer);
+      if (preview && Object.keys(response ?? {}).length === 0) return pulumi.unknown;
+      const result = toResult(member, response);
       return member.secretOutputs.some((key) => Object.hasOwn(result, key)) ? pulumi.secret(result) : result;
     });
   };
