@@ -43,6 +43,11 @@ function decideResource(
     return { ...deleted, reasons: [...deleted.reasons, ...ofKind(decision.reasons, "lifted")] };
   }
   if (!isBehindSpandrel) return { kind: "update", reasons: ofKind(decision.reasons, "warn", "lifted", "allow") };
+  // The proxy is told no addresses, so it may have spared an object for which a `deny` comes first.
+  const spared = pathsOf(ofKind(ruled, "keep", "forget"));
+  const asReplaced = spared.length > 0 ? decide(policy, { ...change, forcing: spared }).reasons : [];
+  const denials = ofKind(asReplaced, "deny").filter(({ paths }) => paths.length > 0);
+  if (denials.length > 0) return { kind: "deny", reasons: denials };
   const forgets = resource.losesId ? ofKind(matchRules(policy, change), "forget") : [];
   return { kind: "update", reasons: [...decision.reasons, ...forgets] };
 }

@@ -134,6 +134,9 @@ test("a `keep` behind a denial still holds for what is allowed, and only for tha
   const module = await appliedModule("tofu", { "main.tf": main, "spandrel.yaml": rules(...onZone) });
   const state = module.read("terraform.tfstate");
   refused(await allowing(module, "fixture_thing.a", ["tofu", ...APPLY, "-var=v=2"]), "denied: fixture_thing.b");
+  module.write("spandrel.yaml", rules(`address: fixture_thing.b, ${onZone[0]}`, onZone[1]));
+  refused(await module.exec([...APPLY, "-var=v=2"]), "denied: fixture_thing.b");
+  module.write("spandrel.yaml", rules(...onZone));
   expect(module.read("terraform.tfstate")).toBe(state);
   expect(ok(await allowing(module, "fixture_thing.*", ["tofu", ...APPLY, "-var=v=2"])).stderr).toContain(
     "Kept by a rule",
