@@ -34,7 +34,8 @@ function decideResource(
   // A `forget` takes its paths out of the plan. If the engine replaces the object all the same, they still force that.
   const forgotten = resource.cause === undefined ? [] : pathsOf(ofKind(ruled, "forget"));
   const forcing = [...resource.change.forcing, ...forgotten];
-  const change: ResourceChange = { ...resource.change, forcing, stage: "check", isBehindSpandrel };
+  const stage = resource.forgetsAtDelete && isBehindSpandrel ? "delete" : "check";
+  const change: ResourceChange = { ...resource.change, forcing, stage, isBehindSpandrel };
   const decision = decide(policy, change);
   if (decision.kind !== "update") return decision;
   if (resource.cause !== undefined) {

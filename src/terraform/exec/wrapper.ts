@@ -1,4 +1,5 @@
 // A program that runs an engine. If it finds the engine on PATH, that is `spandrel exec` again, with all that it does.
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
@@ -7,7 +8,7 @@ import { needsGate } from "../../rules/load.js";
 import { readUserConfig } from "./cli-config.js";
 import { chdirAmong } from "./command-line.js";
 import { ruledProviders } from "./coverage.js";
-import { isModule, likelyEngine } from "./installed.js";
+import { dataDir, isModule, likelyEngine } from "./installed.js";
 import { readJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
 import { engineOf, locate } from "./programs.js";
@@ -18,7 +19,8 @@ import { storeRules } from "./stored-rules.js";
 /** For an engine that is started by its full path: the rules of the folder as it is now, if they concern a provider. */
 async function proxyingHere(stage: Stage, { args }: Command): Promise<NodeJS.ProcessEnv | undefined> {
   const dir = resolve(chdirAmong(args));
-  if (args.includes("init") || !isModule(dir)) return undefined;
+  // Terragrunt copies the lock back to a unit, and initialises only its cache.
+  if (args.includes("init") || !isModule(dir) || !existsSync(dataDir({ dir, env: stage.env }))) return undefined;
   const ruleSet = await findRuleSet(dir, { engine: "terraform", startDir: stage.startDir });
   if (ruleSet.rules.length === 0) return undefined;
   const engine = args.map(engineOf).find(Boolean) ?? likelyEngine(dir, stage.env);
