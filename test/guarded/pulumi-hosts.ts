@@ -1,5 +1,5 @@
 // The bridge and wrap behind one face. Each resource has a `zone`, whose change replaces it, and `tags`.
-import { stackWith } from "../support/stack.js";
+import { pulumi, stackWith } from "../support/stack.js";
 import { depotStack, server } from "../wrap/depot.js";
 
 const isWrite = (operation) => ["create", "update", "delete"].includes(operation);
@@ -10,6 +10,7 @@ export const HOSTS = {
     open: (binary?) => stackWith({ providers: ["spandrel/fixture"], binary }),
     type: "fixture_thing",
     declare: ({ fixture }, name, inputs, options?) => new fixture.Thing(name, { name, ...inputs }, options),
+    provider: ({ fixture }, name) => new fixture.Provider(name, {}),
     takeWrites: (stack) =>
       stack
         .takeCalls()
@@ -23,6 +24,7 @@ export const HOSTS = {
     },
     type: "depot_server",
     declare: (_, name, inputs, options?) => server(name, inputs, options),
+    provider: (_, name) => new pulumi.ProviderResource("depot", name, {}, { version: "1.0.0" }),
     takeWrites: (stack) =>
       stack
         .takeCalls()

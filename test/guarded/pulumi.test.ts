@@ -10,11 +10,12 @@ import { HOSTS } from "./pulumi-hosts.js";
 
 const sideOf = (name) => name.split("_")[0];
 const parentOf = (name) => `parent_${SIDES.indexOf(sideOf(name))}`;
+const HALFWAY = { zone: "b", fault: "create-halfway" };
 const DELETE_FIRST = { deleteBeforeReplace: true };
 
 /**
  * `before` and `after` declare a side's resources through `thing(name, inputs, options)`. `flags` go to the update,
- * and `stored` edits the resource in the state.
+ * and `stored` edits the resource in the state. `on` names the only host or Pulumi under which the road exists.
  */
 const ROADS = {
   change: { after: (thing, name) => thing(name, { zone: "b" }, DELETE_FIRST) },
@@ -26,27 +27,57 @@ const ROADS = {
     before: (thing, name) => thing(name, { zone: thing(parentOf(name)).id }),
     after: (thing, name) => thing(name, { zone: thing(parentOf(name), { zone: "b" }, DELETE_FIRST).id }),
   },
+  provider: {
+    on: "the oldest",
+    after: (thing, name, provider) => thing(name, {}, { provider: provider(parentOf(name)) }),
+  },
+  tainted: { on: "bridge", stored: (resource, halfMade) => [halfMade[resource.urn]] },
   pending: { stored: (resource) => [{ ...resource, delete: true }] },
   removed: { after: () => {} },
   renamed: { after: (thing, name) => thing(`${name}2`) },
 };
 
-async function applied(host, binary, action, by) {
-  const { open, type, declare, takeWrites } = HOSTS[host];
-  const stack = await open(binary);
-  const roads = Object.keys(ROADS);
-  const programOf = (taken) => (sdks) => {
-    const thing = (name, { zone = "a", mark = "1", ...more } = {}, options = {}) =>
-      declare(sdks, name, { zone, tags: { side: sideOf(name), mark, ...more } }, options);
-    for (const road of roads) {
-      const { before = (thing, name) => thing(name), after = before } = ROADS[road];
-      for (const side of SIDES) (taken.includes(road) ? after : before)(thing, `${side}_${road}`);
-    }
-  };
+/** No delete is sent on these, so only the gate sees them, and `forget` can only refuse. */
+const UNSEEN = {
+  deleted_with: {
+    before: (thing, name) => thing(name, {}, { deletedWith: thing(`holder_${parentOf(name)}`) }),
+    after: () => {},
+  },
+  alias: { after: (thing, name) => thing(`free_${parentOf(name)}`, {}, { aliases: [{ name }] }) },
+};
+
+const binaryOf = (age) => (age === "the oldest" ? toolPath("pulumi") : currentPulumi());
+
+async function applied(host, age, action, by) {
+  const { open, type, declare, provider, takeWrites } = HOSTS[host];
+  const stack = await open(binaryOf(age));
+  const roads = Object.keys(ROADS).filter((road) => [undefined, host, age].includes(ROADS[road].on));
+  const all = { ...ROADS, ...UNSEEN };
+  const programOf =
+    (taken, failing = "") =>
+    (sdks) => {
+      const thing = (name, { zone = "a", mark = "1", ...more } = {}, options = {}) =>
+        declare(
+          sdks,
+          name,
+          { zone, tags: { side: sideOf(name), mark, ...more }, ...(name === failing && HALFWAY) },
+          options,
+        );
+      for (const road of [...roads, ...Object.keys(UNSEEN)]) {
+        const { before = (thing, name) => thing(name), after = before } = all[road];
+        for (const side of SIDES)
+          (taken.includes(road) ? after : before)(thing, `${side}_${road}`, (name) => provider(sdks, name));
+      }
+    };
   await stack.up(programOf([]));
-  appendFileSync(join(stack.dir, "spandrel.yaml"), `\n${guardYaml(type, action, by)}`);
-  const [stored, resources] = [stack.stateText(), stack.resources()];
+  const [stored, resources, halfMade] = [stack.stateText(), stack.resources(), {}];
   cpSync(stack.objects, `${stack.objects}.applied`, { recursive: true });
+  for (const name of roads.includes("tainted") ? SIDES.map((side) => `${side}_tainted`) : []) {
+    writeFileSync(stack.stateFile, stored);
+    await stack.up(programOf([], name), FAILING);
+    halfMade[resources[name].urn] = stack.resources()[name];
+  }
+  appendFileSync(join(stack.dir, "spandrel.yaml"), `\n${guardYaml(type, action, by)}`);
   takeWrites(stack);
 
   /** Goes back to the applied state, and sets out on these roads. */
@@ -55,12 +86,12 @@ async function applied(host, binary, action, by) {
     const { latest } = state.checkpoint;
     latest.resources = latest.resources.flatMap((resource) => {
       const road = taken.find((each) => SIDES.some((side) => resource.urn.endsWith(`::${side}_${each}`)));
-      return ROADS[road]?.stored?.(resource) ?? resource;
+      return all[road]?.stored?.(resource, halfMade) ?? resource;
     });
     writeFileSync(stack.stateFile, JSON.stringify(state));
     cpSync(`${stack.objects}.applied`, stack.objects, { recursive: true });
     const args = taken.flatMap((road) =>
-      SIDES.flatMap((side) => ROADS[road].flags?.(resources[`${side}_${road}`].urn) ?? []),
+      SIDES.flatMap((side) => all[road].flags?.(resources[`${side}_${road}`].urn) ?? []),
     );
     return { args, program: programOf(taken) };
   }
@@ -75,11 +106,20 @@ describe.each([
   ["wrap", "the oldest", "condition", "address"],
   ["wrap", "the current", "address", "condition"],
 ])("%s under %s Pulumi", (host, age, denyBy, forgetBy) => {
-  const binary = () => (age === "the oldest" ? toolPath("pulumi") : currentPulumi());
-  const exec = (stack, args, program?) => gated(stack, [...args, "--yes"], program, { binary: binary() });
+  const exec = (stack, args, program?) => gated(stack, [...args, "--yes"], program, { binary: binaryOf(age) });
+
+  async function expectUnseenRefused({ stack, take, writes }, by) {
+    // A rule that goes by values follows its object to any name.
+    for (const road of by === "address" ? Object.keys(UNSEEN) : ["deleted_with"]) {
+      const { status, text } = await exec(stack, ["up"], take(road).program);
+      expect.soft([status, text, writes()], road).toEqual([1, expect.stringContaining("denied"), []]);
+    }
+  }
 
   test("deny: the gate lets nothing reach the service, and a plain run no denied delete", async () => {
-    const { stack, roads, take, writes, deletes } = await applied(host, binary(), "deny", denyBy);
+    const story = await applied(host, age, "deny", denyBy);
+    const { stack, roads, take, writes, deletes } = story;
+    await expectUnseenRefused(story, denyBy);
     for (const road of [...roads, "destroy"]) {
       const { args, program } = road === "destroy" ? take() : take(road);
       const name = road === "destroy" ? "guarded_" : `guarded_${road}`;
@@ -101,8 +141,10 @@ describe.each([
   });
 
   test("forget: the object leaves the state, and its delete never reaches the service", async () => {
-    const { stack, roads, resources, take, deletes } = await applied(host, binary(), "forget", forgetBy);
-    const oldIds = Object.entries(resources).flatMap(([name, { id }]) => (name.startsWith("guarded") ? id : []));
+    const story = await applied(host, age, "forget", forgetBy);
+    const { stack, roads, resources, take, deletes } = story;
+    await expectUnseenRefused(story, forgetBy);
+    const oldIds = roads.map((road) => resources[`guarded_${road}`].id);
     const expectForgotten = () => {
       expectOnlyOpenDeleted(deletes(), roads);
       expect(Object.values(stack.resources()).filter(({ id }) => oldIds.includes(id))).toEqual([]);
@@ -118,6 +160,7 @@ describe.each([
     expectForgotten();
 
     take();
+    await stack.pulumi(["state", "delete", resources.guarded_deleted_with.urn, "--yes"]);
     expect((await exec(stack, ["destroy"])).status).toBe(0);
     expectForgotten();
 

@@ -73,9 +73,17 @@ async function applied(engine, action, by) {
     module.write("main.tf", configOf(roads));
     return roads.flatMap((road) => SIDES.flatMap((side) => ROADS[road].flags?.(`${side}_${road}`) ?? []));
   }
+  /** A `moved` block takes an object from under its address. A rule that goes by values follows it. */
+  async function expectMoveRefused() {
+    take();
+    const moved = "moved {\n from = fixture_thing.guarded_change\n to = fixture_thing.free\n}\n";
+    module.write("main.tf", configOf([]).replace('"guarded_change" {', '"free" {') + moved);
+    const ran = await module.exec(APPLY);
+    expect([ran.status, said(ran).includes("Move denied")]).toEqual(by === "address" ? [1, true] : [0, false]);
+  }
   const takeDeletes = () =>
     module.takeLog().flatMap(({ operation, values }) => (operation === "delete" ? values.name : []));
-  return { ...module, take, takeDeletes };
+  return { ...module, take, takeDeletes, expectMoveRefused };
 }
 
 describe.each([
@@ -84,6 +92,7 @@ describe.each([
 ])("%s", (engine, denyBy, forgetBy) => {
   test("deny: on every road the run is refused, and nothing at all reaches the service", async () => {
     const module = await applied(engine, "deny", denyBy);
+    await module.expectMoveRefused();
     const expectRefused = (cell, ran, name = "guarded_") => {
       expect.soft(said(ran), cell).toMatch(new RegExp(`--allow.{1,30}${name}`));
       expect.soft(ran.status, cell).not.toBe(0);
@@ -108,6 +117,7 @@ describe.each([
     const module = await applied(engine, "forget", forgetBy);
     const guardedIds = () => module.read("terraform.tfstate").match(/(?<="id": ?")guarded_[^"]+/g) ?? [];
     const before = guardedIds();
+    await module.expectMoveRefused();
     ok(await module.exec([...APPLY, ...module.take(...ALL)]));
     expectOnlyOpenDeleted(module.takeDeletes(), ALL);
     expect([...new Set(guardedIds().filter((id) => before.includes(id)))]).toEqual([
