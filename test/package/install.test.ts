@@ -39,7 +39,7 @@ async function workshop() {
 async function expectMainJob(project, command) {
   await succeeds(project, command, ["add", "spandrel/fixture"]);
   appendFileSync(join(project, "spandrel.yaml"), "include: spandrel/packs/protect-data.yaml\n");
-  expect(readFileSync(join(project, ".spandrel/plugins/fixture/pulumi-resource-fixture"), "utf8")).not.toContain(
+  expect(readFileSync(join(project, ".spandrel/plugins/fixture/local/pulumi-resource-fixture"), "utf8")).not.toContain(
     join(ROOT, "dist"),
   );
   mkdirSync(join(project, "node_modules"), { recursive: true });
