@@ -1,8 +1,10 @@
 // The last words of a run: the summary, and for each denial its values and the way out.
+import { basename } from "node:path";
 import type { Report } from "../../check/report.js";
 import { type AllowCommand, renderDenials } from "../../check/text.js";
 import { note, printError } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
+import { terragruntCopy } from "../../rules/terragrunt.js";
 import { isSet, type Operation, option, optionValue } from "./command-line.js";
 import { type EngineRun, planningMode } from "./engine-run.js";
 import { errorEvent } from "./events.js";
@@ -12,15 +14,28 @@ import { runAside, wasSignalled } from "./run.js";
 import { entriesByResource, NO_REPORT, type Outcome, summarize } from "./summary.js";
 import { secretAssignments } from "./variables.js";
 
+const MANY_UNITS = /^(--all|-a|--graph|--working-dir)(=|$)|^stack$/;
+
+/** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
+function inOneUnit({ dir, stage }: EngineRun): readonly string[] {
+  const [program = "", ...args] = stage.typed.command;
+  const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
+  if (unit === undefined) return stage.typed.command;
+  const words = args
+    .filter((word, at) => !MANY_UNITS.test(word) && args[at - 1] !== "--working-dir")
+    .map((word) => (word === "run-all" ? "run" : word));
+  return [program, ...(unit === stage.startDir ? [] : ["--working-dir", unit]), ...words];
+}
+
 /** The command as it was typed, but for the values of `-var` that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, { json }: Outcome): AllowCommand {
-  const { allowed, command } = run.stage.typed;
+  const { allowed } = run.stage.typed;
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
     hidden.reduce((text, [name, value]) => text.replaceAll(`${name}=${value}`, () => `${name}=...`), word);
   return {
     before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
-    after: ["--", ...command.map(masked)],
+    after: ["--", ...inOneUnit(run).map(masked)],
   };
 }
 
@@ -48,7 +63,7 @@ export function failAsEngine({ engine }: EngineRun, operation: Operation, summar
 /** A provider is told neither addresses nor what is sensitive. A plan in which the proxy denies nothing has both. */
 async function checkAgain(run: EngineRun, operation: Operation): Promise<Outcome | undefined> {
   if (run.isGated || wasSignalled() || optionValue(operation, "") !== undefined) return undefined;
-  if (!isSet(operation, "json")) note("Planning once more, to show what was denied. Nothing is applied.");
+  if (!isSet(operation, "json")) note("Planning once more, only to show what was denied.");
   const quiet = operation.options.filter(({ name }) => !["json-into", "generate-config-out"].includes(name));
   const options = [...quiet, option("input", "false"), option("lock", "false"), option("detailed-exitcode", "false")];
   const path = secretFile(run.stage, `${PLAN_FILE}-again`);

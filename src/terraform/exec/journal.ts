@@ -15,7 +15,16 @@ export interface Entry {
   readonly address?: Address | undefined;
   /** Left out if it is sensitive. */
   readonly id?: string | undefined;
+  /** Of a forgotten object, in a run whose plan nobody sees: what depends on it, and no rule would forget. */
+  readonly dependents?: readonly Address[] | undefined;
 }
+
+const MOST_NAMED = 10;
+
+export const dependentsWarning = ({ address, dependents = [] }: Pick<Entry, "address" | "dependents">): string =>
+  `${address} is forgotten, but not what depends on it: ${dependents.slice(0, MOST_NAMED).join(", ")}` +
+  `${dependents.length > MOST_NAMED ? " and more" : ""}. Where the plan deletes or replaces one of these, the object ` +
+  "that is left behind loses whatever that adds to it. To leave it whole, forget that one too.";
 
 /** For `JSON.stringify`: a rule is written as it is cited. */
 export function citedOnly(_key: string, value: unknown): unknown {

@@ -2,11 +2,12 @@
 import type { PlannedResource } from "../../check/plan.js";
 import type { InPlace, Report } from "../../check/report.js";
 import { renderSummary } from "../../check/text.js";
-import { note } from "../../cli/terminal.js";
+import { note, warn } from "../../cli/terminal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { ofKind } from "../../policy/reasons.js";
+import { UNKNOWN } from "../../values/value.js";
 import { objectKey } from "../plan/object-key.js";
-import { type Entry, latest } from "./journal.js";
+import { dependentsWarning, type Entry, latest } from "./journal.js";
 import type { Engine } from "./programs.js";
 
 export interface Outcome {
@@ -24,8 +25,9 @@ export const isTouched = ({ cause, change }: PlannedResource): boolean =>
   cause !== undefined || change.changed.length > 0;
 
 /** All that a proxy knows of a resource. No value of it is shown. */
-function resourceIn({ type, address = `a resource of the type ${type}`, id }: Entry): PlannedResource {
-  const change = { type, address, old: null, new: null, action: "change", changed: [], forcing: [] } as const;
+function resourceIn({ type, address = `a resource of the type ${type}`, id, reasons }: Entry): PlannedResource {
+  const successor = reasons.some(({ paths }) => paths.length > 0) ? UNKNOWN : null;
+  const change = { type, address, old: null, new: successor, action: "change", changed: [], forcing: [] } as const;
   return { change, cause: undefined, id, knownAs: [], dependsOn: [], sensitive: [[]] };
 }
 
@@ -58,6 +60,8 @@ export function summarize(engine: Engine, step: "plan" | "apply" | "unfinished",
     .map((each) => ({ ...each, reasons: each.reasons.filter((reason) => isNews(each.resource, reason)) }))
     .filter(({ reasons }) => reasons.length > 0)
     .sort((a, b) => a.resource.change.address.localeCompare(b.resource.change.address, "en", { numeric: true }));
+  if (!outcome.report)
+    for (const entry of latest(outcome.entries)) if (entry.dependents?.length) warn(dependentsWarning(entry));
   const text = renderSummary({ ...report, changes }, engine);
   if (text)
     note(

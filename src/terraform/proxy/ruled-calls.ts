@@ -1,5 +1,5 @@
 // A plan or an apply on which a rule may have something to say.
-import { errorsIn } from "../../lifecycle/diagnostics.js";
+import { type Diagnostic, errorsIn } from "../../lifecycle/diagnostics.js";
 import { type ApplyRequest, type ApplyResponse, NO_INSTANCE } from "../../lifecycle/provider.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { unmarked } from "../../planning/marker.js";
@@ -8,9 +8,10 @@ import { loadSchema } from "../../plugin/schema-cache.js";
 import { exactPattern } from "../../policy/address.js";
 import { decide } from "../../policy/decide.js";
 import type { Policy } from "../../policy/model.js";
-import type { Value } from "../../values/value.js";
+import { rulesFor } from "../../rules/rule.js";
+import { UNKNOWN, type Value } from "../../values/value.js";
 import { workspaceOf } from "../exec/installed.js";
-import { noteEntry } from "../exec/journal.js";
+import { dependentsWarning, noteEntry } from "../exec/journal.js";
 import type { CheckedObject, CheckedObjects } from "../exec/session.js";
 import { restoreRules } from "../exec/stored-rules.js";
 import { objectKey } from "../plan/object-key.js";
@@ -34,6 +35,11 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     defersDenials: mode.kind === "planning",
   });
 
+  const mayForget = (type: string, old: Value): boolean =>
+    rulesFor(rules, type).some(
+      ({ action, condition }) => action === "forget" && condition?.evaluate(old, UNKNOWN, workspace).kind !== "false",
+    );
+
   /** Read once, when a rule first has a say. */
   let stored: Promise<FindStored> | undefined;
   async function report(
@@ -42,11 +48,19 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     reasons: readonly Reason[],
     isRefused: boolean,
     object?: CheckedObject,
-  ): Promise<void> {
-    if (reasons.length === 0 || prior === null) return;
+  ): Promise<Diagnostic[]> {
+    if (reasons.length === 0 || prior === null) return [];
     if (mode.kind === "alone") stored ??= readStoredObjects(mode, env);
     const found = (await stored)?.(type, prior) ?? { address: object?.address };
-    noteEntry(folder, { type, key: objectKey(type, prior), reasons, isRefused, ...found });
+    const isForgotten = !isRefused && reasons.some(({ kind }) => kind === "forget");
+    const dependents = (isForgotten ? found.dependents : undefined)
+      ?.filter((each) => !mayForget(each.type, each.old))
+      .map(({ address }) => address);
+    const entry = { type, key: objectKey(type, prior), reasons, isRefused, ...found, dependents };
+    noteEntry(folder, entry);
+    if (!dependents?.length) return [];
+    const summary = "A forgotten object may lose its parts";
+    return [{ severity: "warning", summary, detail: dependentsWarning(entry), path: [] }];
   }
 
   /** The backstop: every delete comes by here, whatever led to it. Undefined lets it through. */
@@ -70,8 +84,9 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
       const object = checkedAs("updates", type, prior.state);
       const response = await planWithRules(relay.provider, policyFor(object), object?.address, relay.request);
       const isRefused = errorsIn(response).length > 0;
-      if (target.purpose === "change") await report(type, prior.state, response.reasons ?? [], isRefused, object);
-      return relay.reply(response);
+      const warnings =
+        target.purpose === "change" ? await report(type, prior.state, response.reasons ?? [], isRefused, object) : [];
+      return relay.reply({ ...response, diagnostics: [...response.diagnostics, ...warnings] });
     },
     async apply(bytes, forward) {
       const relay = applyRelay(schema, bytes, forward);

@@ -5,6 +5,7 @@ import { childAt, type Value } from "../../values/value.js";
 import type { Entry } from "../exec/journal.js";
 import { runAside } from "../exec/run.js";
 import type { Mode } from "../exec/session.js";
+import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";
 
 /** Version 4, as internal/states/statefile/version4.go writes it. */
@@ -17,11 +18,18 @@ interface StoredResource {
     readonly index_key?: string | number;
     readonly deposed?: string;
     readonly attributes?: unknown;
+    readonly dependencies?: readonly string[];
     readonly sensitive_attributes?: readonly (readonly { readonly value?: unknown }[])[];
   }[];
 }
 
-type Found = Pick<Entry, "address" | "id">;
+interface Dependent {
+  readonly address: string;
+  readonly type: string;
+  readonly old: Value;
+}
+
+type Found = Pick<Entry, "address" | "id"> & { readonly dependents?: readonly Dependent[] | undefined };
 export type FindStored = (type: string, prior: Value) => Found;
 
 /** A key as an address has it, in which `${` and `%{` are escaped. */
@@ -37,24 +45,30 @@ async function stateText({ program, stateFile }: Mode & { kind: "alone" }, env: 
 export async function readStoredObjects(mode: Mode & { kind: "alone" }, env: NodeJS.ProcessEnv): Promise<FindStored> {
   const resources = jsonAt(parseJson(await stateText(mode, env)), "resources");
   const index = new Map<string, Found[]>();
+  const dependentsOf = new Map<string, Dependent[]>();
   for (const { module, mode, type, name, instances = [] } of (Array.isArray(resources)
     ? resources
     : []) as StoredResource[]) {
-    for (const { index_key, deposed, attributes, sensitive_attributes = [] } of mode === "managed" ? instances : []) {
+    for (const { index_key, deposed, attributes, dependencies = [], sensitive_attributes = [] } of mode === "managed"
+      ? instances
+      : []) {
       if (deposed) continue;
       const id = jsonAt(attributes, "id");
       const isShown = typeof id === "string" && !sensitive_attributes.some(([step]) => (step?.value ?? "id") === "id");
       const address = `${module ? `${module}.` : ""}${type}.${name}${keyText(index_key)}`;
-      for (const key of [
-        objectKey(type, valueOfJson(attributes)),
-        ...(typeof id === "string" ? [`${type} ${id}`] : []),
-      ])
+      const old = valueOfJson(attributes);
+      for (const block of dependencies) {
+        const dependents = dependentsOf.get(block) ?? [];
+        dependents.push({ address, type, old });
+        dependentsOf.set(block, dependents);
+      }
+      for (const key of [objectKey(type, old), ...(typeof id === "string" ? [`${type} ${id}`] : [])])
         index.set(key, [...(index.get(key)?.slice(0, 1) ?? []), { address, id: isShown ? id : undefined }]);
     }
   }
   // A refresh may have changed anything but the ID.
   return (type, prior) => {
     const [found, twin] = index.get(objectKey(type, prior)) ?? index.get(`${type} ${childAt(prior, "id")}`) ?? [];
-    return found && !twin ? found : {};
+    return found && !twin ? { ...found, dependents: dependentsOf.get(withoutKeys(found.address ?? "")) } : {};
   };
 }

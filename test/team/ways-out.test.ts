@@ -1,0 +1,45 @@
+// What a run tells a team to do next must be safe to do.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folderWith, run, spandrel } from "../support/cli.js";
+import { APPLY, appliedModule, INIT, ok, requiring, said } from "../support/terraform.js";
+
+test("without the gate, a `forget` warns of the parts that no rule forgets", async () => {
+  const module = await appliedModule("tofu", {
+    "main.tf": `${requiring("fixture", "legacy")}
+variable "name" { default = "a" }
+resource "fixture_thing" "bucket" { name = var.name }
+resource "fixture_thing" "versioning" { name = "of-\${fixture_thing.bucket.name}" }
+resource "legacy_thing" "policy" { name = fixture_thing.bucket.name }`,
+    "spandrel.yaml": "rules: [{ resource: fixture_thing, change: name, then: forget }]",
+  });
+  const ran = ok(await module.exec([...APPLY, "-var=name=b"]));
+  const warning = "fixture_thing.bucket is forgotten, but not what depends on it: legacy_thing.policy. ";
+  expect(said({ ...ran, stderr: "" })).toContain(warning);
+  expect(ran.stderr).toContain(warning);
+  expect(ran.stderr).toContain("`tofu import fixture_thing.old a`");
+});
+
+test("a denial under `terragrunt run --all` prints a command that deletes in that unit alone", async () => {
+  const unit = (name) => `terraform { source = "../../module" }
+inputs = { file = "\${get_terragrunt_dir()}/../../out/${name}" }`;
+  const root = folderWith({
+    "spandrel.yaml": "inherited: true\nrules: [{ resource: local_file, then: deny }]",
+    "module/main.tf": `${requiring("local")}
+variable "file" {}
+resource "local_file" "db" {
+  filename = var.file
+  content  = ""
+}`,
+    "live/a/terragrunt.hcl": unit("a"),
+    "live/b/terragrunt.hcl": unit("b"),
+  });
+  const env = { TG_TF_PATH: "tofu", TG_NON_INTERACTIVE: "true", TG_NO_COLOR: "true", TF_CLI_ARGS_init: INIT[1] };
+  ok(await run(root, "terragrunt", ["run", "--all", "apply"], env));
+
+  const denied = await spandrel(root, ["exec", "--", "terragrunt", "run", "--all", "--", "destroy", APPLY[1]], env);
+  const [, printed] = denied.stderr.match(/ spandrel (exec --allow .*live\/a .*)/);
+  ok(await spandrel(root, printed.split(" "), env));
+  expect(readdirSync(join(root, "out"))).toEqual(["b"]);
+});
