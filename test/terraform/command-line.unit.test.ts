@@ -10,7 +10,7 @@ import {
 } from "../../src/terraform/exec/command-line.js";
 
 const wordsOf = (line) => (typeof line === "string" ? line.split(" ") : line);
-const operationOf = (line, env = {}) => parseOperation(parseCommandLine(wordsOf(line)), env);
+const operationOf = (line, env = {}) => parseOperation(parseCommandLine(wordsOf(line), env), env);
 
 test.each([
   ["-chdir=a apply", "a"],
@@ -20,7 +20,7 @@ test.each([
   ["-chdir=a -chdir=b apply", "b"],
   ["apply", "."],
 ])("`%s` applies in %s", (line, chdir) => {
-  expect(parseCommandLine(wordsOf(line))).toMatchObject({ chdir, subcommand: "apply" });
+  expect(parseCommandLine(wordsOf(line), {})).toMatchObject({ chdir, subcommand: "apply" });
 });
 
 test.each([
@@ -46,6 +46,8 @@ test.each([
   ["plan", { TF_CLI_ARGS: "-destroy" }, "destroy"],
   ["plan", { TF_CLI_ARGS_plan: "-destroy", TF_CLI_ARGS: "-destroy=false" }, "change"],
   ["apply -var a=-destroy", {}, "change"],
+  ["apply -destroy p", {}, "change"],
+  ["apply p", { TF_CLI_ARGS_apply: "-destroy" }, "change"],
 ])("`%s` with %j is a %s", (line, env, purpose) => {
   expect(purposeOf(operationOf(line, env))).toBe(purpose);
 });
@@ -71,6 +73,8 @@ test.each([
   [[" apply"], {}, "before the subcommand"],
   ["apply -chdir=a", {}, "does not stand before"],
   ["plan", { TF_CLI_ARGS: "-chdir=a" }, "does not stand before"],
+  [[], { TF_CLI_ARGS: "destroy -auto-approve -var a=secret" }, "the subcommand is in TF_CLI_ARGS,"],
+  ["-chdir=a -auto-approve", { TF_CLI_ARGS_: "'apply'" }, "the subcommand is in TF_CLI_ARGS_,"],
   ["apply p q", {}, "2 words"],
   ["destroy p", {}, "takes no saved plan"],
   [["apply", " -destroy"], {}, "neither an option"],
@@ -86,7 +90,7 @@ test.each([
 
 test("what cannot apply is left alone", () => {
   for (const line of ["-version", "-new-flag init", "state rm apply", "-chdir=plan fmt"])
-    expect(mayPlan(parseCommandLine(wordsOf(line))), line).toBe(false);
+    expect(mayPlan(parseCommandLine(wordsOf(line), { TF_CLI_ARGS: "-no-color" })), line).toBe(false);
   for (const line of ["apply -help", "-h apply", "destroy -v", "test"]) expect(operationOf(line), line).toBeUndefined();
   expect(argsOf(operationOf("plan -new-flag"))).toEqual(["plan", "-new-flag"]);
 });

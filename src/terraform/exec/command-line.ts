@@ -72,16 +72,21 @@ const notUnderstood = (cause: string): UserError =>
 const optionIn = (word: string): (string | undefined)[] =>
   /^--?([A-Za-z][\w-]*)(?:=(.*))?$/s.exec(word)?.slice(1) ?? [];
 
-export function parseCommandLine(args: readonly string[]): CommandLine {
+const isPlanning = (word: string): boolean => /^(plan|apply|destroy|test)$/.test(word.trim());
+
+export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv): CommandLine {
   let [at, chdir] = [0, "."];
   for (; at < args.length; at++) {
     const word = args[at] ?? "";
     const [name, value] = optionIn(word);
     if (name === "chdir") chdir = (value ?? args[++at]) || ".";
     else if (/^[^\s-](.*\S)?$/.test(word)) break;
-    else if (!INQUIRIES.has(word) && args.slice(at).some((each) => /^(plan|apply|destroy|test)$/.test(each.trim())))
+    else if (!INQUIRIES.has(word) && args.slice(at).some(isPlanning))
       throw notUnderstood(`${name ? `\`-${name}\`` : "a word"} before the subcommand is not \`-chdir=DIR\``);
   }
+  // With no subcommand on the line, mergeEnvArgs (cmd/tofu/main.go) puts these words first, so they can give one.
+  for (const name of at < args.length ? [] : ["TF_CLI_ARGS", "TF_CLI_ARGS_"])
+    if (wordsIn(env, name).some(isPlanning)) throw notUnderstood(`the subcommand is in ${name}`);
   return { globals: args.slice(0, at), chdir, subcommand: args[at], rest: args.slice(at + 1) };
 }
 
@@ -161,8 +166,11 @@ export const isSet = (operation: Operation, name: string): boolean => isTrue(opt
 
 export type Purpose = "change" | "destroy";
 
-export const purposeOf = (operation: Operation): Purpose =>
-  operation.subcommand === "destroy" || isSet(operation, "destroy") ? "destroy" : "change";
+/** The apply of a saved plan ignores `-destroy`, and does whatever the plan holds. */
+export function purposeOf(operation: Operation): Purpose {
+  if (operation.subcommand === "apply" && optionValue(operation, "")) return "change";
+  return operation.subcommand === "destroy" || isSet(operation, "destroy") ? "destroy" : "change";
+}
 
 export const option = (name: string, value: string): Option => ({
   name,

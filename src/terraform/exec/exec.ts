@@ -16,7 +16,7 @@ async function runAny(stage: Stage, command: Command): Promise<number> {
   const engine = engineOf(program) ?? (path && !isScript(path) ? engineOf(realpathSync(path)) : undefined);
   const asWrapper = async (): Promise<number> => (await import("./wrapper.js")).runWrapper(stage, command);
   if (!engine) return asWrapper();
-  const line = parseCommandLine(args);
+  const line = parseCommandLine(args, env);
   if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARDED } });
   // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
   if (!path || isModule(line.chdir) || !isScript(path))
