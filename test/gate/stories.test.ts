@@ -190,6 +190,19 @@ test("`forget` needs Spandrel in front of the provider", async () => {
   expect(stack.resources()).not.toHaveProperty("audit");
 });
 
+test("a wrapped plugin forgets what a change replaces", async () => {
+  const stack = await depotStack();
+  await stack.spandrel("wrap", "depot");
+  stack.rules("  - { resource: depot_server, change: zone, then: forget }\nmax-deletes: 0");
+  await stack.up(() => void server("logs", { zone: "a" }));
+  stack.writes();
+
+  const ran = await gated(stack, UP, () => server("logs", { zone: "b" }));
+  expect(ran.status, ran.text).toBe(0);
+  expect(ran.stderr).toContain(`${SERVER}logs: Forgotten by a rule`);
+  expect(stack.writes()).toEqual(["create logs"]);
+});
+
 test("an alias cannot take a published plugin's resource out of its Terraform type", async () => {
   const stack = await depotStack();
   await stack.up(() => void server("vault", {}));
