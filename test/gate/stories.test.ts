@@ -245,11 +245,13 @@ test("rules with `change` alone run the program once, unless only the gate can h
   const things = (fixture, mark) => {
     runs++;
     new fixture.Thing("kept", { name: "kept", zone: mark });
-    new fixture.Thing("left", { name: `left-${mark}` });
+    const left = new fixture.Thing("left", { name: `left-${mark}` });
+    if (mark === "a") new fixture.Thing("policy", { name: "policy" }, { dependsOn: [left] });
   };
   await stack.up(({ fixture }) => things(fixture, "a"));
   const ran = await stack.exec(["up", "-f"], ({ fixture }) => [things(fixture, "b"), server("vault", { zone: "a" })]);
   expect(runs).toBe(2);
+  expect(ran.stderr).toMatch(/^warning: .*::policy/m);
   const summary = ran.stderr.split("What Spandrel's rules did:\n")[1].trimEnd().split("\n").sort();
   expect(summary).toEqual([expect.stringMatching(/kept: Kept by/), expect.stringMatching(/left: Forgotten by/)]);
   stack.sent();

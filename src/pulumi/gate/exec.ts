@@ -44,7 +44,9 @@ async function runUngated(run: Run, stored: readonly State[]): Promise<number> {
   const status = await runPulumi(run, run.operation, log.flags);
   if (!log.path || wasSignalled()) return status;
   const checked = await orRefusal(checkEvents(run, await readEvents(log.path), stored));
-  if (!(checked instanceof UserError)) showSummary(checked.report, status);
+  if (checked instanceof UserError) return status;
+  for (const warning of checked.report.warnings) warn(warning);
+  showSummary(checked.report, status);
   return status;
 }
 

@@ -26,7 +26,9 @@ function nearestWith(names: readonly string[], dir: string): string | undefined 
 export const pulumiProjectDir = (start: string): string | undefined =>
   nearestWith([...PULUMI_FILES, "Pulumi.json"], resolve(start));
 
-export const isBridged = ({ outputs }: State): boolean => hasProperty(outputs, RECORD_KEY);
+/** A resource that Spandrel has taken over has no record until it is next written, but has been through its `Check`. */
+export const isBridged = ({ inputs, outputs }: State): boolean =>
+  hasProperty(outputs, RECORD_KEY) || hasProperty(inputs, "__urn");
 
 /** What was asked for, or the reason why it cannot be had. */
 export const orRefusal = <T>(promise: Promise<T>): Promise<T | UserError> =>
