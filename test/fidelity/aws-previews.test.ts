@@ -47,7 +47,7 @@ test("an aws stack goes through drift, a default tag, an upgrade and an import w
       "Content-Type": service === "s3" ? "application/xml" : "application/x-www-form-urlencoded",
     };
     const response = await fetch(moto.url + path, { method, headers, body });
-    expect(response.status).toBe(200);
+    expect(response.ok, path).toBe(true);
     return response.text();
   };
   const ec2 = (parameters) => call("ec2", "POST", "/", new URLSearchParams({ Version: "2016-11-15", ...parameters }));
