@@ -20,6 +20,7 @@ import { fetchLocked } from "./fetch.js";
 import { nameClash } from "./name-clash.js";
 import { type Prepared, prepareProvider } from "./prepare.js";
 import { pluginLauncherPaths, pluginLaunchers } from "./stub.js";
+import { takeOver } from "./take-over.js";
 
 /** All that a command will write. Making one changes nothing in the project; `applyChanges` does. */
 export interface Plan {
@@ -27,6 +28,8 @@ export interface Plan {
   readonly removed: readonly string[];
   readonly changes: readonly Change[];
   readonly nextSteps: readonly string[];
+  /** What else the user must know. */
+  readonly notes: readonly string[];
 }
 
 /** The entry by which a Pulumi project, this far below the project that installs it, finds a provider's plugin. */
@@ -94,11 +97,17 @@ export async function planChanges(
   let pulumi = project.pulumi;
   const generated: Change[][] = [];
   const nextSteps: string[] = [];
+  const notes: string[] = [];
   for (const { spec, entry, receipt, pkg } of providers) {
     const { name } = spec;
     const clash = lock.providers.has(name) ? undefined : nameClash(project, name);
     if (clash !== undefined) throw new UserError(clash);
     entries.set(name, entry);
+    if (!lock.providers.has(name)) {
+      const [edited, said] = takeOver(dir, pulumi, spec, entry.version);
+      pulumi = edited;
+      notes.push(...said);
+    }
     if (parametersOf(pulumi, name) === undefined) {
       if (members.length === 0) pulumi = withPlugin(pulumi, pluginEntry(name));
       const sdk = await sdkFor(project, pkg);
@@ -127,7 +136,7 @@ export async function planChanges(
   ];
   // A step that providers share, such as `go mod tidy`, works only after the steps of them all.
   const once = nextSteps.filter((step, at) => nextSteps.lastIndexOf(step) === at);
-  return { providers, removed, changes, nextSteps: once };
+  return { providers, removed, changes, nextSteps: once, notes };
 }
 
 /** The plan that brings the project in line with `config`. Providers that are not `ready` follow the lock. */

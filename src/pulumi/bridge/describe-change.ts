@@ -15,6 +15,7 @@ import { orderLike } from "../../values/pairing.js";
 import type { Path, Pattern } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Difference, Leaf } from "../protocol/difference.js";
+import { isTakenOver } from "../state/go-bridge.js";
 import { causesOf, type DiffDetails, reasonsFor } from "./diff-details.js";
 import { isNamedByProvider } from "./generated-name.js";
 import { toLeaves } from "./leaves.js";
@@ -127,6 +128,10 @@ function describePlan(comparison: Comparison, plan: ChangePlan): Description {
 function describeUnchanged({ resource, request: { inputs, outputs }, before }: Comparison): Description {
   const { pkg, session, urn } = resource;
   const outdated = whyOutdated(resource, before.state, inputs, outputs);
+  if (outdated && isTakenOver(outputs)) {
+    session.log.warn(`Run \`pulumi refresh\` to store this resource's outputs anew, because ${outdated}.`, urn);
+    return { action: "none", leaves: [] };
+  }
   if (outdated)
     session.log.info(`Updating the stored state only, because ${outdated}. Nothing is sent to the provider.`, urn);
   else if (lacksOutputs(resource, before.state, outputs))

@@ -20,6 +20,7 @@ import { toLeaves } from "./leaves.js";
 import { report, reportUndisplayed } from "./messages.js";
 import { secrecyOfBoth } from "./outputs.js";
 import { priorOf, type Resource } from "./resource.js";
+import { guardTakeOver } from "./take-over.js";
 
 const REVERSED = { add: "delete", delete: "add", update: "update" } as const;
 
@@ -75,6 +76,7 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   warnOfPositions(resource, request);
 
   const description = await describeChange(resource, request, ignore); // 4 to 7
+  await guardTakeOver(resource, request, ignore, description);
 
   // 8. The calls that follow need to know what was said.
   const { action, details } = description;

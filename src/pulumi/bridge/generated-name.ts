@@ -6,6 +6,8 @@ import type { Block } from "../../schema/model.js";
 import type { Pattern } from "../../values/path.js";
 import { childAt, isEmpty, isUnknown, type Value } from "../../values/value.js";
 import { parseUrn } from "../protocol/urn.js";
+import { hasGoBridgeName } from "../state/go-bridge.js";
+import { storedUrn } from "./hidden-inputs.js";
 import type { Resource } from "./resource.js";
 
 /** The input that lists the inputs which Spandrel filled in. Pulumi's own bridge uses the same key. */
@@ -47,6 +49,9 @@ export function withName(
       throw new UserError("name: missing required property, and `pulumi:autonaming` is disabled for this resource.");
     name ??= configured ?? defaultName(urn, seed);
   } else if (!hasOptionalName(block) || isSet("namePrefix")) return news;
+  // Inputs without a URN are from Pulumi's any-provider bridge, or from Spandrel 0.1.
+  else if (storedUrn(olds) === undefined && name !== undefined && (hasGoBridgeName(olds) || autonaming !== undefined))
+    return new Map(news).set("name", name).set(DEFAULTS_KEY, ["name"]);
   else if (!hasGeneratedName(olds)) name = olds.size === 0 ? configured : undefined;
   return name === undefined ? news : new Map(news).set("name", name).set(DEFAULTS_KEY, ["name"]);
 }

@@ -1,5 +1,6 @@
 import type { PropertyMap } from "../../projection/property-value.js";
-import { readRecord } from "../state/record.js";
+import { parseUrn } from "../protocol/urn.js";
+import { storedAttributes } from "../state/go-bridge.js";
 
 /** An object that the state will list when the run ends. */
 export interface Listed {
@@ -16,10 +17,10 @@ const MOST_NAMESAKES = 2;
 const LONGEST_NAME = 4096;
 
 /** The stored attributes by which a service may know an object, each with its value. */
-function namesOf(outputs: PropertyMap): string[] {
-  const { type, stored } = readRecord(outputs);
-  return Object.entries(JSON.parse(stored.state.json)).flatMap(([name, value]) =>
-    typeof value === "string" && value !== "" && value.length <= LONGEST_NAME ? `${type} ${name} ${value}` : [],
+function namesOf(urn: string, outputs: PropertyMap): string[] {
+  const { token } = parseUrn(urn);
+  return storedAttributes(outputs).flatMap(([name, value]) =>
+    typeof value === "string" && value !== "" && value.length <= LONGEST_NAME ? `${token} ${name} ${value}` : [],
   );
 }
 
@@ -48,9 +49,9 @@ export class ListedObjects {
   /** Those that may be the stored object with these outputs: the one at its URN, and any that share a name with it. */
   namesakesOf(urn: string, outputs: PropertyMap): Listed[] {
     for (const listed of this.#unindexed.splice(0))
-      for (const name of namesOf(listed.outputs))
+      for (const name of namesOf(listed.urn, listed.outputs))
         if (!this.#byName.get(name)?.push(listed)) this.#byName.set(name, [listed]);
-    const sharing = (this.#byName.size > 0 ? namesOf(outputs) : [])
+    const sharing = (this.#byName.size > 0 ? namesOf(urn, outputs) : [])
       .map((name) => this.#byName.get(name) ?? [])
       .filter(({ length }) => length <= MOST_NAMESAKES);
     const found = new Set([this.get(urn) ?? [], ...sharing].flat());

@@ -7,6 +7,7 @@ import { toConfig } from "../../projection/to-config.js";
 import { toInputs } from "../../projection/to-properties.js";
 import { mapChildren } from "../../values/transform.js";
 import { childAt, isEmpty, isWhollyKnown } from "../../values/value.js";
+import { hasGoBridgeKeys } from "../state/go-bridge.js";
 import { RECORD_KEY } from "../state/record.js";
 import type { Saved } from "./change.js";
 import { idOf, outputsOf, secrecyFor } from "./outputs.js";
@@ -62,8 +63,11 @@ async function lookUp(resource: Resource, { id, properties }: ReadRequest): Prom
 /** Undefined if the object does not exist. */
 export function read(resource: Resource, request: ReadRequest): Promise<Found | undefined> {
   const { properties, inputs } = request;
-  // State from another bridge must be refused, not imported afresh: an ID does not tell all (a password's is "none").
+  // State from another bridge must be read or refused, not imported afresh: an ID does not tell all (a password's is "none").
   const isStored =
-    properties.has(RECORD_KEY) || properties.has("id") || (inputs.size > 0 && !sameProperties(inputs, properties));
+    properties.has(RECORD_KEY) ||
+    hasGoBridgeKeys(properties) ||
+    properties.has("id") ||
+    (inputs.size > 0 && !sameProperties(inputs, properties));
   return isStored ? refreshStored(resource, request) : lookUp(resource, request);
 }

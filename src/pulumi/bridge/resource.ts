@@ -2,7 +2,7 @@ import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import type { ApplyContext } from "../../lifecycle/apply.js";
 import type { Warn } from "../../lifecycle/diagnostics.js";
-import type { Instance, Provider } from "../../lifecycle/provider.js";
+import { type Instance, type Provider, resourceSchema } from "../../lifecycle/provider.js";
 import { load, loadStable } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
 import { allowedIn, type Policy } from "../../policy/model.js";
@@ -11,7 +11,8 @@ import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import type { Value } from "../../values/value.js";
 import { parseUrn } from "../protocol/urn.js";
-import { readRecord, type StateRecord } from "../state/record.js";
+import { recordOf } from "../state/go-bridge.js";
+import type { StateRecord } from "../state/record.js";
 import { ProgramNames } from "./program-names.js";
 import type { Bridge, Session } from "./session.js";
 import { isIgnoredClash } from "./two-names.js";
@@ -103,8 +104,8 @@ export function priorOf(resource: Resource, outputs: PropertyMap): Promise<Prior
   return prior;
 }
 
-async function loadPrior({ build, provider, type, warn }: Resource, outputs: PropertyMap): Promise<Prior> {
-  const record = readRecord(outputs);
+async function loadPrior({ build, provider, shape, type, warn }: Resource, outputs: PropertyMap): Promise<Prior> {
+  const record = recordOf(outputs, { type, shape, version: resourceSchema(provider.schema, type).version });
   if (record.type !== type) {
     throw new UserError(
       `the stored state is that of a ${record.type}, not a ${type}. An alias cannot change a resource's type; import the object instead.`,

@@ -91,13 +91,20 @@ export async function checkSettings(session: Session, urn: string, news: Propert
 
 /** Never a replacement, which would replace every resource of the provider. */
 export function diffSettings(shape: ObjectShape, olds: PropertyMap, news: PropertyMap): Difference {
-  const [before = null, after = null] = [olds, news].map((side) => toConfig(shape, readSettings(shape, side)).config);
+  const [oldSettings, newSettings] = [readSettings(shape, olds), readSettings(shape, news)];
+  const [before = null, after = null] = [oldSettings, newSettings].map((side) => toConfig(shape, side).config);
+  // One SDK sends a setting as JSON text, and another as it is.
+  const isRespelt = (name: string): boolean =>
+    typeof reveal(olds.get(name) ?? null) !== typeof reveal(news.get(name) ?? null) &&
+    oldSettings.has(name) &&
+    containsSecret(olds.get(name) ?? null) === containsSecret(news.get(name) ?? null) &&
+    sameProperties(oldSettings.get(name) ?? null, newSettings.get(name) ?? null);
   const onlyRenamed = (name: string): boolean => {
     const key = propertyNamed(shape, name)?.field.name ?? "";
     const value = childAt(after, key);
     return flipsWithin(shape.kept?.fields?.get(key)) && isWhollyKnown(value) && equal(childAt(before, key), value);
   };
-  const names = [...new Set([...olds.keys(), ...news.keys()])].filter((name) => !onlyRenamed(name));
+  const names = [...new Set([...olds.keys(), ...news.keys()])].filter((name) => !onlyRenamed(name) && !isRespelt(name));
   const leaves = names
     .filter((name) => !sameProperties(olds.get(name) ?? null, news.get(name) ?? null))
     .map(

@@ -4,7 +4,7 @@ import type { Upgrade } from "../../upgrade/plan-upgrade.js";
 import { Session } from "../bridge/session.js";
 import { parseUrn } from "../protocol/urn.js";
 import { type Exported, storedProperties } from "../state/export.js";
-import { readRecord } from "../state/record.js";
+import { recordOf } from "../state/go-bridge.js";
 import { changesOutputs } from "./carry.js";
 import { type Changing, inRounds, nextInputs } from "./dependents.js";
 import type { Forecast } from "./describe.js";
@@ -30,8 +30,9 @@ function examine({ before, after: { pkg } }: Upgrade, resource: Exported): Forec
   try {
     const [inputs, outputs] = [storedProperties(resource.inputs), storedProperties(resource.outputs)];
     if (!inputs || !outputs) return ENCRYPTED;
-    const stored = readRecord(outputs).stored.state.version;
     const readable = pkg.schema.resources.get(member.type)?.version ?? 0;
+    const stored = recordOf(outputs, { type: member.type, shape: member.shape, version: readable }).stored.state
+      .version;
     if (stored <= readable) return { resource, inputs, outputs };
     const reason = `its state has schema version ${stored}, and ${pkg.name} ${pkg.version} reads only up to ${readable}`;
     return { kind: "unreadable", reason };

@@ -57,7 +57,7 @@ export async function knownToWrappers(dir: string, rules: readonly Rule[]): Prom
   const isOnlyTokens = ({ resources }: Rule): boolean => resources.every(({ value }) => value.includes(":"));
   return {
     types: types.flat(),
-    faults: (rule) => [
+    diagnostics: (rule) => [
       ...mappings.flatMap((mapping) => mappingDiagnostics(rule, mapping)),
       ...(isOnlyTokens(rule) ? propertyDiagnostics(rule, joined) : []),
     ],

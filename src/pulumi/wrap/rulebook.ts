@@ -147,7 +147,7 @@ export class Rulebook {
       engine: "pulumi",
       bridged,
       types: all,
-      faults(rule) {
+      diagnostics(rule) {
         const isToken = (value: string): boolean => value.includes(":") && !bridged.includes(value.split(":")[0] ?? "");
         const resources = rule.resources.filter(({ value }) => others !== undefined || isToken(value));
         const strays = isOwn(rule) && !isGated(process.env) ? strayNames({ ...rule, resources }, packages, all) : [];

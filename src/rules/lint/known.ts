@@ -21,7 +21,7 @@ export interface Known {
   /** The Pulumi packages that Spandrel bridges: the names under `providers`. */
   readonly bridged?: readonly string[];
   /** What is wrong with a rule as far as `types` go. To a run each is an error, unless it says otherwise. */
-  faults?(rule: Rule): RuleDiagnostic[];
+  diagnostics?(rule: Rule): RuleDiagnostic[];
 }
 
 /** The part of a type or a token that names its provider. */
@@ -71,6 +71,6 @@ export function contextOf(sources: readonly Known[]): Context {
     schemas,
     names: new TypeNames([...schemas.flatMap(({ resources }) => resources.names), ...types]),
     bridged: sources.flatMap((source) => source.bridged ?? []),
-    faults: (rule) => sources.flatMap((source) => source.faults?.(rule) ?? []),
+    diagnostics: (rule) => sources.flatMap((source) => source.diagnostics?.(rule) ?? []),
   };
 }

@@ -33,7 +33,7 @@ export const diagnosticsOf = (rule: Rule, context: Context, rules: readonly Rule
   ...typeDiagnostics(rule, context, rules),
   ...addressDiagnostics(rule, context),
   ...schemaDiagnostics(rule, context),
-  ...context.faults(rule).map((each) => ({ severity: "error", ...each }) as const),
+  ...context.diagnostics(rule).map((each) => ({ severity: "error", ...each }) as const),
   ...(isFromPackage(rule.file) ? [] : inPlaceDiagnostics(rule)),
 ];
 
