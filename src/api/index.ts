@@ -88,7 +88,7 @@ export function checkRules(rules: readonly Rule[], schemas: readonly Schema[]): 
 /** The Pulumi package schema of a provider, as `spandrel schema` prints it for one that was just added. */
 export function projectSchema(schema: Schema, options: ProjectSchemaOptions): PackageSchema {
   const { name, version, only = [] } = options;
-  const source = { name, version, only, schema: SCHEMAS.modelOf(schema) };
+  const source = { name, version, only, source: options.source, schema: SCHEMAS.modelOf(schema) };
   checkName(name);
   if (!isVersion(version)) throw new UserError(`\`${version}\` is not one exact version, such as \`1.2.0\`.`);
   checkOnly(source, version, source.schema);

@@ -56,6 +56,8 @@ export interface RuleCheck {
 }
 
 export interface ProjectSchemaOptions {
+  /** The provider's address, such as `hashicorp/tls`. With it, descriptions link to the registry's pages. */
+  readonly source?: string;
   /** The Pulumi package's name, such as `tls`. */
   readonly name: string;
   readonly version: string;

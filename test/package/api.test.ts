@@ -30,9 +30,9 @@ test("the API gives the answers that the commands give", async () => {
 
   const diff = JSON.parse(await printed("diff", "hashicorp/tls@4.0.4", "hashicorp/tls@4.0.5", "--format", "json"));
   expect(compareSchemas(before, after)).toEqual(diff.changes);
-  expect(projectSchema(after, { name: "tls", version: "4.0.5", only: ["tls_*_cert"] })).toEqual(
-    JSON.parse(await printed("schema", "tls")),
-  );
+  expect(
+    projectSchema(after, { name: "tls", version: "4.0.5", only: ["tls_*_cert"], source: "hashicorp/tls" }),
+  ).toEqual(JSON.parse(await printed("schema", "tls")));
 
   const file = join(dir, "spandrel.yaml");
   const rules = await loadRules(file);
