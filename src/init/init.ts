@@ -77,11 +77,14 @@ function holdersIn({ deletes, workspace }: Stored, data: RuleSet, { rules }: Rul
 export async function init(dir: string, stack: string | undefined): Promise<Initialized> {
   const folder = pulumiFolder(dir, stack) ?? terraformFolder(dir, process.env);
   if (!folder)
-    throw new UserError(`${dir} has no .tf or .tofu file and no Pulumi.yaml. Run this in a root module or a project.`);
+    throw new UserError(
+      `${dir} has no .tf or .tofu file, terragrunt.hcl or Pulumi.yaml. Run this in a stack's folder.`,
+    );
   const { engine } = folder;
   if (stack !== undefined && engine !== "pulumi")
     throw new UserError("`--stack` is for a Pulumi project. To read another workspace, set TF_WORKSPACE.");
-  const findRules = (): Promise<RuleSet> => findRuleSet(dir, { engine: engine === "pulumi" ? engine : "terraform" });
+  const findRules = (): Promise<RuleSet> =>
+    findRuleSet(folder.copy ?? dir, { engine: engine === "pulumi" ? engine : "terraform" });
   const [before, data] = [await findRules(), await dataRules()];
 
   const warnings: string[] = [];

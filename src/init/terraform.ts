@@ -4,8 +4,10 @@ import * as z from "zod/mini";
 import { parseJson, valueOfJson } from "../check/json-input.js";
 import { UserError } from "../errors/user-error.js";
 import type { Setting } from "../hcl/syntax.js";
+import { stacksIn } from "../project/doctor/stacks.js";
+import { TERRAGRUNT_FILES } from "../rules/terragrunt.js";
 import { readLargeText } from "../schema/dump-file.js";
-import { likelyEngine, readLock, typeOf } from "../terraform/exec/installed.js";
+import { likelyEngine, readLock, typeOf, workspaceOf } from "../terraform/exec/installed.js";
 import { fileAt, moduleFileNames, settingsIn } from "../terraform/exec/modules.js";
 import { runAside } from "../terraform/exec/run.js";
 import { readText } from "../yaml/text.js";
@@ -80,13 +82,33 @@ async function readState(dir: string, engine: string, env: NodeJS.ProcessEnv): P
     const text = existsSync(join(dir, name)) ? await readLargeText(join(dir, name), refusal) : "";
     return { workspace, deletes: deletesIn(text, name), warnings: [] };
   }
-  const args = [`-chdir=${dir}`, "state", "pull", "-no-color"];
+  return pullState(engine, [`-chdir=${dir}`, "state", "pull", "-no-color"], workspace, env);
+}
+
+async function pullState(engine: string, args: string[], workspace: string, env: NodeJS.ProcessEnv): Promise<Stored> {
   const { ok, stdout, stderr } = await runAside({ program: engine, args, env });
   if (!ok) throw new UserError(`\`${engine} state pull\` failed:\n${stderr.trim()}`);
   return { workspace, deletes: deletesIn(stdout, `the output of \`${engine} state pull\``), warnings: [] };
 }
 
+/** A file written before the module is fetched could replace the module's own, unseen. */
+function terragruntUnit(dir: string, env: NodeJS.ProcessEnv): Folder {
+  const [stack] = stacksIn(dir);
+  if (!stack || moduleFileNames(stack.dir).length === 0)
+    throw new UserError(
+      `the module of this unit is not in ${join(dir, ".terragrunt-cache")}. Run \`terragrunt init\`.`,
+    );
+  const args = ["--working-dir", dir, "state", "pull"];
+  return {
+    engine: "terragrunt",
+    copy: stack.dir,
+    providers: providersIn(stack.dir),
+    readState: () => pullState("terragrunt", args, workspaceOf({ dir: stack.dir, env }), env),
+  };
+}
+
 export function terraformFolder(dir: string, env: NodeJS.ProcessEnv): Folder | undefined {
+  if (TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)))) return terragruntUnit(dir, env);
   const files = moduleFileNames(dir);
   if (files.length === 0) return undefined;
   const engine = files.some((name) => /\.tofu(\.json)?$/.test(name)) ? "tofu" : likelyEngine(dir, env);

@@ -1,9 +1,9 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folderWith, snapshot, spandrel } from "../support/cli.js";
+import { folderWith, run, snapshot, spandrel } from "../support/cli.js";
 import { stackWith } from "../support/stack.js";
-import { appliedModule, ENGINES, ok, requiring } from "../support/terraform.js";
+import { appliedModule, ENGINES, INIT, ok, refused, requiring } from "../support/terraform.js";
 
 const DATA_PACK = "spandrel/packs/never-delete-data.yaml";
 const BUCKET = 'resource "aws_s3_bucket" "logs" {}';
@@ -70,7 +70,7 @@ test.each([
 });
 
 test.each([
-  [{ "notes.txt": "" }, /has no .tf or .tofu file and no Pulumi.yaml/],
+  [{ "notes.txt": "" }, /has no .tf or .tofu file, terragrunt.hcl or Pulumi.yaml/],
   [{ "main.tf": BUCKET, "spandrel.yml": "rules: []" }, /Rename .*spandrel.yml/],
 ])("nothing is written where it does not belong (%#)", async (files, message) => {
   const dir = folderWith(files);
@@ -122,4 +122,22 @@ test("a bridged stack is listed by Terraform's types", async () => {
   expect(await listed()).toEqual([expect.stringMatching(/unguarded urn:.*::orders$/)]);
   writeFileSync(join(stack.dir, "spandrel.yaml"), `${rulesIn(stack.dir)}\ninclude: ${DATA_PACK}\n`);
   expect(await listed()).toEqual([expect.stringMatching(/ guarded +urn:.*::orders$/)]);
+});
+
+test("a Terragrunt unit's state is listed, and no file is written that would replace its module's", async () => {
+  const root = folderWith({
+    "module/main.tf": requiring("random"),
+    "module/spandrel.yaml": "rules: [{ resource: aws_db_instance, then: deny }]",
+    "unit/terragrunt.hcl": 'terraform { source = "../module" }',
+  });
+  const [unit, env] = [join(root, "unit"), { TG_TF_PATH: "tofu", TG_NON_INTERACTIVE: "true" }];
+  refused(await spandrel(unit, ["init"], env), "Run `terragrunt init`");
+  ok(await run(unit, "terragrunt", INIT, env));
+  const copied = readdirSync(unit, { recursive: true }).find((path) => path.endsWith("main.tf"));
+  writeFileSync(join(unit, copied, "../terraform.tfstate"), STATE);
+
+  const { stdout } = ok(await spandrel(unit, ["init"], env));
+  expect(stdout).toMatch(/nothing was written.* guarded +aws_db_instance.main.*unguarded module.audit/s);
+  expect(stdout).toContain("spandrel exec -- terragrunt apply");
+  expect(readdirSync(unit)).not.toContain("spandrel.yaml");
 });

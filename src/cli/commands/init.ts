@@ -33,8 +33,8 @@ export function register(program: Command): void {
     .command("init")
     .summary("write a first spandrel.yaml, and list what in the state holds data")
     .description(
-      "Finds the providers of a root module or a Pulumi project, includes the packs that fit, and lists the " +
-        "resources in state that hold data and whether a rule guards each. It overwrites nothing.",
+      "Finds the providers of a root module, a Terragrunt unit or a Pulumi project, includes the packs that fit, " +
+        "and lists the resources in state that hold data and whether a rule guards each. It overwrites nothing.",
     )
     .option("-s, --stack <name>", "the Pulumi stack to read (default: the selected one)")
     .addHelpText("after", examples("spandrel init", "spandrel init --stack prod"))
