@@ -1,6 +1,8 @@
 // `spandrel check` and `checkPlan`: from a file of any kind, and the rules that hold for it, to a report.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { matchRules } from "../policy/match.js";
+import { ofKind } from "../policy/reasons.js";
 import { CONFIG_FILE } from "../project/files/layout.js";
 import { foldersUpFrom } from "../project/files/tree.js";
 import { findRuleSet } from "../rules/find.js";
@@ -75,6 +77,33 @@ function missedRules({ path, rules }: CheckRequest, ruleSets: readonly RuleSet[]
   return files.length > 0 ? [] : [`no ${CONFIG_FILE} holds in ${dir}, so the deletes are listed and none is denied.`];
 }
 
+/** `show -json` calls a kept or forgotten change an update, and has lost the seal that says otherwise. */
+function lostSeal(request: CheckRequest, plan: Plan, ruleSets: readonly RuleSet[]): string[] {
+  const rules = ruleSets.flatMap(({ rules }) => rules.filter(({ action }) => action === "keep" || action === "forget"));
+  if (request.file.kind !== "terraform" || request.isAppliedThroughExec || rules.length === 0) return [];
+  const spared = plan.resources.filter(({ cause, change, losesId }) => {
+    if (cause !== undefined) return false;
+    const matches = matchRules({ rules, workspace: request.workspace }, { ...change, stage: "check" });
+    return ofKind(matches, "keep").length > 0 || (losesId && ofKind(matches, "forget").length > 0);
+  });
+  const [first] = spared;
+  if (!first) return [];
+  return [
+    `a rule may have kept or forgotten ${first.change.address}${spared.length > 1 ? ` and ${spared.length - 1} more` : ""}, ` +
+      "which the JSON shows as an update. If `spandrel exec` made the plan, check the saved plan itself, or give " +
+      "`--applied-through-exec`.",
+  ];
+}
+
+function idleExemptions(ruleSets: readonly RuleSet[]): string[] {
+  return ruleSets
+    .flatMap(({ rules }) => rules)
+    .filter(({ action, condition }) => action === "allow" && condition?.text.includes("workspace"))
+    .map(
+      ({ file, line }) => `${file}:${line}: this \`allow\` reads \`workspace\`. Give that with \`--workspace NAME\`.`,
+    );
+}
+
 function terraformSource(request: CheckRequest, json: unknown, engine: string, seal?: Seal): Source {
   const { ruled, providers } = seal ?? {};
   return {
@@ -100,7 +129,11 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
     const { json, engine, seal } = await showSavedPlan({ bytes: file.bytes, path: request.path }, name, dir);
     return terraformSource(request, json, engine, seal);
   }
-  if (file.kind === "terraform") return terraformSource(request, file.json, "terraform");
+  if (file.kind === "terraform") {
+    const source = terraformSource(request, file.json, "terraform");
+    const isTofus = source.plan.resources.some(({ provider }) => provider?.startsWith("registry.opentofu.org/"));
+    return isTofus ? { ...source, engine: "tofu" } : source;
+  }
   const { readPulumiPreview } = await import("../pulumi/preview/read-preview.js");
   const plan = await readPulumiPreview(file.json, name, { dir, ruleSets, allowed });
   return {
@@ -118,11 +151,13 @@ export async function checkFile(request: CheckRequest): Promise<CheckResult> {
   const { allowed, workspace = plan.workspace } = request;
   const warnings = [
     ...missedRules(request, ruleSets, dir),
+    ...lostSeal(request, plan, ruleSets),
     ...ruleSets.flatMap((ruleSet) => [...lintForRun(ruleSet, known), ...misspellings(ruleSet.rules, plan)]),
     ...(workspace !== (plan.workspace ?? workspace)
       ? [`${request.name} was made for \`${plan.workspace}\`, and is checked as if for \`${workspace}\`.`]
       : []),
   ];
   const report = check(plan, { ruleSets, allowed, workspace, ...hooks });
+  if (workspace === undefined && report.denials.length > 0) warnings.push(...idleExemptions(ruleSets));
   return { report: { ...report, warnings: [...new Set([...warnings, ...report.warnings])] }, engine };
 }

@@ -2,10 +2,11 @@
 import type { Reason } from "../lifecycle/reason.js";
 import { exactPattern } from "../policy/address.js";
 import { cite, explain, isLiftable, listed } from "../policy/explain.js";
-import { ofKind } from "../policy/reasons.js";
+import { ofKind, pathsOf } from "../policy/reasons.js";
 import { parseUrn } from "../pulumi/protocol/urn.js";
 import { count } from "../report/entries.js";
-import type { Path } from "../values/path.js";
+import { overlap, type Path } from "../values/path.js";
+import { isWhollyKnown, valueAt } from "../values/value.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
 import type { Delete, Denial, InPlace, Rename, Report } from "./report.js";
@@ -29,6 +30,7 @@ export interface Entry {
 }
 
 const MOST_ALLOWED_AT_ONCE = 10;
+const MOST_VALUES_SHOWN = 5;
 
 const isUrn = (address: string): boolean => address.startsWith("urn:");
 
@@ -59,6 +61,24 @@ function causeInWords({ resource, cause }: Delete): string {
 export function sentencesOf(resource: PlannedResource, reasons: readonly Reason[]): string[] {
   const { path, values } = redacted(resource);
   return reasons.filter(({ kind }) => kind !== "forced").map((reason) => explain(reason, path, values));
+}
+
+/** A rule on the object names no path, so the values that force the replacement are given beside it. */
+function forcingValues({ resource, reasons }: Delete): string[] {
+  const { path, values } = redacted(resource);
+  const forcing = forcingPaths(resource);
+  const said = pathsOf(ofKind(reasons, "deny", "forbid"));
+  const unsaid = forcing.filter((each) => !said.some((other) => overlap(each, other)));
+  const shown = unsaid.slice(0, MOST_VALUES_SHOWN).flatMap((each) => {
+    const pair = values(each);
+    return pair ? `\`${path(each)}\` goes from ${pair[0]} to ${pair[1]}.` : [];
+  });
+  const { new: planned, masked = [] } = resource.change;
+  const isUnknown = (each: Path): boolean =>
+    !isWhollyKnown(valueAt(planned, each)) && !masked.some((other) => overlap(each, other));
+  const isOnlyUnknown = said.length === 0 && forcing.length > 0 && forcing.every(isUnknown);
+  const doubt = "The new value is not known yet, and may turn out the same: apply what it comes from first.";
+  return isOnlyUnknown ? [...shown, doubt] : shown;
 }
 
 function aliasOf(from: string, to: string): string {
@@ -107,6 +127,7 @@ export function deleteEntry(found: Delete, engine: string): Entry {
   const parts = [
     ...(isOnlyFlag ? [ALLOWED_BY_FLAG] : []),
     ...sentencesOf(resource, reasons),
+    ...(outcome === "denied" ? forcingValues(found) : []),
     ...(rename ? renameHint(address, rename) : []),
     ...importParts(found, engine),
   ];

@@ -124,3 +124,17 @@ test.each([
 test("a plan in a newer format is refused", () => {
   expect(() => readBytes(planWith({ format_version: "2.0" }))).toThrow("Upgrade Spandrel");
 });
+
+test("a replacement that an object rule denies shows what forces it, but no secret", async () => {
+  const textOf = async (after, forced, more = {}, yaml = DENY) =>
+    (await checked(planOf(replaced("x_db.a", { zone: "a", key: "hush-1" }, after, forced, more)), yaml)).text;
+  const marks = { before_sensitive: { key: true }, after_sensitive: { key: true } };
+  const known = await textOf({ zone: "b", key: "hush-2" }, [["zone"], ["key"]], marks);
+  expect(known).toContain('`zone` goes from "a" to "b".');
+  expect(known).not.toMatch(/hush|not known yet/);
+
+  for (const yaml of [DENY, rules("resource: x_db, change: zone, then: deny")]) {
+    const unknown = await textOf({ key: "hush-1" }, [["zone"]], { after_unknown: { zone: true } }, yaml);
+    expect(unknown.match(/goes from|may turn out the same/g)).toEqual(["goes from", "may turn out the same"]);
+  }
+});

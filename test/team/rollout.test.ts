@@ -102,6 +102,7 @@ test.each([
 
   // `warn` stops nothing.
   const warned = said(ok(await apply("billing", 2)));
+  expect(warned).not.toContain("is not installed");
   expect(warned).toContain(`${addressIn("billing")}: Warned of by a rule`);
   expect(warned).toContain(`the rule at ${policy}:4 would stop this run`);
   expectEditions(1, 2, 1);
@@ -116,6 +117,7 @@ test.each([
     expect(said(ran)).toContain("Because: It holds a team's records.");
     expect(said(ran)).not.toContain("confidential");
   }
+  expect(said(denied)).toMatch(/`filename` goes from ".*records-1" to ".*records-3"/);
   expectEditions(1, 2, 1);
 
   // The exemption names the rule that it overrules.

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { planOf, removed, rules, updated } from "../check/plans.js";
 import { folderWith, run, spandrel } from "../support/cli.js";
 import { APPLY, appliedModule, INIT, ok, requiring, said } from "../support/terraform.js";
 
@@ -42,4 +43,25 @@ resource "local_file" "db" {
   const [, printed] = denied.stderr.match(/ spandrel (exec --allow .*live\/a .*)/);
   ok(await spandrel(root, printed.split(" "), env));
   expect(readdirSync(join(root, "out"))).toEqual(["b"]);
+});
+
+test("the check of a plan's JSON says that a rule may have forgotten an update, and imports with its engine", async () => {
+  const plan = planOf(updated("x_db.main", { id: "a", name: "a" }, { name: "b" }, { after_unknown: { id: true } }));
+  plan.resource_changes[0].provider_name = "registry.opentofu.org/acme/x";
+  const dir = folderWith({
+    "plan.json": JSON.stringify(plan),
+    "spandrel.yaml": rules("resource: x_db, change: name, then: forget"),
+  });
+  expect(ok(await spandrel(dir, ["check", "plan.json"])).stderr).toContain("may have kept or forgotten x_db.main,");
+  const { stdout, stderr } = ok(await spandrel(dir, ["check", "plan.json", "--applied-through-exec"]));
+  expect([stdout, stderr]).toEqual([expect.stringContaining("tofu import x_db.old a"), ""]);
+});
+
+test("a denial for want of a workspace names the exemption that needs it", async () => {
+  const dir = folderWith({
+    "plan.json": JSON.stringify(planOf(removed("x_db.main"))),
+    "spandrel.yaml": rules('resource: x_db, if: workspace == "dev", then: allow', "resource: x_db, then: deny"),
+  });
+  expect((await spandrel(dir, ["check", "plan.json"])).stderr).toMatch(/spandrel.yaml:2: .*--workspace NAME/);
+  expect((await spandrel(dir, ["check", "plan.json", "--workspace", "prod"])).stderr).toBe("");
 });
