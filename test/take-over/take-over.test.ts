@@ -138,6 +138,22 @@ test("a take-over replaces nothing, and refuses a state that it cannot rebuild",
   expect((await stack.preview(program("b"))).actions).toEqual({ it: "replace" });
 });
 
+test("an integer that a double spells otherwise replaces nothing, before a refresh or after it", async () => {
+  const stack = await stackWith({ providers: ["hashicorp/random 3.9.0"] });
+  const by = provider("random", "default", {});
+  const exact = String(2n ** 62n);
+  const outputs = { id: "7", result: 7, max: exact, __pulumi_raw_state_delta: { obj: { ps: { max: { num: {} } } } } };
+  await load(stack, [by, resource(by, "random:index/integer:Integer", "it", "7", { min: 1, max: 2 ** 62 }, outputs)]);
+  const program =
+    (max) =>
+    ({ random }) =>
+      void new random.Integer("it", { min: 1, max });
+  expect((await stack.up(program(2 ** 62), FAILING)).text).toContain("with no edit of the program, for `max`");
+  await stack.refresh();
+  expect((await stack.up(program(2 ** 62), FAILING)).text).toContain("exact only when it is written as a string");
+  expect((await stack.preview(program(exact))).actions).toEqual({ it: "same" });
+});
+
 test("an inline program is given the old parameters, which do for a default provider alone", async () => {
   const stack = await stackWith({ providers: ["spandrel/fixture"], binary: currentPulumi() });
   const __internal = { name: "terraform-provider", version: "1.0.0", parameterization: btoa("{}") };
