@@ -9,10 +9,9 @@ import {
   resourceSchema,
 } from "../lifecycle/provider.js";
 import type { RuleReason } from "../lifecycle/reason.js";
-import type { Address } from "../policy/address.js";
 import { decide } from "../policy/decide.js";
 import { matchRules } from "../policy/match.js";
-import type { Decision, Policy, ResourceChange } from "../policy/model.js";
+import type { Decision, Place, Policy, ResourceChange } from "../policy/model.js";
 import type { Block } from "../schema/model.js";
 import { buildObject, mapFields } from "../schema/walk.js";
 import type { Path } from "../values/path.js";
@@ -40,17 +39,12 @@ export interface Probes {
 export const isRefusal = (response: PlanResponse): boolean =>
   errorsIn(response).length > 0 || response.planned.state === null;
 
-export function probesFor(
-  provider: Planner,
-  policy: Policy,
-  address: Address | undefined,
-  request: PlanRequest,
-): Probes {
+export function probesFor(provider: Planner, policy: Policy, place: Place, request: PlanRequest): Probes {
   const { type, config } = request;
   const { block } = resourceSchema(provider.schema, type);
   const prior = request.prior.state;
   const wanted = normalizeState(block, request.proposed);
-  const change = { type, address, old: prior, new: wanted, stage: "plan", action: "change", forcing: [] } as const;
+  const change = { ...place, type, old: prior, new: wanted, stage: "plan", action: "change", forcing: [] } as const;
   let creation: Promise<PlanResponse> | undefined;
   return {
     request,

@@ -9,8 +9,7 @@ import {
   resourceSchema,
 } from "../lifecycle/provider.js";
 import type { Reason } from "../lifecycle/reason.js";
-import type { Address } from "../policy/address.js";
-import type { Policy } from "../policy/model.js";
+import type { Place, Policy } from "../policy/model.js";
 import { pathDiagnostics } from "../rules/lint/fit.js";
 import { isAboutOneProvider, type Rule, rulesFor } from "../rules/rule.js";
 import type { ProviderSchema } from "../schema/model.js";
@@ -60,7 +59,7 @@ async function applyByRules(provider: Planner, request: ApplyRequest): Promise<A
  * The same provider, with the rules in force. It remembers nothing between a plan and its apply. A rule stops a
  * plan with a `RuledDiagnostic`; whatever else the rules did is in the plan's `reasons`.
  */
-export function withRules<P extends Planner>(provider: P, policy: Policy, address?: Address): P {
+export function withRules<P extends Planner>(provider: P, policy: Policy, place: Place = { address: undefined }): P {
   const { rules } = policy;
   if (rules.length === 0) return provider;
   const plan = async (request: PlanRequest): Promise<PlanResponse> => {
@@ -68,7 +67,7 @@ export function withRules<P extends Planner>(provider: P, policy: Policy, addres
     if (errors.length > 0) return stopped(request, errors);
     if (request.prior.state === null || request.proposed === null || rulesFor(rules, request.type).length === 0)
       return provider.plan(request);
-    return responseFor(provider.schema, request, await planByRules(probesFor(provider, policy, address, request)));
+    return responseFor(provider.schema, request, await planByRules(probesFor(provider, policy, place, request)));
   };
   return { ...provider, plan, apply: (request: ApplyRequest) => applyByRules(provider, request) };
 }

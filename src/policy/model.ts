@@ -68,6 +68,9 @@ export interface ResourceChange extends View {
   readonly terraform?: (View & { path(path: Path): Path }) | undefined;
 }
 
+/** Where a resource is, as far as its host knows. */
+export type Place = Pick<ResourceChange, "address" | "previousAddress">;
+
 export type Decision = { readonly reasons: readonly Reason[] } & (
   | { readonly kind: "update" }
   /** The old object goes. For a replacement, `order` is the one that its rules ask for. */

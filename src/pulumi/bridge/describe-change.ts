@@ -71,10 +71,10 @@ function transitionOf({ resource, request, before, config, ignore }: Comparison)
 }
 
 function detailsOf(comparison: Comparison, changes: readonly Change[], creation?: Step): DiffDetails {
-  const { policy, programNames, shape, type, urn } = comparison.resource;
+  const { place, policy, programNames, shape, type } = comparison.resource;
   const edits = changes.map(({ path }) => path);
   const transition = transitionOf(comparison);
-  const change = { type, address: urn, old: transition.old, new: transition.now, changed: edits, forcing: [] };
+  const change = { ...place, type, old: transition.old, new: transition.now, changed: edits, forcing: [] };
   const ifRequested: DiffDetails["ifRequested"] = (stage) => decide(policy, { ...change, action: "requested", stage });
   const isNamed = isNamedByProvider(shape.block, transition.old, comparison.config, creation?.planned.state ?? null);
   return { reasons: [], isNamedByProvider: isNamed, edits, transition, programNames, ifRequested };

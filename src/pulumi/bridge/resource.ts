@@ -5,7 +5,7 @@ import type { Warn } from "../../lifecycle/diagnostics.js";
 import { type Instance, type Provider, resourceSchema } from "../../lifecycle/provider.js";
 import { load, loadStable } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
-import { allowedIn, type Policy } from "../../policy/model.js";
+import { allowedIn, type Place, type Policy } from "../../policy/model.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
@@ -13,6 +13,7 @@ import type { Value } from "../../values/value.js";
 import { parseUrn } from "../protocol/urn.js";
 import { recordOf } from "../state/go-bridge.js";
 import type { StateRecord } from "../state/record.js";
+import { storedUrn } from "./hidden-inputs.js";
 import { ProgramNames } from "./program-names.js";
 import type { Bridge, Session } from "./session.js";
 import { isIgnoredClash } from "./two-names.js";
@@ -25,6 +26,8 @@ export interface Resource extends Bridge {
   readonly policy: Policy;
   readonly session: Session;
   readonly urn: string;
+  /** The URN, and the one that an alias takes it from in this run. */
+  readonly place: Place;
   /** The Terraform type. */
   readonly type: string;
   readonly shape: ObjectShape;
@@ -56,7 +59,9 @@ export async function withResource<T>(
   const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
   for (const warning of session.takeWarnings(urn)) session.log.warn(warning);
   const policy = { rules: bridge.rules, workspace: stack, allowed: allowedIn(process.env) };
-  const providers = { provider: withRules(bridge.provider, policy, urn), unruled: bridge.provider };
+  const stored = [...inputs, session.history.checkOf(urn)?.oldInputs ?? new Map()].map(storedUrn);
+  const place = { address: urn, previousAddress: stored.find((each) => each !== undefined && each !== urn) };
+  const providers = { provider: withRules(bridge.provider, policy, place), unruled: bridge.provider };
   try {
     return await run({
       ...bridge,
@@ -64,6 +69,7 @@ export async function withResource<T>(
       policy,
       session,
       urn,
+      place,
       type: member.type,
       shape: member.shape,
       programNames,
@@ -78,7 +84,7 @@ export async function withResource<T>(
 export const applyContextOf = (resource: Resource, timeout: number): ApplyContext => ({
   ...resource,
   provider: resource.unruled,
-  decorate: (provider) => withRules(provider, resource.policy, resource.urn),
+  decorate: (provider) => withRules(provider, resource.policy, resource.place),
   timeoutSeconds: timeout > 0 ? timeout : undefined,
 });
 

@@ -14,6 +14,7 @@ import { isSwitchedOn } from "../../project/wrap/search.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
+import type { Rule } from "../../rules/rule.js";
 import { isGated } from "../gate/variable.js";
 import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
@@ -67,13 +68,15 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     for (const { level, message } of notes) await tell(level, message, urn);
   }
 
-  /** The gate reads aliases from the preview. */
+  /** The gate reads aliases from the preview, but only the wrapper can keep or forget a change. */
   async function previousAddressOf(urn: string, id: string, { addressGuards }: TypeRules): Promise<string | undefined> {
-    if (addressGuards.length === 0 || isGated(process.env)) return undefined;
+    const spares = ({ action, changes }: Rule): boolean => changes.length > 0 && ["keep", "forget"].includes(action);
+    if (addressGuards.length === 0 || (isGated(process.env) && !addressGuards.some(spares))) return undefined;
     const objects = await state.around(urn, id);
     if (!objects) await tell("warn", NO_ALIAS_CHECK, "");
     const patterns = addressGuards.flatMap(({ addresses }) => addresses.map(({ value }) => value));
-    return formerUrns(objects ?? [], urn, id).find((each) => patterns.some((pattern) => coversAddress(pattern, each)));
+    const former = formerUrns(objects ?? [], urn, id);
+    return former.find((each) => patterns.some((pattern) => coversAddress(pattern, each))) ?? former[0];
   }
 
   /**

@@ -50,8 +50,8 @@ export class TypeRules {
     return new TypeRules(list, this.mapping);
   }
 
-  /** The rules that an alias could take an object away from. */
+  /** The rules that an alias could take an object away from, or bring it under. */
   get addressGuards(): Rule[] {
-    return this.list.filter((rule) => isObjectRule(rule) && rule.action !== "warn" && rule.addresses.length > 0);
+    return this.list.filter((rule) => rule.action !== "warn" && rule.addresses.length > 0);
   }
 }

@@ -4,9 +4,8 @@ import { type Planner, type PlanRequest, type PlanResponse, resourceSchema } fro
 import { isRuled, type Reason } from "../../lifecycle/reason.js";
 import { unmarked } from "../../planning/marker.js";
 import { withRules } from "../../planning/with-rules.js";
-import type { Address } from "../../policy/address.js";
 import { cite, detail, headline } from "../../policy/explain.js";
-import type { Policy } from "../../policy/model.js";
+import type { Place, Policy } from "../../policy/model.js";
 import { rulesFor } from "../../rules/rule.js";
 import { distinct, formatPath, type Path } from "../../values/path.js";
 import type { Type } from "../../values/type.js";
@@ -46,7 +45,7 @@ const IMPOSED =
 export async function planWithRules(
   provider: Planner,
   policy: Policy,
-  address: Address | undefined,
+  place: Place | undefined,
   request: PlanRequest,
 ): Promise<PlanResponse> {
   // A marker comes back only when the engine goes on to plan a replacement of what the rules planned as an update.
@@ -55,7 +54,7 @@ export async function planWithRules(
     return refusal(request, IMPOSED);
 
   const asked = found ? { ...request, prior: found.planned } : request;
-  const response = await withRules(provider, policy, address).plan(asked);
+  const response = await withRules(provider, policy, place).plan(asked);
   const { type } = resourceSchema(provider.schema, request.type).block;
   const stops = response.diagnostics.filter(isRuled).map(({ reason }) => withoutKeys(type, reason));
   if (stops.length > 0)

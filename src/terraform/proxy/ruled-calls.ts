@@ -82,7 +82,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
       const relay = planRelay(schema, bytes, forward);
       const { type, prior } = relay.request;
       const object = checkedAs("updates", type, prior.state);
-      const response = await planWithRules(relay.provider, policyFor(object), object?.address, relay.request);
+      const response = await planWithRules(relay.provider, policyFor(object), object, relay.request);
       const isRefused = errorsIn(response).length > 0;
       const warnings =
         target.purpose === "change" ? await report(type, prior.state, response.reasons ?? [], isRefused, object) : [];
