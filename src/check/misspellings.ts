@@ -2,9 +2,11 @@
 // and perhaps not from the version that the rule was written for, so these are warnings.
 import { distance } from "fastest-levenshtein";
 import { didYouMean } from "../errors/suggest.js";
+import { KINDS } from "../rules/lint/fit.js";
 import { isFromPackage } from "../rules/locate.js";
 import { isAboutType, type Rule } from "../rules/rule.js";
-import { childrenOf } from "../values/value.js";
+import { ANY, formatPath } from "../values/path.js";
+import { childrenOf, isUnknown, unwrap, type Value, valueAt } from "../values/value.js";
 import type { Plan } from "./plan.js";
 
 type AttributesByType = ReadonlyMap<string, readonly string[]>;
@@ -33,6 +35,29 @@ function ofAttributes(rule: Rule, attributes: AttributesByType): string[] {
   });
 }
 
+/** Undefined for a value that does not show its type. */
+function kindOf(value: Value): string | undefined {
+  const bare = unwrap(value);
+  if (typeof bare === "object") return bare === null || isUnknown(bare) ? undefined : bare.kind;
+  return typeof bare === "boolean" ? "bool" : "string";
+}
+
+/** CEL does not convert, so a number that is compared with text never matches. */
+function ofComparisons(rule: Rule, resources: Plan["resources"]): string[] {
+  const { comparisons = [], line = rule.line } = rule.condition ?? {};
+  const olds = comparisons.length > 0 ? resources.filter(({ change }) => isAboutType(rule, change.type)) : [];
+  return comparisons.flatMap(({ path, literal, text }) => {
+    const steps = path.filter((step) => step !== ANY);
+    const kinds = new Set(olds.flatMap(({ change }) => kindOf(valueAt(change.old, steps)) ?? []));
+    const [is] = [...kinds].flatMap((kind) => KINDS[kind] ?? []);
+    // A rule for several types may try each spelling.
+    const fits = comparisons.some((each) => formatPath(each.path) === formatPath(path) && kinds.has(each.literal));
+    if (steps.length < path.length || is === undefined || fits) return [];
+    const compares = `the condition compares with ${KINDS[literal]} in \`${text}\``;
+    return [`${rule.file}:${line}: ${compares}, but \`${formatPath(path)}\` is ${is} in this plan.`];
+  });
+}
+
 export function misspellings(rules: readonly Rule[], { engine, resources }: Plan): string[] {
   const samples = new Map(resources.map(({ change }) => [change.type, change.old]));
   const attributes = new Map(
@@ -44,7 +69,7 @@ export function misspellings(rules: readonly Rule[], { engine, resources }: Plan
       // Terraform writes every attribute, and Pulumi only those that are set.
       .flatMap((rule) => [
         ...ofTypes(rule, attributes),
-        ...(engine === "terraform" ? ofAttributes(rule, attributes) : []),
+        ...(engine === "terraform" ? [...ofAttributes(rule, attributes), ...ofComparisons(rule, resources)] : []),
       ])
   );
 }

@@ -154,12 +154,15 @@ test("a misspelt type or attribute is warned of, with no schema at hand", async 
     `${DENY}, if: old.nmae == "a"`,
     `${DENY}, change: region`,
     "resource: [x_db, y_other], change: region, then: deny",
+    `${DENY}, if: old.name == 2`,
+    `${DENY}, if: old.name == 2 || old.name == "2"`,
   );
   const { warnings } = await checkPlan(planOf(RENAMED), { rules: [join(folderWith({ "r.yaml": yaml }), "r.yaml")] });
   expect(warnings.map((warning) => warning.split("r.yaml:")[1])).toEqual([
     "2: this plan has no `x_bd`. Did you mean `x_db`?",
     "3: no resource of this plan that the rule is about has `nmae`. Did you mean `name`?",
     "4: no resource of this plan that the rule is about has `region`.",
+    "6: the condition compares with a number in `old.name == 2`, but `name` is text in this plan.",
   ]);
 });
 

@@ -124,7 +124,7 @@ function typeAt(type: Type | undefined, [step, ...rest]: Pattern): Type | undefi
   return type.kind === "dynamic" || step === ANY ? { kind: "dynamic" } : undefined;
 }
 
-const KINDS: Readonly<Record<string, string>> = { string: "text", number: "a number", bool: "true or false" };
+export const KINDS: Readonly<Record<string, string>> = { string: "text", number: "a number", bool: "true or false" };
 
 function rewritten({ text, literal }: Comparison, wanted: Type["kind"]): string {
   const quoted = text.replaceAll(/(?<![\w.["'])(-?\d[\d.]*|true|false)(?![\w\]"'])/g, '"$1"');
