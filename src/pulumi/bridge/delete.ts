@@ -32,9 +32,12 @@ export async function beforeDelete(session: Session, request: DeleteRequest): Pr
   const inputs = session.history.checkOf(urn)?.inputs;
   const outcome =
     inputs &&
-    (await withResource(session, await session.configured, urn, [inputs, request.oldInputs], (resource) =>
-      guardReplacedObject(resource, { ...request, inputs }),
-    ));
+    (await withResource(session, await session.configured, urn, [inputs, request.oldInputs], async (resource) => {
+      const byChange = await guardReplacedObject(resource, { ...request, inputs });
+      if (byChange || urn === request.urn) return byChange;
+      // Only this process knows the new URN that an alias gives the object, and a rule may name that.
+      return guardDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
+    }));
   return { outcome, atRisk: outcome === "forget" ? [] : await atRisk(session, urn, request.outputs) };
 }
 

@@ -1,12 +1,13 @@
 // One `Delete`, across the wrappers of a run. The process that gets it may never have heard of the successor.
 import { messageOf, UserError } from "../../errors/user-error.js";
-import { type DeleteRequest, DeleteRequestSchema } from "../../gen/pulumi_pb.js";
+import { type DeleteRequest, DeleteRequestSchema, StructSchema } from "../../gen/pulumi_pb.js";
+import { sameProperties } from "../../projection/property-value.js";
 import { decode } from "../../rpc/codec.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { Peers } from "../protocol/peers.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type Review, reviewReplaced, reviewUnchecked } from "./deletes.js";
-import { identityOf } from "./edit.js";
+import { identityOf, tokenOf } from "./edit.js";
 import type { Wrapper } from "./resources.js";
 import { Survivors } from "./survivors.js";
 
@@ -22,14 +23,27 @@ export function deleteCalls(wrapper: Wrapper): DeleteCalls {
   const survivors = new Survivors(plugin, history);
   let hasProgram = false;
 
+  /** A replaced object is deleted under its old URN. With no `Diff`, only its old inputs tie it to the new one. */
+  const aliasedTo = ({ urn, oldInputs }: DeleteRequest): string | undefined =>
+    history
+      .replacedUndiffed()
+      .find(
+        ([other, olds]) =>
+          tokenOf(other) === tokenOf(urn) &&
+          sameProperties(fromStruct(decode(StructSchema, olds)), fromStruct(oldInputs)),
+      )?.[0];
+
   /** The steps in which every process has a part. Each result crosses to the others as JSON. */
   const steps = {
     async review(request: DeleteRequest): Promise<Review[]> {
       if (history.forgotten.has(identityOf(request.id, request.properties))) return [{ isLeftOut: true, warnings: [] }];
-      const calls = history.of(request.urn);
-      if (!calls.check) return [];
-      const rules = await rulebook.forChange(request.urn);
-      return [reviewReplaced({ request, rules, showsValues: plugin.acceptsSecrets }, calls)];
+      const urn = history.of(request.urn).check ? request.urn : aliasedTo(request);
+      if (urn === undefined) return [];
+      const call = { request, rules: await rulebook.forChange(urn), showsValues: plugin.acceptsSecrets };
+      const own = reviewReplaced(call, history.of(urn));
+      // Equal inputs do not prove an alias, so the new URN may stop the delete but never permit it.
+      if (urn === request.urn || own.isLeftOut) return [own];
+      return [reviewReplaced({ ...call, request: { ...request, urn }, previousAddress: request.urn }, history.of(urn))];
     },
     watch: (request: DeleteRequest): Promise<never[]> => survivors.watch(request).then(() => []),
     restore: (request: DeleteRequest): Promise<string[]> =>

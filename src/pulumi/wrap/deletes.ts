@@ -26,6 +26,8 @@ export interface Review {
 
 export interface DeleteCall {
   readonly request: DeleteRequest;
+  /** The URN that the engine deletes it under, where `request` has the one that an alias gives it. */
+  readonly previousAddress?: string | undefined;
   readonly rules: TypeRules;
   readonly showsValues: boolean;
 }
@@ -55,10 +57,10 @@ function refuseDoubt({ request: { urn } }: DeleteCall, rule: Rule, why: string, 
 
 /** With no diff, any input that differs from a successor's counts. The outcome that destroys least prevails. */
 function review(call: DeleteCall, successors: readonly (Struct | undefined)[], occasion: Occasion): Review {
-  const { request, rules, showsValues } = call;
+  const { request, previousAddress, rules, showsValues } = call;
   const decideOn = (news: Struct | undefined): [Decision, Edit] => {
     const edit = editTo(request, news);
-    return [rules.decide({ ...undiffedChange(edit), action: "requested", stage: "delete" }), edit];
+    return [rules.decide({ ...undiffedChange(edit), previousAddress, action: "requested", stage: "delete" }), edit];
   };
   const decideOnObject = (): [Decision, Edit] => {
     const edit = editTo(request, request.oldInputs);

@@ -21,6 +21,8 @@ export interface Calls {
   check?: { readonly olds: Uint8Array; readonly response: Buffer };
   /** The `Diff` that followed it, with the outcome if the wrapper had a say. */
   diff?: { readonly request: Buffer; readonly outcome: Outcome | undefined };
+  /** The engine has checked it a second time, as it does once it has decided to replace. */
+  isReplaced?: boolean;
   /** Unset from the moment at which the engine decides to replace the object, until its successor is created. */
   survivor?: Survivor | undefined;
 }
@@ -34,6 +36,13 @@ export class History {
     const calls = this.#byUrn.get(urn) ?? {};
     this.#byUrn.set(urn, calls);
     return calls;
+  }
+
+  /** The URNs that are replaced with no `Diff`, each with the inputs that its old object is stored with. */
+  replacedUndiffed(): [urn: string, oldInputs: Uint8Array][] {
+    return [...this.#byUrn].flatMap(([urn, { check, diff, isReplaced }]) =>
+      check && isReplaced && !diff ? [[urn, check.olds]] : [],
+    );
   }
 
   survivors(): Survivor[] {

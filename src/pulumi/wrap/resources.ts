@@ -122,6 +122,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
       }
     }
     calls.survivor = undefined;
+    calls.isReplaced = true;
     const attempt = (): Promise<Buffer> => tryCreate(urn, request, forward);
     if (refusal) return createInstead(refusal.error, { create: attempt, isRefusal });
     return isRewritten ? attempt() : forward(request);
