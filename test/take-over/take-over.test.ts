@@ -154,6 +154,20 @@ test("an integer that a double spells otherwise replaces nothing, before a refre
   expect((await stack.preview(program(exact))).actions).toEqual({ it: "same" });
 });
 
+test("a refresh leaves the old bridge's `missing ID`, which a dependent may hold", async () => {
+  const resources = [{ type: "mimic_it", sdk: "framework", fields: [{ name: "id", type: "number", computed: true }] }];
+  const dir = folderWith({ "schema.json": JSON.stringify({ protocol: 6, resources }) });
+  const env = { MIMIC_SCHEMA: join(dir, "schema.json"), SPANDREL_CACHE_DIR: dir };
+  const stack = await stackWith({ providers: ["spandrel/mimic"], env });
+  const by = provider("mimic", "default", {});
+  const outputs = { itId: 7, __pulumi_raw_state_delta: { obj: { renamed: { itId: "id" } } } };
+  await load(stack, [by, resource(by, "mimic:index/it:It", "it", "missing ID", {}, outputs)]);
+  for (const _ of ["the old outputs", "Spandrel's record"]) {
+    await stack.refresh();
+    expect(stack.resources().it).toMatchObject({ id: "missing ID", outputs: { terraformId: "7" } });
+  }
+});
+
 test("an inline program is given the old parameters, which do for a default provider alone", async () => {
   const stack = await stackWith({ providers: ["spandrel/fixture"], binary: currentPulumi() });
   const __internal = { name: "terraform-provider", version: "1.0.0", parameterization: btoa("{}") };

@@ -33,6 +33,10 @@ export function idOf({ shape }: Resource, state: Value): string {
   return (typeof id === "string" || typeof id === "number") && id !== "" ? String(id) : NO_ID;
 }
 
+/** The any-provider bridge gives no ID for a numeric one (fixMissingID in pkg/tfbridge/tokens/fixups.go). Dependents hold that. */
+export const refreshedId = (resource: Resource, stored: string, before: Value, after: Value): string =>
+  stored === NO_ID && idOf(resource, before) !== NO_ID ? NO_ID : idOf(resource, after);
+
 /**
  * A computed value that was secret stays so, as the provider may go on reporting what the program no longer says:
  * an input that it has stopped setting, or a copy of one that it has changed.

@@ -10,7 +10,7 @@ import { childAt, isEmpty, isWhollyKnown } from "../../values/value.js";
 import { hasGoBridgeKeys } from "../state/go-bridge.js";
 import { RECORD_KEY } from "../state/record.js";
 import type { Saved } from "./change.js";
-import { idOf, outputsOf, secrecyFor } from "./outputs.js";
+import { idOf, outputsOf, refreshedId, secrecyFor } from "./outputs.js";
 import { priorOf, type Resource } from "./resource.js";
 
 export interface ReadRequest {
@@ -25,7 +25,7 @@ export interface Found extends Saved {
 }
 
 /** The inputs stay what the program last said: the record holds the drift, and the next plan acts on it. */
-async function refreshStored(resource: Resource, { properties, inputs }: ReadRequest): Promise<Found | undefined> {
+async function refreshStored(resource: Resource, { id, properties, inputs }: ReadRequest): Promise<Found | undefined> {
   const { provider, session, shape, type, urn, warn } = resource;
   const { record, prior } = await priorOf(resource, properties);
   const current = await refresh(provider, type, prior, warn);
@@ -34,7 +34,7 @@ async function refreshStored(resource: Resource, { properties, inputs }: ReadReq
   const drift = driftBetween(shape.block, prior.state, current.state).map(({ path }) => String(path[0]));
   const marks = { tainted: record.tainted, drifted: [...new Set([...record.drifted, ...drift])] };
   return {
-    id: idOf(resource, current.state),
+    id: refreshedId(resource, id, prior.state, current.state),
     outputs: await outputsOf(resource, current, secrecyFor(resource, inputs, properties), marks),
     inputs,
   };
