@@ -35,12 +35,12 @@ function fail(error: unknown): void {
   process.exitCode = EXIT.error;
 }
 
-/** Runs one command line. A command that has a finding, or a status to pass on, sets `process.exitCode`. */
+/** Runs one command line. A command whose check fails, or that has a status to pass on, sets `process.exitCode`. */
 export async function main(args: readonly string[]): Promise<void> {
   watchOutput(fail);
   // Past a limit on file size, the write is to fail. The libraries that clean up on exit would die of the signal.
   if (process.platform !== "win32") process.on("SIGXFSZ", () => {});
-  // Node's own status for a crash is 1, which here means a finding.
+  // Node's own status for a crash is 1, which here means that a check failed.
   process.on("uncaughtException", (error) => {
     fail(error);
     process.exit();

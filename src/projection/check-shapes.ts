@@ -13,7 +13,7 @@ function rootOf(schema: ProviderSchema, { kind, type }: Place): Block | string {
 }
 
 /** Why a key under `shapes:` names nothing that can be shown as one item or as many, if it does not. */
-export function shapeFault(schema: ProviderSchema, key: string): string | undefined {
+export function whyUnprojectable(schema: ProviderSchema, key: string): string | undefined {
   const place = parsePlace(key);
   const root = rootOf(schema, place);
   if (typeof root === "string") return root;

@@ -8,7 +8,7 @@ import { type Credential, credentialFor, tokenVariable } from "./credentials.js"
 import { formatLimit, LIMITS } from "./limits.js";
 import type { Report } from "./progress.js";
 import { retrying, Transient } from "./retry.js";
-import { type Answer, Transport } from "./transport.js";
+import { type HttpResponse, Transport } from "./transport.js";
 import { checkSecure, linkFrom, shownUrl } from "./urls.js";
 
 /** Bounds on one attempt, against a server that trickles. */
@@ -22,7 +22,7 @@ function basicAuthorization({ username, password }: URL): string | undefined {
   return `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString("base64")}`;
 }
 
-function failureOf({ url, status, header }: Answer, sent: Credential | undefined): Error {
+function failureOf({ url, status, header }: HttpResponse, sent: Credential | undefined): Error {
   if (status === 408 || status === 429 || (status >= 500 && status !== 501)) {
     return new Transient(`${url.host} answered ${status}`, 1000 * (Number(header("retry-after")) || 0));
   }
@@ -32,16 +32,16 @@ function failureOf({ url, status, header }: Answer, sent: Credential | undefined
   );
 }
 
-function statedSize(answer: Answer): number | undefined {
-  const size = Number(answer.header("content-length"));
+function statedSize(reply: HttpResponse): number | undefined {
+  const size = Number(reply.header("content-length"));
   return Number.isSafeInteger(size) ? size : undefined;
 }
 
-async function* bodyWithin(answer: Answer, limit: number): AsyncGenerator<Buffer> {
-  const tooLarge = new UserError(`${shownUrl(answer.url)} is larger than the limit of ${formatLimit(limit)}.`);
-  if ((statedSize(answer) ?? 0) > limit) throw tooLarge;
+async function* bodyWithin(reply: HttpResponse, limit: number): AsyncGenerator<Buffer> {
+  const tooLarge = new UserError(`${shownUrl(reply.url)} is larger than the limit of ${formatLimit(limit)}.`);
+  if ((statedSize(reply) ?? 0) > limit) throw tooLarge;
   let received = 0;
-  for await (const chunk of answer.body) {
+  for await (const chunk of reply.body) {
     received += chunk.length;
     if (received > limit) throw tooLarge;
     yield chunk;
@@ -82,17 +82,17 @@ export class Http {
   }
 
   /** Follows redirects. Once one leaves the first origin, the token stays behind for good. */
-  async #follow(start: URL, credential: Credential | undefined, timeoutMs: number): Promise<Answer> {
+  async #follow(start: URL, credential: Credential | undefined, timeoutMs: number): Promise<HttpResponse> {
     checkSecure(start);
     const signal = AbortSignal.timeout(timeoutMs);
     let bearer = credential && `Bearer ${credential.token}`;
     let url = start;
     for (let hops = 0; hops <= LIMITS.redirects; hops++) {
-      const answer = await this.#transport.get(url, basicAuthorization(url) ?? bearer, signal);
-      if (answer.status === 200) return answer;
-      answer.discard();
-      const location = answer.header("location");
-      if (!REDIRECTS.includes(answer.status) || location === undefined) return answer;
+      const reply = await this.#transport.get(url, basicAuthorization(url) ?? bearer, signal);
+      if (reply.status === 200) return reply;
+      reply.discard();
+      const location = reply.header("location");
+      if (!REDIRECTS.includes(reply.status) || location === undefined) return reply;
       url = linkFrom(url, location);
       if (url.origin !== start.origin) bearer = undefined;
     }
@@ -103,43 +103,43 @@ export class Http {
   async json<Body>(url: URL, shape: ZodType<Body>): Promise<{ url: URL; body: Body } | undefined> {
     const credential = await this.#credential(url.host);
     return retrying(shownUrl(url), this.#report, async () => {
-      const answer = await this.#follow(url, credential, DOCUMENT_MS);
-      if (answer.status === 404) return undefined;
-      const sent = answer.url.origin === url.origin ? credential : undefined;
-      if (sent === undefined && (answer.status === 401 || answer.status === 403)) {
+      const reply = await this.#follow(url, credential, DOCUMENT_MS);
+      if (reply.status === 404) return undefined;
+      const sent = reply.url.origin === url.origin ? credential : undefined;
+      if (sent === undefined && (reply.status === 401 || reply.status === 403)) {
         const advice =
-          answer.url.origin === url.origin
+          reply.url.origin === url.origin
             ? `If it needs a token, set ${tokenVariable(url.host)}, or run \`tofu login ${url.host}\`.`
             : `The request was redirected there from ${url.host}, and a token never follows to another host.`;
-        throw new UserError(`${shownUrl(answer.url)} answered ${answer.status}. ${advice}`);
+        throw new UserError(`${shownUrl(reply.url)} answered ${reply.status}. ${advice}`);
       }
-      if (answer.status !== 200) throw failureOf(answer, sent);
-      const text = (await buffer(bodyWithin(answer, LIMITS.documentBytes))).toString();
-      return { url: answer.url, body: parsed(text, shape, answer.url) };
+      if (reply.status !== 200) throw failureOf(reply, sent);
+      const text = (await buffer(bodyWithin(reply, LIMITS.documentBytes))).toString();
+      return { url: reply.url, body: parsed(text, shape, reply.url) };
     });
   }
 
   /** A small file, fetched without a token. */
   bytes(url: URL): Promise<Buffer> {
     return retrying(shownUrl(url), this.#report, async () => {
-      const answer = await this.#follow(url, undefined, DOCUMENT_MS);
-      if (answer.status !== 200) throw failureOf(answer, undefined);
-      return buffer(bodyWithin(answer, LIMITS.documentBytes));
+      const reply = await this.#follow(url, undefined, DOCUMENT_MS);
+      if (reply.status !== 200) throw failureOf(reply, undefined);
+      return buffer(bodyWithin(reply, LIMITS.documentBytes));
     });
   }
 
   /** An archive, fetched without a token. */
   download(url: URL, path: string, label: string): Promise<void> {
     return retrying(label, this.#report, async () => {
-      const answer = await this.#follow(url, undefined, DOWNLOAD_MS);
-      if (answer.status !== 200) throw failureOf(answer, undefined);
-      const total = statedSize(answer);
+      const reply = await this.#follow(url, undefined, DOWNLOAD_MS);
+      if (reply.status !== 200) throw failureOf(reply, undefined);
+      const total = statedSize(reply);
       const file = await open(path, "w");
       let received = 0;
       let outcome: "done" | "failed" = "failed";
       this.#report({ kind: "download-start", label, total });
       try {
-        for await (const chunk of bodyWithin(answer, LIMITS.archiveBytes)) {
+        for await (const chunk of bodyWithin(reply, LIMITS.archiveBytes)) {
           await file.appendFile(chunk);
           received += chunk.length;
           this.#report({ kind: "download-bytes", label, received, total });

@@ -6,7 +6,7 @@ import { proxyFor } from "./proxy.js";
 import { Transient } from "./retry.js";
 import { shownUrl } from "./urls.js";
 
-export interface Answer {
+export interface HttpResponse {
   readonly url: URL;
   readonly status: number;
   header(name: string): string | undefined;
@@ -71,7 +71,7 @@ export class Transport {
   }
 
   /** Network faults, also those met in the body, come as `Transient` or `UserError`. */
-  async get(url: URL, authorization: string | undefined, signal: AbortSignal): Promise<Answer> {
+  async get(url: URL, authorization: string | undefined, signal: AbortSignal): Promise<HttpResponse> {
     const proxy = proxyFor(url, process.env);
     const route = await this.#route(url, proxy);
     try {

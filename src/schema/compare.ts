@@ -24,7 +24,7 @@ export interface FieldPair {
 
 export interface Located<T> {
   readonly path: readonly string[];
-  readonly finding: T;
+  readonly difference: T;
 }
 
 const union = (a: Iterable<string>, b: Iterable<string>): string[] => [...new Set([...a, ...b])].sort();
@@ -56,11 +56,11 @@ export function blockComparer<T>(
 
   function compareField(pair: FieldPair): Located<T>[] {
     const { name, before, after } = pair;
-    const own = inspect(pair).map((finding) => ({ path: [name], finding }));
+    const own = inspect(pair).map((difference) => ({ path: [name], difference }));
     const [from, to] = [before && innerBlock(before), after && innerBlock(after)];
     if (!from || !to) return own;
     const below = compare({ before: from, after: to }, { flagged: Boolean(before?.nested && after?.nested) });
-    return [...own, ...below.map(({ path, finding }) => ({ path: [name, ...path], finding }))];
+    return [...own, ...below.map(({ path, difference }) => ({ path: [name, ...path], difference }))];
   }
 
   function compare(parents: FieldPair["parents"], { flagged }: Pick<FieldPair, "flagged">): readonly Located<T>[] {

@@ -34,11 +34,11 @@ function compareId(
   const [oldName, newName] = [nameIn(before), nameIn(after)];
   const implicit = before.fields.get("id")?.computed === true;
   const rest = found.filter(
-    ({ path, finding }) => !(implicit && `${path}` === "id" && finding.change === "now-read-only"),
+    ({ path, difference }) => !(implicit && `${path}` === "id" && difference.change === "now-read-only"),
   );
   if (oldName === undefined || oldName === newName || !after.fields.has("id")) return rest;
   const summary = `${oldName} becomes ${newName ?? "the resource's own id"}`;
-  return [...rest, { path: ["id"], finding: { change: "renamed", breaks: BREAKS_PULUMI, summary } }];
+  return [...rest, { path: ["id"], difference: { change: "renamed", breaks: BREAKS_PULUMI, summary } }];
 }
 
 /** Every change between two versions of a provider, at every path, by kind and type. */
@@ -50,6 +50,6 @@ export function listChanges(from: ProviderSchema, to: ProviderSchema): Change[] 
     if (!before || !after) return own;
     const found = compare(before.block, after.block);
     const inside = kind === "resource" ? compareId(type, before.block, after.block, found) : found;
-    return own.concat(inside.map(({ path, finding }) => ({ kind, type, path: path.join("."), ...finding })));
+    return own.concat(inside.map(({ path, difference }) => ({ kind, type, path: path.join("."), ...difference })));
   });
 }

@@ -53,7 +53,7 @@ async function run(plan: string, options: Options): Promise<void> {
   ];
   for (const warning of result.report.warnings) warn(warning);
   print(await RENDERERS[format](result, { before, after: [] }));
-  if (result.report.denials.length > 0) process.exitCode = EXIT.finding;
+  if (result.report.denials.length > 0) process.exitCode = EXIT.failed;
 }
 
 export function register(program: Command): void {

@@ -49,6 +49,6 @@ export function register(program: Command): void {
           : await (await import("../../upgrade/types-in-use.js")).readTypesInUse(options.state, before.schema);
       const changes = listChanges(before.schema, after.schema).filter((change) => inUse?.(change) ?? true);
       print(render({ from: before.label, to: after.label, changes, state: options.state }));
-      if (options.check && changes.some(isBreaking)) process.exitCode = EXIT.finding;
+      if (options.check && changes.some(isBreaking)) process.exitCode = EXIT.failed;
     });
 }

@@ -19,7 +19,7 @@ export function register(program: Command): void {
       const { examine } = await import("../../project/doctor/doctor.js");
       for await (const { level, message } of examine(process.cwd())) {
         print(LABELS[level], " ", message.replaceAll(/\n */g, "\n        "));
-        if (level === "problem") process.exitCode = EXIT.finding;
+        if (level === "problem") process.exitCode = EXIT.failed;
       }
     });
 }

@@ -36,7 +36,7 @@ async function test(files: readonly string[]): Promise<void> {
     }
   }
   print(`${counts.passed} passed, ${counts.failed} failed`);
-  if (counts.failed > 0) process.exitCode = EXIT.finding;
+  if (counts.failed > 0) process.exitCode = EXIT.failed;
 }
 
 const FORMAT = `

@@ -30,7 +30,7 @@ async function check(): Promise<void> {
   }
   if (said.problem.size === 0) return print(styled("green", "ok"), ` ${counted(checked, "rule")} checked`);
   note(`Found ${counted(said.problem.size, "problem")}.`);
-  process.exitCode = EXIT.finding;
+  process.exitCode = EXIT.failed;
 }
 
 export function register(program: Command): void {

@@ -1,6 +1,6 @@
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
-import { shapeFault } from "../../projection/check-shapes.js";
+import { whyUnprojectable } from "../../projection/check-shapes.js";
 import { type Package, projectPackage } from "../../projection/package.js";
 import { binaryHash } from "../../registry/binary-hash.js";
 import type { Report } from "../../registry/progress.js";
@@ -29,7 +29,7 @@ function checkShapes(
   schema: ProviderSchema,
 ): void {
   for (const key of Object.keys(shapes)) {
-    const reason = shapeFault(schema, key);
+    const reason = whyUnprojectable(schema, key);
     if (reason === undefined) continue;
     const line = config.lineOf(["providers", name, "shapes", key]);
     throw new UserError(`${config.file.name}:${line}: \`shapes\` has \`${key}\`, but in ${name} ${version} ${reason}`);

@@ -8,7 +8,7 @@ import { BASE_PLUGIN } from "../../project/install/base-plugin.js";
 import { loadInstalled } from "../../project/install/installed.js";
 import type { Progress } from "../../registry/progress.js";
 import { decode, encode } from "../../rpc/codec.js";
-import { answerWith, type Backend, providerServer, type Server } from "../protocol/serve.js";
+import { addHandlers, type Backend, providerServer, type Server } from "../protocol/serve.js";
 import { providerService } from "./service.js";
 import { Session } from "./session.js";
 
@@ -85,7 +85,7 @@ export function parameterizedPlugin(
       const session = new Session(project.dir, installed, engineAddress);
       bound = session;
       const { GetPluginInfo: _, ...service } = providerService(session);
-      answerWith(server, { ...service, GetSchema: () => schemaOf(project, session) });
+      addHandlers(server, { ...service, GetSchema: () => schemaOf(project, session) });
       // A stack may ask for an earlier version. The locked one serves it, as it serves the resources of that time.
       const asked = request.parameters.case === "value" ? request.parameters.value.version : "";
       return encode(pb.ParameterizeResponseSchema, { name, version: asked || version });

@@ -166,17 +166,17 @@ export async function passGate(run: Run, before: readonly State[] | UserError): 
   // The preview may have made the stack.
   const stored = before instanceof UserError ? await storedResources(command, flags) : before;
   if (status !== 0 && !succeeded(events))
-    return !(stored instanceof UserError) && (await reportAfterFailure(run, events, stored)) ? EXIT.finding : status;
+    return !(stored instanceof UserError) && (await reportAfterFailure(run, events, stored)) ? EXIT.failed : status;
 
   const checked = await checkPreview(run, events, stored);
-  if (!checked) return EXIT.finding;
+  if (!checked) return EXIT.failed;
   if (isOnlyPreview(run) || asks) showSummary(checked.report);
   if (isOnlyPreview(run) || status !== 0) return status;
   if (ownPlan) {
     refuseUnchecked(ownPlan.text, ownPlan.name, checked.preview);
     writeFileSync(planPath(run), ownPlan.text);
   }
-  if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.finding;
+  if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.failed;
   await refuseChangedStack(run, stored);
   return interruption() ?? carryOut(run, checked.report);
 }

@@ -15,13 +15,13 @@ export function engineAddress(args: readonly string[]): string | undefined {
 export type Server = Map<string, Handler>;
 
 /** From now on, these handlers answer the calls of their names. */
-export function answerWith(server: Server, handlers: Record<string, Handler>): void {
+export function addHandlers(server: Server, handlers: Record<string, Handler>): void {
   for (const [name, handler] of Object.entries(handlers)) server.set(`/pulumirpc.ResourceProvider/${name}`, handler);
 }
 
 export function providerServer(handlers: Record<string, Handler>): Server {
   const server: Server = new Map();
-  answerWith(server, handlers);
+  addHandlers(server, handlers);
   return server;
 }
 
