@@ -35,45 +35,60 @@ function without(value: Value, patterns: readonly Pattern[]): Value {
   return mapChildren(value, (child, step) => without(child, below(patterns, step)));
 }
 
-function restoreMembers(place: Place, prior: Value, members: readonly Value[], patterns: readonly Pattern[]): Value {
+/** Which members of a set get back what is ignored: those that are otherwise the same, or each with a counterpart. */
+type Members = "same" | "alike";
+
+function restoreMembers(
+  place: Place,
+  prior: Value,
+  members: readonly Value[],
+  patterns: readonly Pattern[],
+  which: Members,
+): Value {
   const olds = itemsOf(prior);
   const rest = members.map((member, index) => without(member, below(patterns, index)));
   const pairs = pairMembers(rest, olds);
-  const onlyOne = place !== undefined && "members" in place && place.members.maxItems === 1;
+  const isAny = which === "alike" || (place !== undefined && "members" in place && place.members.maxItems === 1);
   return setOf(
     members.map((member, index) => {
       const old = olds[pairs.get(index) ?? -1] ?? null;
       // Providers normalise case, as aws does a rule's protocol.
       const facts = new Set([...factsOf(old)].map((fact) => fact.toLowerCase()));
       // A member that differs in more than what is ignored is a new one, with no earlier value to keep.
-      const same = onlyOne || [...factsOf(rest[index] ?? null)].every((fact) => facts.has(fact.toLowerCase()));
-      return old !== null && same ? restore(inside(place), old, member, below(patterns, index)) : member;
+      const same = isAny || [...factsOf(rest[index] ?? null)].every((fact) => facts.has(fact.toLowerCase()));
+      return old !== null && same ? restore(inside(place), old, member, below(patterns, index), which) : member;
     }),
   );
 }
 
 const coversAll = (pattern: Pattern): boolean => pattern.length === 0 || (pattern.length === 1 && pattern[0] === ANY);
 
-function restore(place: Place, prior: Value, value: Value, patterns: readonly Pattern[]): Value {
+function restore(place: Place, prior: Value, value: Value, patterns: readonly Pattern[], which: Members): Value {
   if (patterns.length === 0) return value;
   if (patterns.some(coversAll)) return prior;
   if (isUnknown(value)) return value;
-  if (isSet(value)) return restoreMembers(place, prior, value.items, patterns);
+  if (isSet(value)) return restoreMembers(place, prior, value.items, patterns, which);
 
   if (place && "block" in place) {
     if (prior === null || value === null) return value;
     return buildObject(place.block, ({ name, nested }) =>
-      restore(placeOf(nested), childAt(prior, name), childAt(value, name), below(patterns, name)),
+      restore(placeOf(nested), childAt(prior, name), childAt(value, name), below(patterns, name), which),
     );
   }
-  return restoreChildren(inside(place), prior, value, patterns);
+  return restoreChildren(inside(place), prior, value, patterns, which);
 }
 
 /** In a map, an ignored key is there exactly when it was there before. A list keeps its length. */
-function restoreChildren(place: Place, prior: Value, value: Value, patterns: readonly Pattern[]): Value {
+function restoreChildren(
+  place: Place,
+  prior: Value,
+  value: Value,
+  patterns: readonly Pattern[],
+  which: Members,
+): Value {
   const olds = new Map(childrenOf(prior));
   const restored = mapChildren(unwrap(value), (child, step) =>
-    olds.has(step) ? restore(place, olds.get(step) ?? null, child, below(patterns, step)) : child,
+    olds.has(step) ? restore(place, olds.get(step) ?? null, child, below(patterns, step), which) : child,
   );
   if (!isObject(restored) && !(restored === null && isObject(unwrap(prior)))) return restored;
 
@@ -87,7 +102,12 @@ function restoreChildren(place: Place, prior: Value, value: Value, patterns: rea
 
 /** A plan with the prior value at each ignored path. */
 export function ignoreInPlan(block: Block, prior: Value, value: Value, patterns: readonly Pattern[]): Value {
-  return restore({ block }, prior, value, patterns);
+  return restore({ block }, prior, value, patterns, "same");
+}
+
+/** The same, but a set member that has changed in other ways too takes those values from the most alike old one. */
+export function ignoreInEditedMembers(block: Block, prior: Value, value: Value, patterns: readonly Pattern[]): Value {
+  return restore({ block }, prior, value, patterns, "alike");
 }
 
 /** As in Terraform, a dynamic value keeps its type. */

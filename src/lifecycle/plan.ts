@@ -1,10 +1,10 @@
-import { equal } from "../values/equality.js";
+import { equal, identical } from "../values/equality.js";
 import { orderLike } from "../values/pairing.js";
 import type { Path, Pattern } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import { checked, DiagnosticsError, errorAt, type Warn } from "./diagnostics.js";
 import { forcedPaths } from "./forced.js";
-import { ignoreChanges, ignoreInPlan } from "./ignore.js";
+import { ignoreChanges, ignoreInEditedMembers, ignoreInPlan } from "./ignore.js";
 import { withoutWriteOnly } from "./normalize.js";
 import { departuresFromConfig } from "./plan-validity.js";
 import { proposedState } from "./proposed.js";
@@ -56,11 +56,15 @@ export function planCreate(provider: Planner, type: string, config: Value, warn:
   return planStep(provider, type, NO_INSTANCE, config, warn);
 }
 
-/** Plans an object's way to a configuration. A replacement is only ever returned with a create that plans too. */
-export async function planChange(provider: Planner, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
+async function planUpdate(
+  provider: Planner,
+  prior: Instance,
+  wanted: Wanted,
+  config: Value,
+  warn: Warn,
+): Promise<{ step: Step; forced: readonly Path[] }> {
   const { type, ignore } = wanted;
   const { block } = resourceSchema(provider.schema, type);
-  const config = ignoreChanges(block, prior.state, wanted.config, ignore);
   let step = { ...(await planStep(provider, type, prior, config, warn)), written: wanted.config };
   if (step.legacy && ignore.length > 0) {
     // SDKv2 may plan a change, such as a default, to a value that was just ignored. OpenTofu undoes it likewise
@@ -68,8 +72,22 @@ export async function planChange(provider: Planner, prior: Instance, wanted: Wan
     const state = ignoreInPlan(block, prior.state, orderLike(step.planned.state, step.config), ignore);
     step = { ...step, planned: { ...step.planned, state } };
   }
+  return { step, forced: forcedPaths(block, prior.state, step.planned.state, step.requiresReplace) };
+}
 
-  const forced = forcedPaths(block, prior.state, step.planned.state, step.requiresReplace);
+/** Plans an object's way to a configuration. A replacement is only ever returned with a create that plans too. */
+export async function planChange(provider: Planner, prior: Instance, wanted: Wanted, warn: Warn): Promise<ChangePlan> {
+  const { type, ignore } = wanted;
+  const { block } = resourceSchema(provider.schema, type);
+  const config = ignoreChanges(block, prior.state, wanted.config, ignore);
+  let { step, forced } = await planUpdate(provider, prior, wanted, config, warn);
+  if (forced.length > 0 && ignore.length > 0) {
+    // An edited member of a set counts as new, and takes the configured values. An ignored one must not be what replaces.
+    const sparing = ignoreInEditedMembers(block, prior.state, config, ignore);
+    const retried = identical(sparing, config) ? undefined : await planUpdate(provider, prior, wanted, sparing, warn);
+    if (retried?.forced.length === 0) ({ step, forced } = retried);
+  }
+
   if (forced.length === 0) return { action: equal(prior.state, step.planned.state) ? "none" : "update", step };
   const creation = await planStep(
     provider,
