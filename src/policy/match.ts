@@ -1,7 +1,7 @@
 // What the rules with `change` say of each changed path, before anyone knows which of them force a replacement.
 import type { RuleReason } from "../lifecycle/reason.js";
 import { covers, touches } from "../rules/cover.js";
-import type { Outcome, Rule } from "../rules/rule.js";
+import { isAboutType, type Outcome, type Rule } from "../rules/rule.js";
 import { distinct, type Path } from "../values/path.js";
 import { isUnknown, isWhollyKnown, unwrap, valueAt } from "../values/value.js";
 import type { Policy, ResourceChange } from "./model.js";
@@ -13,7 +13,9 @@ const FALSE: Outcome = { kind: "false" };
 function matchOf(scope: Scope, rule: Rule, changed: Path): Outcome {
   const view = scope.viewFor(rule);
   const path = view.path?.(changed) ?? changed;
-  if (rule.changes.some(({ value }) => covers(value, path))) return scope.holds(rule);
+  // A rule that fits a plugin's token and its Terraform type may list paths in the names of both.
+  const spellings = view.path && isAboutType(rule, scope.change.type) ? [path, changed] : [path];
+  if (rule.changes.some(({ value }) => spellings.some((each) => covers(value, each)))) return scope.holds(rule);
   // An unknown value may turn out to hold a change at the path that the rule names inside it.
   if (!rule.changes.some(({ value }) => touches(value, path)) || !isUnknown(unwrap(valueAt(view.new, path))))
     return FALSE;

@@ -77,6 +77,11 @@ test("a rule in Terraform's names sees a published plugin's resource under them"
   const more = { type: "pkg:index:Thing", terraform };
   expect(inShort(decided(['deny time_zone if new.time_zone == "b"'], { zone: "b" }, more))).toBe("deny: deny zone");
   expect(inShort(decided(["deny zone"], { zone: "b" }, more))).toBe("delete");
+  // A rule that fits both types may have paths in both vocabularies.
+  const both = { ...ruleOf("deny zone", 0), resources: [] };
+  const mixed = { ...both, changes: [...both.changes, { value: ["admin_login"], line: 1 }] };
+  const edit = { old: literal({ zone: "a" }), new: literal({ zone: "b" }), changed: [["zone"]], forcing: [["zone"]] };
+  expect(decide({ rules: [mixed] }, { ...more, ...edit, action: "change", stage: "plan" }).kind).toBe("deny");
 });
 
 const URN = "urn:pulumi:prod::shop::my:index:Group$aws:rds/instance:Instance::db";
