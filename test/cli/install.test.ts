@@ -86,7 +86,7 @@ test("the lock decides what is installed, and install clears away only its own",
   change(dir, "spandrel.lock", /h1:.*/, `h1:${"A".repeat(43)}=`);
   await refused(dir, ["install"], "does not match");
   await refused(dir, ["add", "hashicorp/tls", "~> 4.0.0, < 4.0.5"], "does not match");
-  change(dir, "spandrel.lock", "format: 1", "format: 2\nnew: [");
+  change(dir, "spandrel.lock", "format: 1", "format: 3\nnew: [");
   await refused(dir, ["install"], "from a newer Spandrel");
   writeFileSync(join(dir, "spandrel.lock"), lock);
 

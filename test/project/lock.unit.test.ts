@@ -68,3 +68,10 @@ test("a misnamed spandrel.yaml is not taken for an empty one", () => {
   writeFileSync(join(dir, "Spandrel.yaml"), "providers: { tls: { source: hashicorp/tls } }");
   expect(() => openProject(dir)).toThrow(/Rename .*Spandrel.yaml/);
 });
+
+test("a lock that keeps the names of types is format 2, so that an earlier Spandrel refuses it as newer", () => {
+  const tls = { ...lockOf(RELEASED).providers.get("tls"), types: { "tls_cert_request.subject": "Subject" } };
+  const { text } = lockFileWith(lockOf(RELEASED), new Map([["tls", tls]]));
+  expect(text).toContain("\nformat: 2\n");
+  expect(lockOf(text).providers.get("tls")).toEqual(tls);
+});

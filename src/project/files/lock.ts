@@ -10,7 +10,8 @@ import type { ProviderSpec } from "./config.js";
 import { LOCK_FILE } from "./layout.js";
 import { whyInvalidName } from "./name.js";
 
-const FORMAT = 1;
+/** Format 2 adds `types`. A lock without them is written as format 1, which every release reads. */
+const FORMAT = 2;
 const HEADER = "# Written by Spandrel. Commit this file.\n";
 
 /** Marks the hash of a binary given by its path. Packages have Terraform's `h1:` and `zh:`. */
@@ -47,7 +48,7 @@ const entrySchema = z.strictObject({
 const providerName = z.string().check(z.refine((name) => whyInvalidName(name) === undefined));
 
 const lockSchema = z.strictObject({
-  format: z.literal(String(FORMAT)),
+  format: z.enum(["1", "2"]),
   providers: z.record(providerName, entrySchema, {
     error: (issue) => (issue.input === undefined ? "is missing." : "is not a provider's entry."),
   }),
@@ -93,7 +94,8 @@ export function readLock(dir: string): Lock {
 export function lockFileWith({ file, providers: before }: Lock, providers: ReadonlyMap<string, LockEntry>): TextFile {
   if (isDeepStrictEqual(before, providers)) return file;
   const sorted = Object.fromEntries([...providers].sort(([a], [b]) => (a < b ? -1 : 1)));
-  const body = stringify({ format: FORMAT, providers: sorted }, { lineWidth: 0, aliasDuplicateObjects: false });
+  const format = [...providers.values()].some(({ types }) => types !== undefined) ? FORMAT : 1;
+  const body = stringify({ format, providers: sorted }, { lineWidth: 0, aliasDuplicateObjects: false });
   return { ...file, text: withLineEndingsOf(file.text, HEADER + body) };
 }
 
