@@ -126,6 +126,8 @@ describe.each([
 
     module.take();
     ok(await module.plain(["get"]));
+    const unsaved = await module.exec(["plan", "-out=nowhere/saved"]);
+    expect([unsaved.status, said(unsaved)]).toEqual([1, expect.stringContaining("There is no folder nowhere")]);
     ok(await module.exec(["plan", "-destroy", "-out=saved"]));
     expect((await module.plain(["apply", "saved"])).status).not.toBe(0);
     expect(module.takeLog()).toEqual([]);

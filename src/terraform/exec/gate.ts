@@ -1,6 +1,6 @@
 // The runs in which `exec` makes the plan: it is checked whole, and only that very plan is saved or applied.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { shellLine } from "../../check/shell.js";
 import { note, print } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
@@ -35,6 +35,8 @@ export async function planOnly(run: EngineRun, typed: Operation): Promise<number
   const operation = withRereadableFiles(run, typed);
   const path = secretFile(run.stage, PLAN_FILE);
   const out = optionValue(operation, "out");
+  if (out && !existsSync(dirname(resolve(run.dir, out))))
+    return failAsEngine(run, operation, "Failed to write plan file", `There is no folder ${dirname(out)}.`);
   const { status, isMade } = await makePlan(run, operation, path);
   if (!existsSync(path) && status === 0 && run.isGated) throw new UserError(`${run.program} wrote no plan to check.`);
   const entries = readJournal(run.stage.folder);
