@@ -48,7 +48,6 @@ test.each(Object.keys(ENGINES))(
         deletes: tally.deletes + deleted.length,
       });
       failures = ok ? 0 : failures + 1;
-      if (!ok && !isDenied) console.log(`failed for another cause: ${story.slice(-700)}`);
       if (ok) applied = program;
       else if (dice.percent(50)) program = applied;
     }

@@ -107,6 +107,19 @@ describe.each([
     ok(await module.plain(["plan", "-destroy", "-out=saved"]));
     expectRefused("a saved plan", await module.exec(["apply", "saved"]));
 
+    // Planned without the rules, the replacement by a rule is an update, which the apply would plan again and deny.
+    module.take("replace_rule", "create_first");
+    ok(
+      await module.plain([
+        "plan",
+        "-out=saved",
+        "-target=fixture_thing.guarded_replace_rule",
+        "-target=fixture_thing.open_create_first",
+      ]),
+    );
+    expect(said(await module.exec(["apply", "saved"]))).toContain("Plan again through `spandrel exec`");
+    expect(module.takeLog()).toEqual([]);
+
     // The run after the refused ones, with one delete allowed.
     module.take("removed");
     ok(await module.exec(APPLY, { SPANDREL_ALLOW: "fixture_thing.guarded_removed" }));

@@ -59,13 +59,16 @@ function refuseOtherWorkspace(run: EngineRun, archive: Archive | undefined, name
     );
 }
 
-/** The engine plans each update again as it applies it, and calls a replacement then a bug in the provider. */
+/**
+ * The engine plans each update again as it applies it. A replacement by a rule would then be called a bug in the
+ * provider, or be denied, after other resources have changed.
+ */
 function refuseOutdatedUpdates(run: EngineRun, { resources }: Checked, name: string): void {
   const policy = { rules: run.ruleSet.rules, workspace: workspaceOf(run), allowed: run.allowed };
   for (const resource of resources) {
     const { cause, change } = resource;
     if (cause !== undefined || change.changed.length === 0 || !providerOf(run, resource)) continue;
-    if (ofKind(decide(policy, { ...change, stage: "plan" }).reasons, "replace").length > 0)
+    if (decide(policy, { ...change, stage: "plan" }).kind !== "update")
       throw new UserError(
         `${name} was planned without the rules as they are now, which replace ${change.address}.\n  ${PLAN_AGAIN}`,
       );
