@@ -72,6 +72,8 @@ export const PULUMI_GO_ENV = {
 export const TEST_ENV = {
   ...process.env,
   PATH: [...BIN_FOLDERS, process.env.PATH].join(delimiter),
+  // Node would read these at each of the many starts, and loopback needs none.
+  NODE_EXTRA_CA_CERTS: undefined,
   SPANDREL_MIRROR: MIRROR,
   SPANDREL_CACHE_DIR: join(TOOLS, "cache"),
   PULUMI_CONFIG_PASSPHRASE: "spandrel",

@@ -101,13 +101,14 @@ describe.each([
   });
 
   test("the bound update gets through aliases, cascades and the deletes that an earlier run left", async () => {
-    const stack = await mixedStack(binary(), "max-deletes: 4");
+    const stack = await mixedStack(binary(), "max-deletes: 5");
     const program =
       (mark, { moved = "moved" } = {}) =>
       ({ fixture }) => {
         const parent = new fixture.Thing("parent", { name: "parent", zone: mark });
         new fixture.Thing("child", { name: "child", zone: parent.id });
         const { id } = server(moved, { zone: mark }, { aliases: [{ name: "moved" }] });
+        server(`${moved}-first`, { zone: mark }, { aliases: [{ name: "moved-first" }], deleteBeforeReplace: true });
         server("spared", { zone: id.apply(() => "same") });
       };
     await stack.up((sdks) => [program("a")(sdks), server("stale", { zone: "a" })].length);
@@ -116,10 +117,10 @@ describe.each([
     writeFileSync(stack.stateFile, JSON.stringify(state));
     stack.sent();
 
-    expect((await stack.exec(["preview"], program("b", { moved: "there" }))).stderr).toContain("5 objects would be");
+    expect((await stack.exec(["preview"], program("b", { moved: "there" }))).stderr).toContain("6 objects would be");
     const ran = await stack.exec(UP, program("b", { moved: "there" }), { allow: ["stale"] });
     expect(ran.status, ran.text).toBe(0);
-    expect(stack.sent().filter((call) => call.startsWith("delete"))).toHaveLength(4);
+    expect(stack.sent().filter((call) => call.startsWith("delete"))).toHaveLength(5);
   });
 
   test("`spandrel check` reads the preview that Pulumi writes, in the project and away from it", async () => {

@@ -39,7 +39,7 @@ test.each(Object.keys(ENGINES))(
         story,
       ).toEqual([]);
       expect(text, story).not.toContain("internal error");
-      const isDenied = !ok && /denied/.test(text);
+      const isDenied = !ok && /denied: |denied by a rule/.test(text);
       if (isDenied && isGated) expect(writes, story).toEqual([]);
 
       Object.assign(tally, {

@@ -76,12 +76,9 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   const callsOf = (name) => calls.filter(({ values }) => values.name.startsWith(name));
   const of = (name) => callsOf(name).map(({ operation }) => operation);
   expect(callsOf("timed")).toMatchObject([{ operation: "create", timeout: "3m0s" }]);
-  expect(["nested", "secret", "kept", "forgotten"].map(of)).toEqual([
-    ["create", "delete"],
-    ["delete", "create"],
-    [],
-    ["create"],
-  ]);
+  // Around a delete that follows the create, the bridge reads both objects.
+  expect(of("nested").filter((operation) => operation !== "read")).toEqual(["create", "delete"]);
+  expect(["secret", "kept", "forgotten"].map(of)).toEqual([["delete", "create"], [], ["create"]]);
 });
 
 test("a refused update shows the option and the rule that would replace, and that rule works", async () => {

@@ -16,7 +16,7 @@ import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { type Checked, checkEvents, eventLogOf, type Run, runPulumi, showSummary } from "./run.js";
 import { storedResources } from "./stack.js";
-import { departsFromPlan, onlyDidLess, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
+import { departsFromPlan, onlyDidLess, readUpdatePlan, refileAliasedDeletes, refuseUnchecked } from "./update-plan.js";
 
 const isOnlyPreview = ({ operation, flags }: Run): boolean => operation === "preview" || isSet(flags, "preview-only");
 
@@ -176,6 +176,7 @@ export async function passGate(run: Run, before: readonly State[] | UserError): 
     refuseUnchecked(ownPlan.text, ownPlan.name, checked.preview);
     writeFileSync(planPath(run), ownPlan.text);
   }
+  if (run.operation === "up") await refileAliasedDeletes(planPath(run), checked.preview);
   if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.failed;
   await refuseChangedStack(run, stored);
   return interruption() ?? carryOut(run, checked.report);

@@ -1,5 +1,5 @@
 // The file of `--save-plan` and `--plan`: DeploymentPlanV1 in sdk/go/common/apitype/plan.go.
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import * as z from "zod/mini";
 import { parseJson } from "../../check/json-input.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
@@ -25,6 +25,25 @@ export function refuseUnchecked(text: string, name: string, { steps }: Preview):
       );
     }
   }
+}
+
+/**
+ * validateSteps (pkg/resource/deploy/step_generator.go) files the early delete of an aliased resource under its new
+ * URN, and then looks for it under the old. The update would stop there, each time, so the step is moved.
+ */
+export async function refileAliasedDeletes(path: string, { steps }: Preview): Promise<void> {
+  const early = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? urn : [])));
+  const moves = steps.flatMap(({ op, urn, old }) =>
+    op === "replace" && old && old.urn !== urn && early.has(old.urn) ? { from: urn, to: old.urn } : [],
+  );
+  if (moves.length === 0) return;
+  const plan: { resourcePlans: Record<string, { steps?: string[] }> } = JSON.parse(await readFile(path, "utf8"));
+  for (const { from, to } of moves) {
+    const planned = plan.resourcePlans[from]?.steps;
+    if (planned?.[0] === "delete-replaced" && !plan.resourcePlans[to])
+      plan.resourcePlans[to] = { steps: planned.splice(0, 1) };
+  }
+  await writeFile(path, JSON.stringify(plan));
 }
 
 export const readUpdatePlan = (path: string): Promise<string> =>
