@@ -59,13 +59,16 @@ export const pulumiProgram = (group, name) => firstInstalled(`${name} (${group})
 /** The current CLI. The `pulumi` on the tests' PATH is the oldest that Spandrel supports. */
 export const currentPulumi = () => pulumiProgram("current", "pulumi");
 
-/** Whatever compiles against Pulumi's modules uses this, and so shares one build. Optimizing would double its time. */
+/**
+ * Whatever compiles against Pulumi's modules uses this, and so shares one build. Optimizing all of it would double its
+ * time. The standard library is optimized, since each run of the CLI spends most of its own there.
+ */
 export const PULUMI_GO_ENV = {
   GOROOT: "",
   GOTOOLCHAIN: "local",
   GOWORK: "off",
   CGO_ENABLED: "0",
-  GOFLAGS: "-trimpath -buildvcs=false '-gcflags=all=-N -l -dwarf=false'",
+  GOFLAGS: "-trimpath -buildvcs=false '-gcflags=all=-N -l -dwarf=false' -gcflags=std=-dwarf=false",
 };
 
 /** The caller's environment with the tools first on PATH, and nothing that would look beyond loopback. */
