@@ -46,7 +46,7 @@ test("the calls that reach Lambda with no rule, and under deny, keep and forget"
   expect([denied.ok, calls()]).toEqual([false, []]);
   expect(denied.text).toContain(
     `the change to \`qualifier\` would replace the resource, which the rule at spandrel.yaml:${line} denies. ` +
-      "Because: The reason to deny.",
+      '`qualifier` goes from "1" to "2". Because: The reason to deny.',
   );
 
   const bumped = { plain: second, kept: second, forgotten: second };
