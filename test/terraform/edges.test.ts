@@ -32,10 +32,23 @@ test("a saved replacement is refused after an edit of the rules, wherever the pl
   refused(await module.wrapped(["./tf", "apply", "saved"]), "without the rules as they are now");
   refused(await module.exec(["apply", "saved", "-no-color"]), "without the rules as they are now");
   refused(await module.exec(["apply"], { TF_CLI_ARGS_apply: "saved" }), "without the rules as they are now");
+  // Only OpenTofu 1.13 takes this spelling.
+  refused(await module.exec(["--chdir=.", "apply", "saved"]), "Invalid flags before the subcommand");
   expect(module.takeLog()).toEqual([]);
 
   module.write("spandrel.yaml", `# A comment is no edit.\n${onName("deny, if: 'false', because: No.")}`);
   ok(await module.exec(["apply", "saved"]));
+});
+
+test("under -detailed-exitcode, an error of Spandrel's does not pass for a plan with changes", async () => {
+  const module = moduleWith("tofu", { ...FILES, "spandrel.yaml": onName("denny") });
+  const runs = [
+    await module.exec(["plan"]),
+    await module.exec(["plan", "-detailed-exitcode"]),
+    await module.exec(["plan"], { TF_CLI_ARGS_plan: "-input=false --detailed-exitcode" }),
+  ];
+  expect(runs.map(({ status }) => status)).toEqual([2, 1, 1]);
+  for (const ran of runs) refused(ran, "spandrel.yaml:2");
 });
 
 test("slips that guard nothing are warned of, and faults that do not matter stop nothing", async () => {

@@ -1,12 +1,18 @@
 import type { Command } from "commander";
-import { UserError } from "../../errors/user-error.js";
+import { describeFailure, UserError } from "../../errors/user-error.js";
 import { examples } from "../examples.js";
-import { warn } from "../terminal.js";
+import { EXIT } from "../exit-status.js";
+import { printError, warn } from "../terminal.js";
 
 function withPattern(pattern: string, earlier: readonly string[] = []): string[] {
   if (pattern.trim() === "" || pattern === "--" || pattern.includes("\n"))
     throw new UserError("`--allow` takes one address pattern, such as `aws_db_instance.main`.");
   return [...earlier, pattern];
+}
+
+/** With this option, the status 2 is that of a good plan with changes, and a pipeline would go on after an error. */
+function hasDetailedExitCode(args: readonly string[], env: NodeJS.ProcessEnv): boolean {
+  return [...args, env.TF_CLI_ARGS, env.TF_CLI_ARGS_plan].some((words) => words?.includes("-detailed-exitcode"));
 }
 
 export function register(program: Command): void {
@@ -32,6 +38,10 @@ export function register(program: Command): void {
     )
     .action(async (command: string, args: string[], { allow = [] }: { allow?: string[] }) => {
       const { exec } = await import("../../terraform/exec/exec.js");
-      process.exitCode = await exec({ allowed: allow, command: [command, ...args] }, warn);
+      process.exitCode = await exec({ allowed: allow, command: [command, ...args] }, warn).catch((error: unknown) => {
+        if (!hasDetailedExitCode(args, process.env)) throw error;
+        printError(describeFailure(error));
+        return EXIT.failed;
+      });
     });
 }

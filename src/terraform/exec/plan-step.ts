@@ -70,7 +70,11 @@ export async function checkPlanFile(
   noted: readonly Entry[] | undefined,
 ): Promise<Checked> {
   const { ok, stdout, stderr } = await runAside(await showCommand(run, operation, path));
-  if (!ok) throw new UserError(`cannot check the plan against the rules, so nothing was applied:\n${stderr.trim()}`);
+  if (!ok) {
+    // The engine complains of its command line on stdout, where anything else may be a plan with secrets in it.
+    const cause = stderr.trim() || /^Invalid flags before the subcommand\./m.exec(stdout)?.[0] || "It gave no cause.";
+    throw new UserError(`cannot check the plan against the rules, so nothing was applied:\n${cause}`);
+  }
   const name = `the output of \`${run.engine} show -json\``;
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
   const json = parsePlanJson(stdout.slice(Math.max(0, stdout.search(/^\{/m))), name);
