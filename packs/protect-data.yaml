@@ -1,5 +1,6 @@
 # Denies any change that would replace a common database, disk, bucket or key of aws, azurerm or google. Updates in
-# place and `destroy` go on as before. To allow one replacement, put a `replace` rule for it in spandrel.yaml.
+# place and `destroy` go on as before. To let one replacement through, use `--allow ADDRESS`. To exempt a resource for
+# good, put a `then: allow` rule for it in spandrel.yaml.
 rules:
   - resource:
       - aws_db_instance

@@ -19,6 +19,8 @@ export function listed(paths: readonly Path[], format: PathFormat): string {
 
 export const cite = ({ file, line }: CitedRule): string => `the rule at ${file}:${line}`;
 
+const citeInherited = ({ file, line }: CitedRule): string => `the inherited rule at ${file}:${line}`;
+
 const HEADLINES: Readonly<Record<Reason["kind"], string>> = {
   forced: "Replaced by the provider",
   replace: "Replaced by a rule",
@@ -78,8 +80,11 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
       return `${isObject ? "the object is deleted" : `${subject} replaces the resource`}. With \`deny\`, ${rule} would stop this run.`;
     case "allow":
       return `${rule} leaves ${subject} to the provider.`;
-    case "lifted":
-      return `${reason.by ? cite(reason.by) : "`--allow` or SPANDREL_ALLOW"} lifts ${rule} (${reason.rule.action}) for ${isObject ? "this object" : subject}.`;
+    case "lifted": {
+      const by = reason.by ? cite(reason.by) : "`--allow` or SPANDREL_ALLOW";
+      const lifted = reason.overrules ? `overrules ${citeInherited(reason.rule)}` : `lifts ${rule}`;
+      return `${by} ${lifted} (${reason.rule.action}) for ${isObject ? "this object" : subject}.`;
+    }
     case "undecided":
     case "unknown":
       return ofDoubt(reason, subject, format);
@@ -107,11 +112,12 @@ function ofValues(reason: RuleReason, format: PathFormat, values: ValueFormat | 
 export function detail(reason: Reason, format: PathFormat, values?: ValueFormat): string {
   if (reason.kind === "forced") return `the change to ${listed(reason.paths, format)} forces a replacement.`;
   const { because } = reason.kind === "lifted" && reason.by ? reason.by : reason.rule;
-  const { overrules } = reason;
+  // The sentence about a lifted rule has said so already.
+  const overrules = reason.kind === "lifted" ? undefined : reason.overrules;
   return [
     ofRule(reason, format),
     ofValues(reason, format, values),
-    overrules ? ` That overrules the inherited rule at ${overrules.file}:${overrules.line} (${overrules.action}).` : "",
+    overrules ? ` That overrules ${citeInherited(overrules)} (${overrules.action}).` : "",
     because === undefined || reason.kind === "failed" ? "" : ` Because: ${because}`,
   ].join("");
 }

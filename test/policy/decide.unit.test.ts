@@ -63,7 +63,7 @@ test("an explanation gives the values, the rule that it overrules, and the way r
     /dependents may have been destroyed.*`unknown: deny`/,
   );
   expect(said(["allow", "deny +depth=1"], null)).toMatch(
-    /spandrel.yaml:1 lifts.*overrules the inherited rule at spandrel.yaml:2/,
+    /spandrel.yaml:1 overrules the inherited rule at spandrel.yaml:2 \(deny\) for this object\.$/,
   );
 });
 

@@ -122,7 +122,7 @@ test.each([
 
   // The exemption names the rule that it overrules.
   const exempt = said(ok(await apply("sandbox", 3)));
-  expect(exempt).toContain(`overrules the inherited rule at ${policy}:4 (deny). Because: The sandbox`);
+  expect(exempt).toContain(`overrules the inherited rule at ${policy}:4 (deny) for this object. Because: The sandbox`);
   expectEditions(1, 2, 3);
 
   // What the denial printed allows that one delete, for one run.

@@ -19,9 +19,7 @@ async function check(): Promise<void> {
       checked += event.rules.length - event.idle.length;
       for (const file of new Set(event.idle.map((rule) => rule.file))) {
         const count = event.idle.filter((rule) => rule.file === file).length;
-        note(
-          `Not checked: ${counted(count, "rule")} of ${file}, for resource types that this project's providers lack.`,
-        );
+        note(`Not checked: ${counted(count, "rule")} of ${file}, for resource types that no installed provider has.`);
       }
     } else if (!said[event.kind].has(event.message)) {
       said[event.kind].add(event.message);
