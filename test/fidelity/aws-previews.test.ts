@@ -5,7 +5,10 @@ import { stackWith } from "../support/stack.js";
 import { currentPulumi } from "../support/tools.js";
 import { changed, idsOf } from "./real-objects.js";
 
-const TYPES = ["vpc", "internet_gateway", "route_table", "security_group", "s3_bucket", "iam_role"];
+const TYPES =
+  `vpc internet_gateway route_table security_group s3_bucket iam_role subnet route_table_association network_acl
+  iam_policy iam_user iam_group iam_group_policy_attachment sns_topic cloudwatch_log_group cloudwatch_log_stream
+  cloudwatch_event_rule ssm_parameter dynamodb_table ecr_repository secretsmanager_secret`.split(/\s+/);
 const IMPORTED = ["Vpc", "RouteTable", "SecurityGroup", "S3Bucket", "IamRole"];
 
 const ingress = (port) => ({ fromPort: port, toPort: port, protocol: "tcp", cidrBlocks: ["10.0.0.0/8"] });
@@ -13,6 +16,11 @@ const assumeRolePolicy = JSON.stringify({
   Version: "2012-10-17",
   Statement: [{ Effect: "Allow", Action: "sts:AssumeRole", Principal: { Service: "lambda.amazonaws.com" } }],
 });
+const policy = JSON.stringify({
+  Version: "2012-10-17",
+  Statement: [{ Effect: "Allow", Action: ["s3:GetObject"], Resource: "*" }],
+});
+const KEY = { name: "pk", type: "S" };
 
 const programOf =
   (settings, { env = "dev", ports = [80, 8443], path = "/" }) =>
@@ -21,9 +29,22 @@ const programOf =
     const make = (name, args) => new aws[name](name, args, { provider });
     const { id: vpcId } = make("Vpc", { cidrBlock: "10.0.0.0/16", tags: { team: "data" } });
     const { id: gatewayId } = make("InternetGateway", { vpcId });
-    make("RouteTable", { vpcId, routes: [{ cidrBlock: "0.0.0.0/0", gatewayId }] });
+    const { id: routeTableId } = make("RouteTable", { vpcId, routes: [{ cidrBlock: "0.0.0.0/0", gatewayId }] });
     make("SecurityGroup", { name: "web", vpcId, ingresses: ports.map(ingress) });
     make("IamRole", { assumeRolePolicy, path });
+    const { id: subnetId } = make("Subnet", { vpcId, cidrBlock: "10.0.1.0/24" });
+    make("RouteTableAssociation", { subnetId, routeTableId });
+    make("NetworkAcl", { vpcId });
+    const { arn: policyArn } = make("IamPolicy", { name: "reader", policy });
+    make("IamUser", { name: "deployer" });
+    make("IamGroupPolicyAttachment", { group: make("IamGroup", { name: "readers" }).name, policyArn });
+    make("SnsTopic", { name: "alerts" });
+    make("CloudwatchEventRule", { name: "nightly", scheduleExpression: "rate(1 day)" });
+    make("CloudwatchLogStream", { name: "main", logGroupName: make("CloudwatchLogGroup", { name: "app" }).name });
+    make("SsmParameter", { name: "/app/mode", type: "String", value: "blue" });
+    make("DynamodbTable", { name: "orders", billingMode: "PAY_PER_REQUEST", hashKey: "pk", attributes: [KEY] });
+    make("EcrRepository", { name: "app" });
+    make("SecretsmanagerSecret", { name: "token" });
   };
 
 /** Each value that a diff or its message shows as removed, added or changed. */
@@ -32,7 +53,7 @@ const shownIn = ({ text }) =>
     .map((line) => line.trim().replaceAll(/ +/g, " ").replace(" :", ":"))
     .sort();
 
-test("an aws stack goes through drift, a default tag, an upgrade and an import with every preview true", async () => {
+test("twenty aws resources go through drift, a default tag, an upgrade and an import with every preview true", async () => {
   const moto = await startMoto();
   const only = TYPES.map((type) => `--only aws_${type}`).join(" ");
   const stack = await stackWith({
@@ -59,7 +80,7 @@ test("an aws stack goes through drift, a default tag, an upgrade and an import w
     return preview;
   }
 
-  await deploy({});
+  expect((await deploy({})).steps).toHaveLength(20);
   const GroupId = idsOf(stack).SecurityGroup;
   const rule = { IpProtocol: "tcp", FromPort: 22, ToPort: 22, "IpRanges.1.CidrIp": "10.0.0.0/8" };
   const permission = Object.fromEntries(Object.entries(rule).map(([key, value]) => [`IpPermissions.1.${key}`, value]));
