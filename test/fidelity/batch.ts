@@ -124,7 +124,11 @@ class Batch {
       const theirs = { action: plan.action, error, calls: [...plan.calls, ...calls] };
       this.compare(one, "applied", theirs, ours.of(one.type));
       if (this.agreed.has(one) && changes.has(one.type) && !error)
-        this.note(one, "applied", displayDifference(one, changes.get(one.type), ...ours.displayOf(one.type)));
+        this.note(
+          one,
+          "applied",
+          displayDifference(one, this.round, changes.get(one.type), ...ours.displayOf(one.type)),
+        );
       if (this.live.has(one) || plan.action === "delete") this.tally.step(one, error ? "failed" : plan.action);
     }
     // Of an unchanged resource, OpenTofu alone stores the provider's rereading of the state. Its plan has compared that.

@@ -9,6 +9,8 @@ const LONG = { steps: steps / 2, rounds: 8 };
 const MOST_CASES_IN_A_STACK = 320;
 /** Some cases leave early, as OpenTofu refuses them. */
 const SPARE = 1.15;
+/** Rare cases of seed 1 for the short run: SDKv2 stores more than `MaxItems`, or leaves given members out of its plan. */
+const RARE = { 5: [115, 117, 260], 6: [] };
 
 /** Each protocol has a file that calls this, since Pulumi runs one program at a time in a process. */
 export function testAgainstOpenTofu(protocol) {
@@ -19,13 +21,15 @@ export function testAgainstOpenTofu(protocol) {
     async () => {
       const tally = newTally(steps ? console.log : () => {});
       let next = 0;
-      while (tally.steps < wanted.steps && tally.disagreements.length === 0) {
+      while (tally.steps < wanted.steps) {
         const length = Math.min(
           MOST_CASES_IN_A_STACK,
           Math.ceil((SPARE * (wanted.steps - tally.steps)) / (wanted.rounds + 1)),
         );
+        const rare = steps || next > 0 ? [] : RARE[protocol];
+        const numbers = [...Array.from({ length }, () => next++), ...rare];
         await runBatch(
-          Array.from({ length }, () => generateCase(seed, protocol, next++, wanted.rounds)),
+          numbers.map((number) => generateCase(seed, protocol, number, wanted.rounds)),
           tally,
         );
       }

@@ -2,7 +2,7 @@
 // `disks.flag = a`, which leave out positions, as those in a set mean nothing.
 import { parsePattern } from "../../src/values/path.js";
 import { nameOf } from "./inputs.js";
-import { inside, isArgument } from "./schemas.js";
+import { inside, isArgument, typeOf } from "./schemas.js";
 
 /** The mimic may overlook case, and the CLI writes numbers in its own way. */
 function factOf(names, value) {
@@ -18,9 +18,11 @@ const LINE = new RegExp(String.raw`^\s*([-+~])?\s*(.*?)\s*: +(${VALUE})(?: => ($
 
 /** The facts that these lines show as removed and as added, and each top-level name that they show as removed whole. */
 function readDisplay(lines) {
-  const [shown, open] = [{ "-": [], "+": [], wholes: [] }, []];
+  const [shown, open] = [{ "-": [], "+": [], wholes: [], masked: [] }, []];
   for (const line of lines) {
     if (/^[-+~\s]*[\]}]$/.test(line)) open.pop();
+    // The CLI also masks part of a value, or of a message, that is a secret anywhere in the stack.
+    if (line.includes("[secret]")) shown.masked.push(open[0]?.steps[0] ?? /\w+/.exec(line)[0]);
     const [, own, key, left, right] = LINE.exec(line) ?? [];
     if (key === undefined) continue;
     const sign = open.find((each) => each.sign === "-" || each.sign === "+")?.sign ?? own;
@@ -54,6 +56,15 @@ function* plannedFacts(type, value, names, fields) {
   }
 }
 
+const spell = (value) =>
+  JSON.stringify(value, (_, part) => (part instanceof Map ? [...part].sort() : part)).normalize("NFC");
+
+function repeatsMember(type, value) {
+  if (!(Array.isArray(value) || value instanceof Map)) return false;
+  if (type[0] === "set" && new Set(value.map(spell)).size < value.length) return true;
+  return [...value.entries()].some(([step, item]) => repeatsMember(inside(type, step).type, item));
+}
+
 /** The lines of each resource's diff in the output of `--diff`. */
 export function diffsIn(text) {
   const blocks = text.matchAll(/^ +\[urn=.*::(mimic_case\d+)\]\n((?: {5,}.*\n|\n(?= {5,}))*)/gm);
@@ -61,21 +72,27 @@ export function diffsIn(text) {
 }
 
 /** `lines` are the diff and `said` the messages of one resource; `change` is from `tofu show -json`. */
-export function displayDifference({ fields, ignore }, { actions, before, after }, lines, said) {
+export function displayDifference({ sdk, fields, ignore, rounds }, round, { actions, before, after }, lines, said) {
   const isUpdate = actions.join() === "update";
   // The `after` of a replacement is the plan of its create, which ignores nothing.
   if (!isUpdate && (actions.length === 1 || ignore.length > 0)) return undefined;
   const parts = [lines, ...said.map((message) => message.split("\n").slice(1))].map(readDisplay);
-  const [removed, added, wholes] = ["-", "+", "wholes"].map((key) => parts.flatMap((part) => part[key]));
+  const [removed, added, wholes, masked] = ["-", "+", "wholes", "masked"].map((key) =>
+    parts.flatMap((part) => part[key]),
+  );
   const [old, now] = [before, after].map((state) => [...plannedFacts(["fields", fields], state, [], [])]);
   const all = [...old, ...now];
   // The CLI hides secrets and keys that start with `__`, and prints a text of several lines in another form.
   const isUnreadable = ({ names, fields, value }) =>
     fields.some(({ sensitive }) => sensitive) || names.some((name) => name.startsWith("__")) || /\n/.test(value);
-  const unreadable = new Set(all.filter(isUnreadable).map(({ names }) => names[0]));
-  for (const fact of [...removed, ...added]) if (fact.includes("[secret]")) unreadable.add(fact.split(" ")[0]);
+  const unreadable = new Set([...all.filter(isUnreadable).map(({ names }) => names[0]), ...masked]);
   const isReadable = (fact) => !unreadable.has(fact.split(" ")[0]);
   const count = (facts, fact) => facts.filter((each) => (each.fact ?? each) === fact).length;
+
+  const configs = rounds.slice(Math.max(0, round - 1), round + 1).map(({ applied }) => applied);
+  const repeating = new Set(
+    fields.filter((field) => configs.some((config) => repeatsMember(typeOf(field), config.get(field.name)))),
+  );
 
   const problems = [
     ...removed.filter((fact) => isReadable(fact) && !count(old, fact)).map((fact) => `falsely removes ${fact}`),
@@ -89,9 +106,11 @@ export function displayDifference({ fields, ignore }, { actions, before, after }
     // What the provider fills in may be computed afresh, and is no edit then.
     const isFilledIn = along.some((field) => field.computed || field.default);
     const isMissed = isUpdate && !count(old, fact) && !count(added, fact);
+    // SDKv2 may leave members of a nested set out of a create's plan, and keep them in that of the update.
+    if (!isUpdate && sdk === "sdkv2" && shown > Math.max(planned, 0)) continue;
     // The CLI shows a member twice that the program gives twice.
-    if (isFilledIn ? isMissed : Math.sign(planned) !== Math.sign(shown))
-      problems.push(`counts ${shown} for ${planned} of ${fact}`);
+    const isMiscounted = repeating.has(along[0]) ? isMissed : Math.sign(planned) !== Math.sign(shown);
+    if (isFilledIn ? isMissed : isMiscounted) problems.push(`counts ${shown} for ${planned} of ${fact}`);
   }
   if (problems.length === 0) return undefined;
   const plan = `OpenTofu: ${JSON.stringify(before)}\n       => ${JSON.stringify(after)}`;

@@ -57,6 +57,18 @@ test("diffs name the leaves, and of a set only the members that changed", async 
   expect((await stack.preview(changed)).steps).toEqual([]);
 });
 
+test("a member that the program gave twice does not make another look removed", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  const withKeys =
+    (...keys) =>
+    ({ fixture }) =>
+      void new fixture.Nested("it", { sets: keys.map((key) => ({ key })) });
+  await stack.up(withKeys("stays", "stays", "goes"));
+  const { text } = await stack.preview(withKeys("stays", "stays"));
+  expect(text).toMatch(/- .*key *: "goes"/);
+  expect(text).not.toMatch(/- .*"stays"/);
+});
+
 test("ignoreChanges holds against edits and drift: map keys, wildcards, and fields inside set members", async () => {
   const stack = await stackWith({ providers: ["spandrel/legacy"] });
   const ignoreChanges = ["name", "tags.owner", "rules[*].description", "settings.note", "tagz"];

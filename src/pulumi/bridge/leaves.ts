@@ -10,6 +10,7 @@ import {
   reveal,
 } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
+import { fieldsAlong } from "../../schema/walk.js";
 import { type Change, changedLeaves } from "../../values/changes.js";
 import { equal, identical, keyOf } from "../../values/equality.js";
 import { factsOf, orderLike } from "../../values/pairing.js";
@@ -52,22 +53,46 @@ function found(sides: Sides, { properties }: Held, path: Path): PropertyValue {
   return reveal(stepsTo(sides, path).reduce(step, properties));
 }
 
+/** A singular name stands for one member. SDKv2 can plan or store more than `MaxItems` allows. */
+function sharesItsName(sides: Sides, old: Value, path: Path): boolean {
+  return path.some((step, depth) => {
+    if (typeof step !== "number") return false;
+    const at = path.slice(0, depth);
+    const sets = [old, sides.planned].map((state) => valueAt(state, at)).filter(isSet);
+    const hasOthers = step > 0 || sets.some(({ items }) => items.length > 1);
+    return hasOthers && stepsTo(sides, [...at, step]).length === stepsTo(sides, at).length;
+  });
+}
+
+/** The values of one attribute that the program gives and the plan has left out, as SDKv2 does within some sets. */
+function droppedInputs({ shape, inputs, planned }: Sides, attribute: Path): Path[] {
+  const isWriteOnly = (path: Path): boolean => fieldsAlong(shape.block, path).some(({ writeOnly }) => writeOnly);
+  return changedLeaves(null, valueAt(inputs.value, attribute), attribute).flatMap(({ path, after }) =>
+    !isZero(after) && valueAt(planned, path) === null && !isWriteOnly(path) ? [path] : [],
+  );
+}
+
 /** Whether the engine, with its old values from `base`, shows this entry as it is. `old` is in the order of `base`. */
-function showsTruly(sides: Sides, base: Held, old: Value, entry: Entry): boolean {
+function showsTruly(sides: Sides, base: Held, old: Value, entry: Entry, dropped: readonly Path[]): boolean {
   const { inputs, planned } = sides;
   const { path, before, after } = entry;
   // Where one side has nothing, the engine shows all that the other has there as added or removed.
   const agrees = (held: Held, state: Value, at: Path): boolean =>
     found(sides, held, at) !== null || isEmpty(valueAt(state, at));
-  // A member that is written twice moves those after it.
-  const isShifted = (at: Path): boolean => {
-    const [given, set] = [found(sides, inputs, at), valueAt(planned, at)];
-    return isArray(given) && isSet(set) && given.length > set.items.length;
-  };
   const above = prefixesOf(path).slice(0, -1);
-  if (entry.isCrowdedOut || !above.every((at) => agrees(base, old, at) && agrees(inputs, planned, at))) return false;
-  if (after !== null && (!agrees(inputs, planned, path) || above.some(isShifted))) return false;
+  // A member that is written twice moves those after it.
+  const isShifted = (held: Held, state: Value): boolean =>
+    above.some((at) => {
+      const [given, set] = [found(sides, held, at), valueAt(state, at)];
+      return isArray(given) && isSet(set) && given.length > set.items.length;
+    });
+  if (!above.every((at) => agrees(base, old, at) && agrees(inputs, planned, at))) return false;
+  if (after !== null && (!agrees(inputs, planned, path) || isShifted(inputs, planned))) return false;
+  const shownWhole = above.find((at) => found(sides, base, at) === null) ?? path;
+  if (after !== null && dropped.some((at) => overlap(at, shownWhole))) return false;
   if (before === null) return true;
+  // Where the provider overrules an input that has not changed, both sides would show the same.
+  if (isShifted(base, base.value) || (after !== null && identical(before, valueAt(inputs.value, path)))) return false;
   const facts = factsOf(before);
   const [shown, isShown] = [factsOf(valueAt(base.value, path)), agrees(base, old, path)];
   return isShown && [...shown].every((fact) => facts.has(fact));
@@ -104,11 +129,13 @@ function against(sides: Sides, base: Held, edits: readonly Change[]): { placed: 
   const { shape, inputs, outputs, planned } = sides;
   const againstInputs = base !== outputs;
   const old = againstInputs ? orderLike(outputs.value, base.value) : outputs.value;
+  const dropped = droppedInputs(sides, edits[0]?.path.slice(0, 1) ?? []);
   const [placed, undisplayed]: [Placed[], Change[]] = [[], []];
   for (const entry of positioned({ block: shape.block, old, planned, config: inputs.value }, edits)) {
     const { path, leaves = [] } = entry;
     const inner = leaves.filter((leaf) => leaf.path.length > path.length);
-    if (showsTruly(sides, base, old, entry)) {
+    const hasNoPlace = entry.isCrowdedOut || sharesItsName(sides, old, path);
+    if (!hasNoPlace && showsTruly(sides, base, old, entry, dropped)) {
       // With nothing on the other side, the engine makes a whole member of its leaves by itself.
       const isImplied = inner.length > 0 && found(sides, entry.after === null ? inputs : base, path) === null;
       for (const change of isImplied ? inner : [entry, ...inner])
@@ -121,9 +148,7 @@ function against(sides: Sides, base: Held, edits: readonly Change[]): { placed: 
     );
     undisplayed.push(...(entry.leaves ? changes : [entry]));
     for (const change of inner.length > 0 ? inner : [entry]) {
-      const how = entry.isCrowdedOut
-        ? { display: "omitted" as const, againstInputs }
-        : disguise(sides, base, change.path);
+      const how = hasNoPlace ? { display: "omitted" as const, againstInputs } : disguise(sides, base, change.path);
       placed.push({ path: change.path, kind: kindOf(change), ...how });
     }
   }
