@@ -83,6 +83,10 @@ class Batch {
 
   async tryRefused() {
     for (const { one, form, error } of this.refused.splice(0)) {
+      if (error.includes("Objects with OptionalAttributes")) {
+        this.leave(one, "OpenTofu sends a type with optional attributes");
+        continue;
+      }
       const summary = error.replace(/^\S* ([^:]*):.*/s, "$1");
       const isTried = (this.tally.counts["refused by both"]?.[summary] ?? 0) < TRIES_PER_REFUSAL;
       const ours = isTried && (await this.pulumi.preview(this.wanted(form, [one]), this.round));

@@ -99,12 +99,14 @@ export function displayDifference({ sdk, fields, ignore, rounds }, round, { acti
     ...added.filter((fact) => isReadable(fact) && isUpdate && !count(now, fact)).map((fact) => `falsely adds ${fact}`),
     ...wholes.filter((name) => now.some(({ names }) => names[0] === name)).map((name) => `falsely removes all ${name}`),
   ];
-  for (const { fact, fields: along } of all.filter(
+  for (const { fact, value, fields: along } of all.filter(
     ({ fact, fields }) => isReadable(fact) && fields.every(isArgument),
   )) {
     const [planned, shown] = [count(now, fact) - count(old, fact), count(added, fact) - count(removed, fact)];
     // What the provider fills in may be computed afresh, and is no edit then.
-    const isFilledIn = along.some((field) => field.computed || field.default);
+    // A number that SDKv2 rounds is shown as the program gives it, and again as it is planned.
+    const isRounded = sdk === "sdkv2" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    const isFilledIn = isRounded || along.some((field) => field.computed || field.default);
     const isMissed = isUpdate && !count(old, fact) && !count(added, fact);
     // SDKv2 may leave members of a nested set out of a create's plan, and keep them in that of the update.
     if (!isUpdate && sdk === "sdkv2" && shown > Math.max(planned, 0)) continue;

@@ -80,7 +80,7 @@ function showsTruly(sides: Sides, base: Held, old: Value, entry: Entry, dropped:
   const agrees = (held: Held, state: Value, at: Path): boolean =>
     found(sides, held, at) !== null || isEmpty(valueAt(state, at));
   const above = prefixesOf(path).slice(0, -1);
-  // A member that is written twice moves those after it.
+  // A member that is written twice, or that the provider has dropped, moves those after it.
   const isShifted = (held: Held, state: Value): boolean =>
     above.some((at) => {
       const [given, set] = [found(sides, held, at), valueAt(state, at)];
@@ -91,8 +91,9 @@ function showsTruly(sides: Sides, base: Held, old: Value, entry: Entry, dropped:
   const shownWhole = above.find((at) => found(sides, base, at) === null) ?? path;
   if (after !== null && dropped.some((at) => overlap(at, shownWhole))) return false;
   if (before === null) return true;
+  if (isShifted(base, base.value) || isShifted(base, old)) return false;
   // Where the provider overrules an input that has not changed, both sides would show the same.
-  if (isShifted(base, base.value) || (after !== null && identical(before, valueAt(inputs.value, path)))) return false;
+  if (after !== null && identical(before, valueAt(inputs.value, path))) return false;
   const facts = factsOf(before);
   const [shown, isShown] = [factsOf(valueAt(base.value, path)), agrees(base, old, path)];
   return isShown && [...shown].every((fact) => facts.has(fact));
