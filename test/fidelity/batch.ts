@@ -98,7 +98,13 @@ class Batch {
   async previewOurs(wanted) {
     const ours = await this.pulumi.preview(wanted, this.round);
     const failed = wanted.filter(([{ type }]) => ours.failures.has(type));
-    for (const [one] of failed) this.note(one, "previewed", `only Spandrel refuses: ${ours.of(one.type).error}`);
+    for (const [one] of failed) {
+      const { error } = ours.of(one.type);
+      // One unknown part makes the whole of a sensitive input unknown.
+      if (error.includes("cannot ignore changes to the following properties"))
+        this.leave(one, "the engine cannot ignore a path whose parent is unknown");
+      else this.note(one, "previewed", `only Spandrel refuses: ${error}`);
+    }
     return failed.length > 0 ? this.previewOurs(wanted.filter((own) => !failed.includes(own))) : ours;
   }
 
