@@ -19,6 +19,8 @@ class Batch {
   agreed: Set<object>;
   round = 0;
   refused = [];
+  /** The cases whose last apply failed under both engines. */
+  failed = new Set();
   /** OpenTofu's saved plan, and the configurations that it was made from. */
   planned;
   toApply;
@@ -51,6 +53,9 @@ class Batch {
 
   compare(one, stage, theirs, ours) {
     if (!this.agreed.has(one)) return;
+    // The engine updates a resource whose last update failed, whatever its diff says. The calls must still agree.
+    if (this.failed.has(one) && theirs.action === "same" && ours.action === "update")
+      return this.compare(one, stage, theirs, { ...ours, action: "same" });
     const withheld = withheldFields(one, this.round);
     if (!replacesWithOldInputs(theirs, ours, withheld))
       return this.note(one, stage, compareRuns(theirs, ours, withheld));
@@ -139,6 +144,7 @@ class Batch {
           "applied",
           displayDifference(one, this.round, changes.get(one.type), ...ours.displayOf(one.type)),
         );
+      this.failed[error ? "add" : "delete"](one);
       if (this.live.has(one) || plan.action === "delete") this.tally.step(one, error ? "failed" : plan.action);
     }
     // Of an unchanged resource, OpenTofu alone stores the provider's rereading of the state. Its plan has compared that.
