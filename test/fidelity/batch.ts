@@ -12,6 +12,16 @@ const driftsBefore = (round) => round % 4 === 2;
 /** Each costs a run of the engine. */
 const TRIES_PER_REFUSAL = 2;
 
+const unlessCrashed = (running) =>
+  running.catch((error) => (error.message.includes("OPENTOFU CRASH") ? undefined : Promise.reject(error)));
+
+/** A crash of OpenTofu names no resource, so the configurations are halved until one is left. */
+async function crashingCase(wanted, plan) {
+  if (wanted.length === 1) return wanted[0][0];
+  const half = wanted.slice(0, wanted.length / 2);
+  return crashingCase((await unlessCrashed(plan(half))) ? wanted.slice(half.length) : half, plan);
+}
+
 class Batch {
   /** The cases that are still in the programs. */
   live: Set<object>;
@@ -78,7 +88,11 @@ class Batch {
 
   /** One refusal stops a whole run, so OpenTofu goes first, and each case that it refuses leaves the programs. */
   async withoutRefused(form, plan) {
-    const outcome = await plan(this.wanted(form));
+    const outcome = await unlessCrashed(plan(this.wanted(form)));
+    if (!outcome) {
+      this.leave(await crashingCase(this.wanted(form), plan), "OpenTofu crashes");
+      return this.withoutRefused(form, plan);
+    }
     for (const one of this.failedIn(outcome)) {
       this.refused.push({ one, form, error: outcome.of(one.type).error });
       this.live.delete(one);

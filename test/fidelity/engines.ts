@@ -36,6 +36,8 @@ export async function openTofu(env) {
   const log = join(scratchDir(), "calls");
   const tofu = await tofuWith({ mimic: ["spandrel/mimic", "1.0.0"] }, { ...env, FIXTURE_LOG: log });
   async function run(args, round) {
+    // A run that crashed has left its calls.
+    rmSync(log, { force: true });
     const { actions, errors } = await tofu.run(args, { MIMIC_ROUND: round });
     const byType = Object.entries(actions).map(([address, action]) => [address.split(".")[0], action]);
     const texts = errors.map((e) => `${e.address ?? e.range?.filename ?? ""} ${e.summary}: ${e.detail}`);
