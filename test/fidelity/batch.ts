@@ -13,9 +13,11 @@ const driftsBefore = (round) => round % 4 === 2;
 const TRIES_PER_REFUSAL = 2;
 
 const unlessCrashed = (running) =>
-  running.catch((error) => (error.message.includes("OPENTOFU CRASH") ? undefined : Promise.reject(error)));
+  running.catch((error) =>
+    /OPENTOFU CRASH|Plugin did not respond/.test(error.message) ? undefined : Promise.reject(error),
+  );
 
-/** A crash of OpenTofu names no resource, so the configurations are halved until one is left. */
+/** A crash of OpenTofu, or of the provider under it, names no resource, so the configurations are halved until one is left. */
 async function crashingCase(wanted, plan) {
   if (wanted.length === 1) return wanted[0][0];
   const half = wanted.slice(0, wanted.length / 2);
@@ -90,7 +92,7 @@ class Batch {
   async withoutRefused(form, plan) {
     const outcome = await unlessCrashed(plan(this.wanted(form)));
     if (!outcome) {
-      this.leave(await crashingCase(this.wanted(form), plan), "OpenTofu crashes");
+      this.leave(await crashingCase(this.wanted(form), plan), "OpenTofu crashes, or makes the provider crash");
       return this.withoutRefused(form, plan);
     }
     for (const one of this.failedIn(outcome)) {

@@ -86,6 +86,9 @@ export function displayDifference({ sdk, fields, ignore, rounds }, round, { acti
   const isUnreadable = ({ names, fields, value }) =>
     fields.some(({ sensitive }) => sensitive) || names.some((name) => name.startsWith("__")) || /\n/.test(value);
   const unreadable = new Set([...all.filter(isUnreadable).map(({ names }) => names[0]), ...masked]);
+  // A nested input that goes shows as the program gave it, and the message has its drifted value, which ends in `~`.
+  for (const fact of removed)
+    if (removed.includes(`${fact}~`) && !old.some((each) => each.fact === fact)) unreadable.add(fact.split(" ")[0]);
   const isReadable = (fact) => !unreadable.has(fact.split(" ")[0]);
   const count = (facts, fact) => facts.filter((each) => (each.fact ?? each) === fact).length;
 

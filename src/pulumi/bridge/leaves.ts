@@ -64,12 +64,18 @@ function sharesItsName(sides: Sides, old: Value, path: Path): boolean {
   });
 }
 
-/** The values of one attribute that the program gives and the plan has left out, as SDKv2 does within some sets. */
+/**
+ * The values of one attribute that the program gives and the plan does not take. Within a set, SDKv2 may leave one out,
+ * and the framework may put a default in its place. A text that differs has only been normalised.
+ */
 function droppedInputs({ shape, inputs, planned }: Sides, attribute: Path): Path[] {
-  const isWriteOnly = (path: Path): boolean => fieldsAlong(shape.block, path).some(({ writeOnly }) => writeOnly);
-  return changedLeaves(null, valueAt(inputs.value, attribute), attribute).flatMap(({ path, after }) =>
-    !isZero(after) && valueAt(planned, path) === null && !isWriteOnly(path) ? [path] : [],
-  );
+  const isDropped = ({ path, after }: Change): boolean => {
+    const [given, value] = [unwrap(after), unwrap(valueAt(planned, path))];
+    if (value === null) return !isZero(given) && !fieldsAlong(shape.block, path).some(({ writeOnly }) => writeOnly);
+    return typeof given !== "string" && !isEmpty(given) && [given, value].every(isWhollyKnown) && !equal(given, value);
+  };
+  const given = changedLeaves(null, valueAt(inputs.value, attribute), attribute);
+  return given.filter(isDropped).map(({ path }) => path);
 }
 
 /** Whether the engine, with its old values from `base`, shows this entry as it is. `old` is in the order of `base`. */
