@@ -82,6 +82,12 @@ class Batch {
     this.agreed.delete(one);
   }
 
+  leftForOptionalAttributes(one, error) {
+    const isSent = error?.includes("Objects with OptionalAttributes");
+    if (isSent) this.leave(one, "OpenTofu sends a type with optional attributes");
+    return isSent;
+  }
+
   failedIn({ failures }) {
     const failed = [...this.live].filter(({ type }) => failures.has(type));
     if (failed.length === 0 && failures.size > 0) throw new Error([...failures.values()].join("\n"));
@@ -104,10 +110,7 @@ class Batch {
 
   async tryRefused() {
     for (const { one, form, error } of this.refused.splice(0)) {
-      if (error.includes("Objects with OptionalAttributes")) {
-        this.leave(one, "OpenTofu sends a type with optional attributes");
-        continue;
-      }
+      if (this.leftForOptionalAttributes(one, error)) continue;
       const summary = error.replace(/^\S* ([^:]*):.*/s, "$1");
       const isTried = (this.tally.counts["refused by both"]?.[summary] ?? 0) < TRIES_PER_REFUSAL;
       const ours = isTried && (await this.pulumi.preview(this.wanted(form, [one]), this.round));
@@ -152,6 +155,7 @@ class Batch {
     ]);
     for (const one of [...this.agreed]) {
       const [plan, { error, calls }] = [this.planned.of(one.type), applied.of(one.type)];
+      if (this.leftForOptionalAttributes(one, error)) continue;
       const theirs = { action: plan.action, error, calls: [...plan.calls, ...calls] };
       this.compare(one, "applied", theirs, ours.of(one.type));
       if (this.agreed.has(one) && changes.has(one.type) && !error)
