@@ -132,11 +132,15 @@ function filledIn({ inputs }: Sides, { path, before, after, leaves }: Entry): Ch
 type Placed = Omit<Leaf, "replaces">;
 
 /** The edits of one attribute against one old side. The paths are still Terraform's. */
-function against(sides: Sides, base: Held, edits: readonly Change[]): { placed: Placed[]; undisplayed: Change[] } {
+function against(
+  sides: Sides,
+  base: Held,
+  edits: readonly Change[],
+  dropped: readonly Path[],
+): { placed: Placed[]; undisplayed: Change[] } {
   const { shape, inputs, outputs, planned } = sides;
   const againstInputs = base !== outputs;
   const old = againstInputs ? orderLike(outputs.value, base.value) : outputs.value;
-  const dropped = droppedInputs(sides, edits[0]?.path.slice(0, 1) ?? []);
   const [placed, undisplayed]: [Placed[], Change[]] = [[], []];
   for (const entry of positioned({ block: shape.block, old, planned, config: inputs.value }, edits)) {
     const { path, leaves = [] } = entry;
@@ -170,11 +174,12 @@ export function toLeaves(given: Sides, edits: readonly Change[], forced: readonl
   for (const edit of edits) if (!byName.get(edit.path[0] ?? "")?.push(edit)) byName.set(edit.path[0] ?? "", [edit]);
 
   const parts = [...byName].map(([name, own]) => {
-    const fromOutputs = against(sides, outputs, own);
+    const dropped = droppedInputs(sides, [name]);
+    const fromOutputs = against(sides, outputs, own, dropped);
     // Outputs list a set in another order than the program does, and the old inputs know nothing of drift.
     const hasSet = own.some(({ path }) => prefixesOf(path).some((at) => isSet(valueAt(sides.planned, at))));
     if (!hasSet || identical(childAt(inputs.value, name), childAt(oldInputs.value, name))) return fromOutputs;
-    const fromInputs = against(sides, oldInputs, own);
+    const fromInputs = against(sides, oldInputs, own, dropped);
     return fromInputs.undisplayed.length <= fromOutputs.undisplayed.length ? fromInputs : fromOutputs;
   });
   const placed = parts.flatMap((part) => part.placed);
