@@ -61,7 +61,7 @@ export const currentPulumi = () => pulumiProgram("current", "pulumi");
 
 /**
  * Whatever compiles against Pulumi's modules uses this, and so shares one build. Optimizing all of it would double its
- * time. The standard library is optimized, since each run of the CLI spends most of its own there.
+ * time. The standard library is optimized: it is small, and holds the runtime and the passphrase's key derivation.
  */
 export const PULUMI_GO_ENV = {
   GOROOT: "",

@@ -106,9 +106,9 @@ export function displayDifference({ sdk, fields, ignore, rounds }, round, { acti
     ({ fact, fields }) => isReadable(fact) && fields.every(isArgument),
   )) {
     const [planned, shown] = [count(now, fact) - count(old, fact), count(added, fact) - count(removed, fact)];
-    // What the provider fills in may be computed afresh, and is no edit then.
     // A number that SDKv2 rounds is shown as the program gives it, and again as it is planned.
     const isRounded = sdk === "sdkv2" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    // What the provider fills in may be computed afresh, and is no edit then.
     const isFilledIn = isRounded || along.some((field) => field.computed || field.default);
     const isMissed = isUpdate && !count(old, fact) && !count(added, fact);
     // SDKv2 may leave members of a nested set out of a create's plan, and keep them in that of the update.
