@@ -20,7 +20,7 @@ export interface SecretPlaces {
 /** What a program keeps secret in one resource, beyond what the schema calls sensitive. */
 export interface Secrecy {
   readonly places: SecretPlaces | undefined;
-  /** The secret strings themselves, which providers copy to other attributes (`tags` to `tags_all`). */
+  /** The secret strings and numbers as text, which providers copy to other attributes (`tags` to `tags_all`). */
   readonly texts: ReadonlySet<string>;
   /** The keys of the maps that are secret as a whole. A map that has one is a copy, and is as secret. */
   readonly keys: ReadonlySet<string>;
@@ -46,6 +46,12 @@ export function holdsSecretText({ texts }: Secrecy, text: string): boolean {
   }
   return false;
 }
+
+/** A shorter number, such as a count of retries, would be found in many outputs that are no copy of it. */
+const FEWEST_DIGITS = 4;
+
+export const isSecretNumber = ({ texts }: Secrecy, text: string): boolean =>
+  text.length >= FEWEST_DIGITS && texts.has(text);
 
 function* leaves(value: PropertyValue): Generator<PropertyValue> {
   const plain = reveal(value);
@@ -114,7 +120,10 @@ function* secretKeys(outer: Shape | undefined, value: PropertyValue, isWithin: b
 
 export function secrecyOf(shape: Shape, inputs: PropertyValue): Secrecy {
   if (!containsSecret(inputs)) return NO_SECRETS;
-  const texts = [...secretLeaves(inputs)].filter((leaf) => typeof leaf === "string").filter((text) => text !== "");
+  const texts = [...secretLeaves(inputs)].flatMap((leaf) => {
+    if (typeof leaf === "number") return String(leaf).length >= FEWEST_DIGITS ? [String(leaf)] : [];
+    return typeof leaf === "string" && leaf !== "" ? [leaf] : [];
+  });
   return {
     places: addPlaces({ whole: false, inside: new Map() }, shape, inputs),
     texts: new Set(texts.flatMap(spellingsOf).map((text) => text.normalize("NFC"))),

@@ -2,7 +2,7 @@ import { toDouble } from "../values/number.js";
 import { sortSets } from "../values/order.js";
 import { childAt, isEmpty, isUnknown, itemsOf, unwrap, type Value } from "../values/value.js";
 import { COMPUTED, type PropertyMap, type PropertyValue, secret } from "./property-value.js";
-import { holdsSecretText, NO_SECRETS, type Secrecy } from "./secrecy.js";
+import { holdsSecretText, isSecretNumber, NO_SECRETS, type Secrecy } from "./secrecy.js";
 import type { ObjectShape, Property, Shape } from "./shape.js";
 
 const DYNAMIC: Shape = { kind: "dynamic" };
@@ -21,7 +21,10 @@ function project(shape: Shape, wrapped: Value, secrecy: Secrecy, choose: Choose)
   if (shape.kind === "wrapped") return value === null ? [] : [project(shape.element, value, secrecy, choose)];
   if (typeof value === "string") return holdsSecretText(secrecy, value) ? secret(value) : value;
   if (typeof value !== "object" || value === null) return value;
-  if (value.kind === "number") return toDouble(value) ?? value.text;
+  if (value.kind === "number") {
+    const number = toDouble(value) ?? value.text;
+    return isSecretNumber(secrecy, String(number)) ? secret(number) : number;
+  }
 
   const inner = (step: number): Shape =>
     (shape.kind === "tuple" ? shape.elements[step] : "element" in shape ? shape.element : undefined) ?? DYNAMIC;

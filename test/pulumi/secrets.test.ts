@@ -92,6 +92,17 @@ test("a secret setting and the keys of a secret map stay secret wherever the pro
   expect(JSON.stringify(stack.resources().map)).not.toContain("hush-");
 });
 
+test("a secret number stays secret where it is repeated, as a number or as text, unless it is short", async () => {
+  const stack = await stackWith({ providers: ["spandrel/fixture"] });
+  await stack.up(({ fixture, pulumi }) => {
+    const payload = { pin: pulumi.secret(48151623), again: 48151623, tries: pulumi.secret(3), others: 3 };
+    new fixture.Thing("it", { name: "it", payload, tags: { pin: "48151623" } });
+  });
+  const { outputs } = stack.resources().it;
+  expect(outputs.payload.others).toBe(3);
+  expect(JSON.stringify(outputs)).not.toContain("48151623");
+});
+
 test("a write-only value reaches the provider and no output; an invalid secret is not quoted", async () => {
   const stack = await stackWith({ providers: ["spandrel/fixture", "hashicorp/local 2.9.0"] });
   const program = (secretWo, secretWoVersion) => (sdks) =>
