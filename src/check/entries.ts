@@ -16,6 +16,8 @@ import { shellLine } from "./shell.js";
 export interface AllowCommand {
   readonly before: readonly string[];
   readonly after: readonly string[];
+  /** Where the allowance may reach further than the one resource. */
+  readonly caution?: string;
 }
 
 /** A sentence, or lines to copy. */
@@ -179,7 +181,8 @@ export function denialEntries({ deletes, denials }: Report, command: AllowComman
   return denials.map((denial) => {
     const flags = patternsToAllow(denial)?.flatMap((pattern) => ["--allow", pattern]);
     const line = flags && shellLine([...command.before, ...flags, ...command.after]);
-    const wayOut = (sentence: string): Part[] => (line === undefined ? [] : [sentence, { code: [line] }]);
+    const caution = command.caution ? [command.caution] : [];
+    const wayOut = (sentence: string): Part[] => (line === undefined ? [] : [...caution, sentence, { code: [line] }]);
     if (denial.kind === "max-deletes") {
       const advice = "Delete fewer in one run, raise the limit, or leave some out of the count with `--allow PATTERN`.";
       const parts = [tooManyDeletes(denial), advice, ...wayOut("For example:")];

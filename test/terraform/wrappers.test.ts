@@ -37,11 +37,15 @@ test("the rules follow -chdir, TF_DATA_DIR, a workspace, and a wrapper that chan
   for (const args of [INIT, ["workspace", "new", "blue"], APPLY]) ok(await module.exec(["-chdir=a b", ...args]));
   const lock = module.read("a b/.terraform.lock.hcl");
   module.takeLog();
-  refused(await module.exec(["-chdir=a b", ...RENAME]), DENIED);
+  const direct = await module.exec(["-chdir=a b", ...RENAME]);
+  refused(direct, DENIED);
+  expect(direct.stderr).not.toContain("every folder");
 
   rmSync(join(module.dir, "a b/data/providers"), { recursive: true });
   refused(await module.exec(["-chdir=a b", ...RENAME]), `which is not installed. Run \`${engine} init\``);
-  refused(await shell(module, `cd "a b" && ${engine} ${init} && ${engine} ${rename}`), DENIED);
+  const wrapped = await shell(module, `cd "a b" && ${engine} ${init} && ${engine} ${rename}`);
+  refused(wrapped, DENIED);
+  expect(wrapped.stderr).toContain(`This is in ${join(module.dir, "a b")}. \`--allow\` holds in every folder`);
   refused(await shell(module, `cd "a b" && ${fullPath} ${init} && ${fullPath} ${rename}`), STOPPED);
   module.write(engine, `#!/bin/sh\ncd "a b" && exec ${engine} "$@"\n`);
   refused(await module.wrapped([`./${engine}`, ...RENAME]), DENIED);

@@ -17,10 +17,10 @@ import { secretAssignments } from "./variables.js";
 const MANY_UNITS = /^(--all|-a|--graph|--working-dir)(=|$)|^stack$/;
 
 /** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
-function inOneUnit({ dir, stage }: EngineRun): readonly string[] {
+function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   const [program = "", ...args] = stage.typed.command;
   const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
-  if (unit === undefined) return stage.typed.command;
+  if (unit === undefined) return undefined;
   const words = args
     .filter((word, at) => !MANY_UNITS.test(word) && args[at - 1] !== "--working-dir")
     .map((word) => (word === "run-all" ? "run" : word));
@@ -29,13 +29,18 @@ function inOneUnit({ dir, stage }: EngineRun): readonly string[] {
 
 /** The command as it was typed, but for the values of `-var` that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, { json }: Outcome): AllowCommand {
-  const { allowed } = run.stage.typed;
+  const { allowed, command } = run.stage.typed;
+  const narrowed = inOneUnit(run);
+  const mayRunOthers = !narrowed && command[0] !== run.program;
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
     hidden.reduce((text, [name, value]) => text.replaceAll(`${name}=${value}`, () => `${name}=...`), word);
   return {
     before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
-    after: ["--", ...inOneUnit(run).map(masked)],
+    after: ["--", ...(narrowed ?? command).map(masked)],
+    caution: mayRunOthers
+      ? `This is in ${run.dir}. \`--allow\` holds in every folder and workspace that ${command[0]} goes to, so if there are others, run this one alone.`
+      : undefined,
   };
 }
 
