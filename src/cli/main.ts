@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { codeOf, describeFailure, messageOf } from "../errors/user-error.js";
+import { describeFailure } from "../errors/user-error.js";
 import { COMMANDS } from "./command-list.js";
 import { examples } from "./examples.js";
 import { EXIT } from "./exit-status.js";
@@ -29,9 +29,7 @@ function withHelpAsOption(program: Command, args: readonly string[]): readonly s
 }
 
 function fail(error: unknown): void {
-  // A full disk or a read-only folder is not a bug, and Node's message names the call and the path.
-  const fromSystem = codeOf(error) !== undefined && "syscall" in (error as Error);
-  printError(fromSystem ? messageOf(error) : describeFailure(error));
+  printError(describeFailure(error));
   process.exitCode = EXIT.error;
 }
 

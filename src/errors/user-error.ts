@@ -11,6 +11,8 @@ export function messageOf(error: unknown): string {
 /** The text to show for a failure: a stack trace is for bugs in Spandrel only. */
 export function describeFailure(error: unknown): string {
   if (error instanceof UserError) return error.message;
+  // A full disk or a read-only folder is not a bug, and Node's message names the call and the path.
+  if (error instanceof Error && "syscall" in error) return error.message;
   return `internal error in Spandrel: ${error instanceof Error ? error.stack : String(error)}`;
 }
 

@@ -1,5 +1,6 @@
 // Where the rules must stand back, and where they must not be got round. Spandrel decides these alike for both engines.
 import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { spandrel } from "../support/cli.js";
 import { APPLY, appliedModule, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
@@ -46,9 +47,13 @@ test("under -detailed-exitcode, an error of Spandrel's does not pass for a plan 
     await module.exec(["plan"]),
     await module.exec(["plan", "-detailed-exitcode"]),
     await module.exec(["plan"], { TF_CLI_ARGS_plan: "-input=false --detailed-exitcode" }),
+    await module.exec(["plan", "-detailed-exitcode=false"], { TF_CLI_ARGS: "-detailed-exitcode" }),
   ];
-  expect(runs.map(({ status }) => status)).toEqual([2, 1, 1]);
+  expect(runs.map(({ status }) => status)).toEqual([2, 1, 1, 2]);
   for (const ran of runs) refused(ran, "spandrel.yaml:2");
+
+  const noFolder = await module.exec(["plan", "-detailed-exitcode"], { TMPDIR: join(module.dir, "gone") });
+  expect([noFolder.status, noFolder.stderr]).toEqual([1, expect.stringMatching(/^error: ENOENT.*gone/)]);
 });
 
 test("slips that guard nothing are warned of, and faults that do not matter stop nothing", async () => {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { describeFailure, UserError } from "../../errors/user-error.js";
+import { isFalse } from "../../terraform/exec/command-line.js";
 import { examples } from "../examples.js";
 import { EXIT } from "../exit-status.js";
 import { printError, warn } from "../terminal.js";
@@ -12,7 +13,10 @@ function withPattern(pattern: string, earlier: readonly string[] = []): string[]
 
 /** With this option, the status 2 is that of a good plan with changes, and a pipeline would go on after an error. */
 function hasDetailedExitCode(args: readonly string[], env: NodeJS.ProcessEnv): boolean {
-  return [...args, env.TF_CLI_ARGS, env.TF_CLI_ARGS_plan].some((words) => words?.includes("-detailed-exitcode"));
+  // The line is not parsed, since it may be a wrapper's, or the very cause of the error.
+  const line = [env.TF_CLI_ARGS_plan, env.TF_CLI_ARGS, ...args].join(" ");
+  const last = [...line.matchAll(/-detailed-exitcode(?:=(\w*))?/g)].at(-1);
+  return last !== undefined && !isFalse(last[1] ?? "");
 }
 
 export function register(program: Command): void {
