@@ -7,14 +7,14 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { toolPath } from "./tools/locations.mjs";
+import { NODE_SDK, toolPath } from "./tools/locations.mjs";
 
-const require = createRequire(import.meta.url);
-const grpc = createRequire(require.resolve("@pulumi/pulumi"))("@grpc/grpc-js");
-const { isGrpcError } = require("@pulumi/pulumi/errors");
-const { LanguageServer, maxRPCMessageSize } = require("@pulumi/pulumi/automation/server");
-const { LanguageRuntimeService } = require("@pulumi/pulumi/proto/language_grpc_pb");
-const { getEngine, getMonitor } = require("@pulumi/pulumi/runtime/settings");
+const require = createRequire(join(NODE_SDK, "index.js"));
+const grpc = require("@grpc/grpc-js");
+const { isGrpcError } = require("./errors");
+const { LanguageServer, maxRPCMessageSize } = require("./automation/server");
+const { LanguageRuntimeService } = require("./proto/language_grpc_pb");
+const { getEngine, getMonitor } = require("./runtime/settings");
 
 /** After a failed run the SDK still logs for a moment, and complains if its client is closed. */
 const LINGER_MS = 3000;

@@ -59,6 +59,9 @@ export const pulumiProgram = (group, name) => firstInstalled(`${name} (${group})
 /** The current CLI. The `pulumi` on the tests' PATH is the oldest that Spandrel supports. */
 export const currentPulumi = () => pulumiProgram("current", "pulumi");
 
+/** Pulumi's Node SDK for inline programs. One process can hold only one, so a variable chooses it before any import. */
+export const NODE_SDK = join(ROOT, "node_modules", process.env.TEST_NODE_SDK ?? "@pulumi/pulumi");
+
 /**
  * Whatever compiles against Pulumi's modules uses this, and so shares one build. Optimizing all of it would double its
  * time. The standard library is optimized: it is small, and holds the runtime and the passphrase's key derivation.

@@ -4,9 +4,9 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { runPulumi } from "../../scripts/inline-pulumi.mjs";
 import { folderWith, spandrel } from "./cli.js";
-import { ROOT, TEST_ENV } from "./tools.js";
+import { NODE_SDK, TEST_ENV } from "./tools.js";
 
-export const pulumi = createRequire(import.meta.url)("@pulumi/pulumi");
+export const pulumi = createRequire(import.meta.url)(NODE_SDK);
 
 const nameIn = (urn) => urn.slice(urn.lastIndexOf("::") + 2);
 const isOwn = (type) => !type.startsWith("pulumi:");
@@ -49,8 +49,8 @@ function summarize({ status, text, events }, outputs) {
 export async function stackWith({ providers = [], yaml = "", env = {}, files = {}, binary = undefined }) {
   const dir = folderWith({ "Pulumi.yaml": "name: story\nruntime: nodejs\n", ...files });
   const [backend, objects, log] = ["backend", "objects", "fixture.log"].map((name) => join(dir, name));
-  for (const folder of [backend, objects]) mkdirSync(folder);
-  symlinkSync(join(ROOT, "node_modules"), join(dir, "node_modules"));
+  for (const folder of [backend, objects, join(dir, "node_modules/@pulumi")]) mkdirSync(folder, { recursive: true });
+  symlinkSync(NODE_SDK, join(dir, "node_modules/@pulumi/pulumi"));
   const require = createRequire(join(dir, "index.js"));
   const sdks = new Proxy({}, { get: (_, name) => (name === "pulumi" ? pulumi : require(`./sdks/${String(name)}`)) });
   let callsSeen = 0;

@@ -10,6 +10,7 @@ export {
   currentPulumi,
   fixtureBinary,
   MIRROR,
+  NODE_SDK,
   PLATFORM,
   providerBinary,
   pulumiProgram,
