@@ -2,7 +2,7 @@
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
 import type { Reason } from "../lifecycle/reason.js";
-import { ofKind, pathsOf } from "../policy/reasons.js";
+import { mayBe, ofKind, pathsOf } from "../policy/reasons.js";
 import { changesBetween } from "../values/changes.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, type Value, valueAt } from "../values/value.js";
@@ -22,18 +22,40 @@ const replacedAmong = (probes: Probes, changed: readonly Path[]): Path[] =>
 const targetOf = ({ block, wanted, prior }: Probes, { planned }: PlanResponse): Value =>
   settled(normalizeState(block, planned.state), wanted, prior);
 
+/** An argument that is taken out keeps its old value in the proposed state, if it is computed. Its default may differ. */
+function guardedDefaults(probes: Probes, asked: readonly Path[], sdk: Pick<PlanResponse, "legacy">): Path[] {
+  const { prior, defaulted = prior } = probes;
+  const changed = pathsIn(realChanges(prior, defaulted, sdk)).filter(
+    (path) => !asked.some((each) => overlap(path, each)),
+  );
+  return pathsOf(probes.match({ changed }).filter((each) => mayBe(each, "deny", "forbid", "forget", "warn")));
+}
+
+/** With no plan of the update, any change may force the replacement, as after a refusal. */
+function onlyReplaces(probes: Probes, asked: readonly Path[]): boolean {
+  const changed = [...asked, ...guardedDefaults(probes, asked, { legacy: false })];
+  const { kind, reasons } = probes.decide({ changed, action: "refused", forcing: [] });
+  return kind === "delete" && reasons.every((reason) => reason.kind === "replace");
+}
+
 /** Step 1. The `replace` rules that settle the matter without a word from the provider on the update, if any do. */
 export async function evidentReplacement(probes: Probes): Promise<Reason[]> {
   const changes = changesBetween(probes.prior, probes.wanted);
-  if (replacedAmong(probes, pathsIn(changes)).length === 0) return [];
-  // With no plan, any change may force the replacement, as after a refusal.
-  const { kind, reasons } = probes.decide({ changed: pathsIn(changes), action: "refused", forcing: [] });
-  if (kind !== "delete" || reasons.some((reason) => reason.kind !== "replace")) return [];
+  const asked = pathsIn(changes);
+  if (replacedAmong(probes, asked).length === 0 || !onlyReplaces(probes, asked)) return [];
   const changed = pathsIn(changes.filter((change) => isEvident(probes.block, change)));
   const evident = ofKind(probes.match({ changed }), "replace");
   if (evident.length === 0) return [];
   const creation = await probes.planCreation();
-  return creation.legacy || isRefusal(creation) ? [] : evident;
+  if (creation.legacy || isRefusal(creation)) return [];
+  return onlyReplaces(probes.knowingDefaults(creation), asked) ? evident : [];
+}
+
+/** Step 2. A refusal shows no defaults. Where a rule may replace after one, the plan of the create does. */
+export async function learnDefaults(probes: Probes, own: PlanResponse): Promise<Probes> {
+  const mayReplace = (): boolean =>
+    replacedAmong(probes, pathsIn(realChanges(probes.prior, probes.wanted, own))).length > 0;
+  return probes.knowingDefaults(isRefusal(own) && mayReplace() ? await probes.planCreation() : own);
 }
 
 /** Step 3. A refusal says nothing of what changes, so the paths of `replace` rules are planned on their own. */
@@ -64,7 +86,11 @@ async function followingKept(probes: Probes, { changed, computed = [], target }:
 export async function findChanges(probes: Probes, own: PlanResponse): Promise<RealChange> {
   const { prior, wanted } = probes;
   const asked = pathsIn(realChanges(prior, wanted, own));
-  if (isRefusal(own)) return { target: wanted, changed: await withoutSuppressed(probes, asked) };
+  if (isRefusal(own))
+    return {
+      target: wanted,
+      changed: [...(await withoutSuppressed(probes, asked)), ...guardedDefaults(probes, asked, own)],
+    };
 
   const target = targetOf(probes, own);
   const changed = pathsIn(realChanges(prior, target, own));

@@ -4,7 +4,7 @@ import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
 import type { Reason, RuleReason } from "../lifecycle/reason.js";
 import { mayBe, narrowed, ofKind, pathsOf } from "../policy/reasons.js";
-import { evidentReplacement, findChanges, type RealChange } from "./find-changes.js";
+import { evidentReplacement, findChanges, learnDefaults, type RealChange } from "./find-changes.js";
 import { isRefusal, type Probes, planWithout, type Remainder, withAttributes } from "./probes.js";
 import { realChanges } from "./real-changes.js";
 import type { RuledPlan } from "./response.js";
@@ -64,10 +64,11 @@ function inPlace(probes: Probes, found: RealChange, rest: Remainder, decided: re
   return { kind: "record", response: { ...response, planned: { ...probes.request.prior, state: base } }, reasons };
 }
 
-export async function planByRules(probes: Probes): Promise<RuledPlan> {
-  const evident = await evidentReplacement(probes); // 1
-  if (evident.length > 0) return byCreating(probes, "replace", evident);
-  const own = await probes.planAsRequested(); // 2
+export async function planByRules(first: Probes): Promise<RuledPlan> {
+  const evident = await evidentReplacement(first); // 1
+  if (evident.length > 0) return byCreating(first, "replace", evident);
+  const own = await first.planAsRequested(); // 2
+  const probes = await learnDefaults(first, own);
   const found = await findChanges(probes, own); // 3 and 4
   const rest = await planRemainder(probes, own, found); // 5
 

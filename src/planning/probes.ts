@@ -16,6 +16,7 @@ import type { Block } from "../schema/model.js";
 import { buildObject, mapFields } from "../schema/walk.js";
 import type { Path } from "../values/path.js";
 import { childAt, isWhollyKnown, type Value, valueAt } from "../values/value.js";
+import { withDefaults } from "./real-changes.js";
 import { rebase } from "./rebase.js";
 
 /** What the plans have shown of a change so far. */
@@ -28,6 +29,10 @@ export interface Probes {
   readonly prior: Value;
   /** The proposed state without write-only values, which have no prior to differ from. */
   readonly wanted: Value;
+  /** `wanted` with the provider's defaults, after `knowingDefaults`. */
+  readonly defaulted: Value | undefined;
+  /** The same, with conditions that see the defaults in this plan. */
+  knowingDefaults(response: PlanResponse): Probes;
   match(changes: Changes): RuleReason[];
   decide(changes: Changes & Pick<ResourceChange, "action" | "forcing">): Decision;
   planAsRequested(): Promise<PlanResponse>;
@@ -46,13 +51,18 @@ export function probesFor(provider: Planner, policy: Policy, place: Place, reque
   const wanted = normalizeState(block, request.proposed);
   const change = { ...place, type, old: prior, new: wanted, stage: "plan", action: "change", forcing: [] } as const;
   let creation: Promise<PlanResponse> | undefined;
-  return {
+  const probesWith = (defaulted: Value | undefined): Probes => ({
     request,
     block,
     prior,
     wanted,
-    match: (changes) => matchRules(policy, { ...change, ...changes }),
-    decide: (changes) => decide(policy, { ...change, ...changes }),
+    defaulted,
+    knowingDefaults: (response) =>
+      probesWith(
+        isRefusal(response) ? defaulted : withDefaults(normalizeState(block, response.planned.state), wanted, prior),
+      ),
+    match: (changes) => matchRules(policy, { ...change, defaulted, ...changes }),
+    decide: (changes) => decide(policy, { ...change, defaulted, ...changes }),
     planAsRequested: () => provider.plan(request),
     planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: config, config })),
     planFrom: (state, config) =>
@@ -62,7 +72,8 @@ export function probesFor(provider: Planner, policy: Policy, place: Place, reque
         proposed: proposedState(block, state, config),
         config,
       }),
-  };
+  });
+  return probesWith(undefined);
 }
 
 /** The provider's plan for the rest of a change, once some paths are taken out of it. */

@@ -5,7 +5,17 @@ import { type Change, changesBetween } from "../values/changes.js";
 import { orderLike, pairMembers } from "../values/pairing.js";
 import type { Step } from "../values/path.js";
 import { mapChildren } from "../values/transform.js";
-import { childAt, isSet, isUnknown, isWhollyKnown, isZero, itemsOf, unwrap, type Value } from "../values/value.js";
+import {
+  childAt,
+  isEmpty,
+  isSet,
+  isUnknown,
+  isWhollyKnown,
+  isZero,
+  itemsOf,
+  unwrap,
+  type Value,
+} from "../values/value.js";
 
 // A proposed state can differ from the prior where the provider sees no change: it lacks defaults, and knows
 // nothing of spellings that mean the same. Rules must act on the provider's view wherever that can be had.
@@ -22,6 +32,15 @@ export function settled(planned: Value, proposed: Value, prior: Value): Value {
   };
   return fill(orderLike(planned, proposed), proposed, prior);
 }
+
+const withoutBlanks = (planned: Value, proposed: Value): Value =>
+  proposed === null && isEmpty(planned)
+    ? null
+    : mapChildren(planned, (child, step) => withoutBlanks(child, childAt(proposed, step)));
+
+/** The proposed state with the defaults of a plan. The `""` or `[]` that SDKv2 has for what is unset is no default. */
+export const withDefaults = (planned: Value, proposed: Value, prior: Value): Value =>
+  withoutBlanks(settled(planned, proposed, prior), proposed);
 
 /** SDKv2 (normalizeNullValues in helper/schema/grpc_provider.go) cannot tell null from empty, false or 0. */
 export function realChanges(prior: Value, target: Value, { legacy }: Pick<PlanResponse, "legacy">): Change[] {

@@ -54,6 +54,8 @@ export interface ResourceChange extends View {
   /** The paths for which the provider replaces, as it names them. */
   readonly forcing: readonly Path[];
 
+  /** Where `new` is only proposed: the same with the provider's defaults, once a plan has shown them. */
+  readonly defaulted?: Value | undefined;
   /** Of `changed`, what the provider worked out rather than the configuration. */
   readonly computed?: readonly Path[];
   /** Of `computed`, what follows from a kept value, as `tags_all` does from `tags`. */

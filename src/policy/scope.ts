@@ -2,6 +2,7 @@
 import type { RuleReason } from "../lifecycle/reason.js";
 import { isAboutType, isObjectRule, type Outcome, type Rule } from "../rules/rule.js";
 import { overlap, type Path } from "../values/path.js";
+import type { Value } from "../values/value.js";
 import { type Address, coversAddress } from "./address.js";
 import type { Policy, ResourceChange, View } from "./model.js";
 
@@ -82,9 +83,16 @@ export class Scope {
     return (action === "allow" ? this.#addresses.every(isCovered) : this.#addresses.some(isCovered)) ? TRUE : FALSE;
   }
 
+  /** A default may make a guard hold, but never takes one away, and never brings on a `replace`. */
   #evaluate(rule: Rule): Outcome {
+    const { defaulted } = this.change;
     const view = this.viewFor(rule);
-    const outcome = rule.condition?.evaluate(view.old, view.new, this.policy.workspace) ?? TRUE;
+    const outcomeFor = (value: Value): Outcome =>
+      rule.condition?.evaluate(view.old, value, this.policy.workspace) ?? TRUE;
+    const seesDefaults = defaulted !== undefined && rule.action !== "replace";
+    const withDefaults = seesDefaults ? outcomeFor(defaulted) : undefined;
+    const outcome =
+      withDefaults && (withDefaults.kind === "true" || rule.action === "allow") ? withDefaults : outcomeFor(view.new);
     if (outcome.kind !== "undecided") return outcome;
     const masked = (this.change.masked ?? []).map((path) => view.path?.(path) ?? path);
     const isMasked = outcome.waitingFor.some((path) => masked.some((other) => overlap(path, other)));

@@ -6,6 +6,7 @@ import { ignoreChanges, ignoreInPlan } from "../../lifecycle/ignore.js";
 import { normalizeState } from "../../lifecycle/normalize.js";
 import { type ChangePlan, planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import { proposedState } from "../../lifecycle/proposed.js";
+import { withDefaults } from "../../planning/real-changes.js";
 import { decide } from "../../policy/decide.js";
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import { toConfig } from "../../projection/to-config.js";
@@ -70,12 +71,18 @@ function transitionOf({ resource, request, before, config, ignore }: Comparison)
   return { old, now, secrecy: secrecyOfBoth(resource, request) };
 }
 
-function detailsOf(comparison: Comparison, changes: readonly Change[], creation?: Step): DiffDetails {
+function detailsOf(comparison: Comparison, changes: readonly Change[], step: Step, creation?: Step): DiffDetails {
   const { place, policy, programNames, shape, type } = comparison.resource;
   const edits = changes.map(({ path }) => path);
   const transition = transitionOf(comparison);
-  const change = { ...place, type, old: transition.old, new: transition.now, changed: edits, forcing: [] };
-  const ifRequested: DiffDetails["ifRequested"] = (stage) => decide(policy, { ...change, action: "requested", stage });
+  const { old, now } = transition;
+  const change = { ...place, type, old, new: now, changed: edits, forcing: [], action: "requested" } as const;
+  const ifRequested: DiffDetails["ifRequested"] = (stage) =>
+    decide(policy, {
+      ...change,
+      defaulted: withDefaults(normalizeState(shape.block, step.planned.state), now, old),
+      stage,
+    });
   const isNamed = isNamedByProvider(shape.block, transition.old, comparison.config, creation?.planned.state ?? null);
   return { reasons: [], isNamedByProvider: isNamed, edits, transition, programNames, ifRequested };
 }
@@ -106,7 +113,7 @@ function describeRefused(
   const step = { ...creation, planned: { ...creation.planned, state } };
   const edits = unplannedEdits(block, { ...before, config: old }, now, step, drifted);
   if (edits.length === 0) throw error;
-  const details = { ...detailsOf(comparison, edits, creation), refusal: error };
+  const details = { ...detailsOf(comparison, edits, step, creation), refusal: error };
   return { action: "update", leaves: leavesOf(comparison, state, edits), details };
 }
 
@@ -115,7 +122,7 @@ function describePlan(comparison: Comparison, plan: ChangePlan): Description {
   const { shape } = comparison.resource;
   const edits = plannedEdits(shape.block, comparison.before, plan.step);
   const creation = plan.action === "replace" ? plan.creation : undefined;
-  const details = detailsOf(comparison, edits, creation);
+  const details = detailsOf(comparison, edits, plan.step, creation);
   const planned = (creation ?? plan.step).planned.state;
   return {
     action: plan.action,
