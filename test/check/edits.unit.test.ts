@@ -75,3 +75,10 @@ test("a value nested too deeply is refused", () => {
   const deep = JSON.parse(`${"[".repeat(300)}${"]".repeat(300)}`);
   expect(() => read(planOf(unchanged("x_db.a", { deep })))).toThrow("nested more than 200 deep");
 });
+
+test("an empty entry is a change of the map that forces, and not of a block", () => {
+  const before = { keepers: { a: "", b: "1" }, block: [{ note: "", key: "1" }] };
+  const after = { keepers: { b: "2" }, block: [{ note: null, key: "2" }] };
+  const changed = changedIn(replaced("x_db.a", before, after, [["keepers"], ["block"]]));
+  expect(changed).toEqual(["block[0].key", "keepers.a", "keepers.b"]);
+});

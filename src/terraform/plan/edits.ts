@@ -120,8 +120,14 @@ export function findEdits(difference: Difference): Edits {
     objectOf([...(isObject(side) ? side.entries : [])].filter(([name, value]) => value !== childAt(other, name)));
   const all = changesBetween(...asSets(differing(before, target), differing(target, before), [], forcing));
   // SDKv2 (normalizeNullValues in helper/schema/grpc_provider.go) cannot tell null from empty, false or 0. Another
-  // provider can, which shows when it replaces for that, or plans an update for nothing else.
-  const isForced = (path: Path): boolean => forcing.some((forced) => startsWith(forced, path));
+  // provider can, which shows when it replaces for that, or plans an update for nothing else. It may name only the map
+  // or the object that holds the value, where SDKv2 names a block by its list.
+  const isForced = (path: Path): boolean =>
+    forcing.some(
+      (forced) =>
+        startsWith(forced, path) ||
+        (startsWith(path, forced) && path.slice(forced.length).every((step) => typeof step === "string")),
+    );
   const real = all.filter((change) => !isOnlyUnset(change.before, change.after) || isForced(change.path));
   const edits = real.length === 0 && !isReplacement ? all : real;
   const isComputed = ({ path, after: value }: Change): boolean =>
