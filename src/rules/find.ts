@@ -1,6 +1,6 @@
 // Which rule files hold in a folder: its own, and then each one above it that says `inherited: true`.
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { nearMiss } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
 import { foldersUpFrom } from "../project/files/tree.js";
@@ -33,6 +33,7 @@ interface Found {
   readonly ignored?: readonly (readonly [path: string, why: string])[];
 }
 
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 const filesUpFrom = (dir: string): string[] => foldersUpFrom(dir).flatMap(ruleFilesIn);
 const textOf = (path: string | undefined): string | undefined => path && readText(path)?.text;
 
@@ -102,12 +103,22 @@ async function addFromAbove(loading: Loading, path: string, { workspace }: Found
   return undefined;
 }
 
+/** The files above the other paths to this folder: the one that was given, and the shell's. */
+function aboveLinks(given: string, dir: string): string[] {
+  const { PWD } = process.env;
+  const byShell = PWD && realPath(PWD) === process.cwd() ? [resolve(PWD, relative(process.cwd(), given))] : [];
+  const own = filesUpFrom(dir).map(realPath);
+  return [given, ...byShell]
+    .filter((path) => path !== dir && realPath(path) === dir)
+    .flatMap(filesUpFrom)
+    .filter((path) => !own.includes(realPath(path)));
+}
+
 /** As `findRuleSet`, but with the errors of single rules listed and not thrown. */
-export async function loadFolder(dir: string, search: Search): Promise<Loading> {
+export async function loadFolder(given: string, search: Search): Promise<Loading> {
+  const dir = realPath(given);
   const found =
-    search.engine === "pulumi"
-      ? forPulumi(resolve(dir))
-      : forTerraform(resolve(dir), search.startDir && resolve(search.startDir));
+    search.engine === "pulumi" ? forPulumi(dir) : forTerraform(dir, search.startDir && realPath(search.startDir));
   const loading = startLoading();
   const isRead = (path: string): boolean => existsSync(path) && loading.read.has(realpathSync(path));
 
@@ -120,6 +131,12 @@ export async function loadFolder(dir: string, search: Search): Promise<Loading> 
   if (stray !== undefined) throw misnamed(stray);
 
   const unused = new Map<string, string | undefined>(found.ignored);
+  for (const path of aboveLinks(resolve(given), dir).filter((each) => !isRead(each))) {
+    const why = `a symbolic link leads out of its folder, to ${dir}. Name it under \`include\` there.`;
+    if (mayBeInherited(path) && openRuleFile(path).data.inherited)
+      throw new UserError(`${path} is inherited, but would not hold here: ${why}`);
+    unused.set(path, why);
+  }
   for (const path of found.above) unused.set(path, await addFromAbove(loading, path, found));
   for (const [path, why] of unused)
     if (why !== undefined && !isRead(path)) loading.warnings.push(`${shownPath(path)} does not apply here: ${why}`);

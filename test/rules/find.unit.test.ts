@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findRuleSet } from "../../src/rules/find.js";
@@ -136,3 +136,17 @@ test.each(['"../../modules//db"', "local.source"])(
     });
   },
 );
+
+test.each(ENGINES)("under %s a link loses no inherited file without a word", async (engine) => {
+  const root = folderWith({
+    "repo/spandrel.yaml": inherited("root"),
+    "repo/in/x": "",
+    "out/spandrel.yaml": one("own"),
+  });
+  symlinkSync(join(root, "repo/in"), join(root, "to-in"), "junction");
+  symlinkSync(join(root, "out"), join(root, "repo/to-out"), "junction");
+  expect((await found(root, "to-in", { engine })).rules).toEqual(["root inherited"]);
+  await expect(found(root, "repo/to-out", { engine })).rejects.toThrow(/is inherited, but .* a symbolic link/);
+  writeFileSync(join(root, "out/spandrel.yaml"), "include: ../repo/spandrel.yaml");
+  expect(await found(root, "repo/to-out", { engine })).toMatchObject({ rules: ["root"], warnings: [] });
+});

@@ -11,8 +11,8 @@ import { type EngineRun, planningMode, proxiedEnv } from "./engine-run.js";
 import { dataDir } from "./installed.js";
 import { startedProxies } from "./journal.js";
 import { filesOnDisk, type ModuleFiles, settingsIn } from "./modules.js";
-import { type Checked, planningProviders, providerOf, showCommand } from "./plan-step.js";
-import { runAside, wasSignalled } from "./run.js";
+import { type Checked, planningProviders, providerOf, showPlan } from "./plan-step.js";
+import { wasSignalled } from "./run.js";
 import type { CheckedObject, CheckedObjects, Mode } from "./session.js";
 import { isTouched, type Outcome } from "./summary.js";
 
@@ -148,7 +148,7 @@ export async function refuseUnproxied(
 ): Promise<void> {
   if (forgottenIn(checked).length === 0) return;
   const env = await proxiedEnv(run, planningMode(run), "change");
-  await runAside({ ...(await showCommand(run, operation, path)), env });
+  await showPlan({ ...run, env }, operation, path);
   const started = startedProxies(run.stage.folder);
   const missed = forgottenIn(checked).find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
   if (missed && !wasSignalled())

@@ -7,7 +7,7 @@ import { UserError } from "../../errors/user-error.js";
 const WITHOUT_PLANS = new Set(
   (
     "completion console env fmt force-unlock get graph help import init login logout metadata modules output " +
-    "providers refresh show state taint untaint validate version workspace"
+    "providers show state taint untaint validate version workspace"
   ).split(" "),
 );
 
@@ -72,7 +72,7 @@ const notUnderstood = (cause: string): UserError =>
 const optionIn = (word: string): (string | undefined)[] =>
   /^--?([A-Za-z][\w-]*)(?:=(.*))?$/s.exec(word)?.slice(1) ?? [];
 
-const isPlanning = (word: string): boolean => /^(plan|apply|destroy|test)$/.test(word.trim());
+const isPlanning = (word: string): boolean => /^(plan|apply|destroy|refresh|test)$/.test(word.trim());
 
 export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv): CommandLine {
   let [at, chdir] = [0, "."];
@@ -156,6 +156,15 @@ export function parseOperation(line: CommandLine, env: NodeJS.ProcessEnv): Opera
     if (stray) throw notUnderstood(`\`-${stray.name}\` is no known option of \`${subcommand}\``);
   }
   return { globals, subcommand, options };
+}
+
+/** `refresh` stores each pending move, with no plan to check. Both engines document it as this `apply`. */
+export function refreshAsApply(line: CommandLine, env: NodeJS.ProcessEnv): Operation | undefined {
+  const asApply = { ...line, subcommand: "apply", rest: ["-refresh-only", "-auto-approve", ...line.rest] };
+  const operation = parseOperation(asApply, { ...env, TF_CLI_ARGS_apply: env.TF_CLI_ARGS_refresh });
+  const stray = operation?.options.filter(({ name }) => ["", "refresh-only", "destroy"].includes(name)) ?? [];
+  if (stray.length > 1) throw notUnderstood("`refresh` takes neither a saved plan nor a planning mode");
+  return operation;
 }
 
 /** The last one counts. The name `""` gives the saved plan. */

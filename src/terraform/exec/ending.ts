@@ -27,14 +27,21 @@ function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   return [program, ...(unit === stage.startDir ? [] : ["--working-dir", unit]), ...words];
 }
 
-/** The command as it was typed, but for the values of `-var` that may be secret. */
+/** The command as it was typed, but for the values of variables that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, { json }: Outcome): AllowCommand {
   const { allowed, command } = run.stage.typed;
   const narrowed = inOneUnit(run);
   const mayRunOthers = !narrowed && command[0] !== run.program;
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
-    hidden.reduce((text, [name, value]) => text.replaceAll(`${name}=${value}`, () => `${name}=...`), word);
+    hidden.reduce(
+      (text, [name, value]) =>
+        ["", '"', "'"].reduce(
+          (each, quote) => each.replaceAll(`${name}=${quote}${value}${quote}`, () => `${name}=...`),
+          text,
+        ),
+      word,
+    );
   return {
     before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
     after: ["--", ...(narrowed ?? command).map(masked)],

@@ -1,22 +1,28 @@
 // A command of `tofu` or `terraform` that may plan.
-import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { allowedIn } from "../../policy/model.js";
 import { CONFIG_FILE } from "../../project/files/layout.js";
-import { findRuleSet } from "../../rules/find.js";
+import { findRuleSet, realPath } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { readUserConfig } from "./cli-config.js";
-import { type CommandLine, type Operation, optionValue, parseOperation, purposeOf } from "./command-line.js";
+import {
+  type CommandLine,
+  type Operation,
+  optionValue,
+  parseOperation,
+  purposeOf,
+  refreshAsApply,
+} from "./command-line.js";
 import { refuseRemoteRuns, ruledBy, ruledProviders } from "./coverage.js";
 import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
 import { readJournal } from "./journal.js";
 import type { Stage } from "./prepare.js";
 import type { Engine } from "./programs.js";
 import { type Command, runAttached, wasSignalled } from "./run.js";
+import { GUARDED } from "./session.js";
 
-const PLANNING_COMMANDS = ["plan", "apply", "destroy", "test", "query"];
+const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];
 
 const holdsInTests = (rule: Rule): boolean => !isObjectRule(rule) && !["deny", "forbid", "warn"].includes(rule.action);
 
@@ -56,8 +62,10 @@ async function runOperation(run: EngineRun, operation: Operation, command: Comma
 
 export async function runEngine(stage: Stage, engine: Engine, command: Command, line: CommandLine): Promise<number> {
   const { env, warn } = stage;
-  const dir = existsSync(line.chdir) ? realpathSync.native(line.chdir) : resolve(line.chdir);
-  const ruleSet = await findRuleSet(dir, { engine: "terraform", startDir: stage.startDir });
+  const dir = realPath(line.chdir);
+  const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
+  const isRefresh = line.subcommand === "refresh";
+  if (isRefresh && !needsGate(ruleSet)) return runAttached({ ...command, env: { ...command.env, ...GUARDED } });
   if (ruleSet.files.length === 0) {
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
     return runAttached(command);
@@ -66,7 +74,7 @@ export async function runEngine(stage: Stage, engine: Engine, command: Command, 
     throw new UserError(
       `Spandrel does not know \`${engine} ${line.subcommand}\`, which may apply changes. Nothing was run.`,
     );
-  const operation = parseOperation(line, env);
+  const operation = isRefresh ? refreshAsApply(line, env) : parseOperation(line, env);
 
   const user = readUserConfig(engine, env);
   const folder = { dir, engine, env, overrides: user.overrides };

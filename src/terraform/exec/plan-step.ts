@@ -1,18 +1,22 @@
 // Has the engine write a plan, and holds that against the rules.
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import { check } from "../../check/check.js";
 import { parsePlanJson } from "../../check/json-input.js";
-import type { PlannedResource } from "../../check/plan.js";
+import type { Plan, PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
 import { isObjectRule } from "../../rules/rule.js";
-import { isArchive, readArchive, workspaceIn } from "../plan/archive.js";
+import { readArchive, workspaceIn } from "../plan/archive.js";
+import { isDestroy, withHiddenMoves } from "../plan/hidden-moves.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
-import { type Operation, option, optionsFor } from "./command-line.js";
+import { objectsInState } from "../plan/state.js";
+import { type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import type { Entry } from "./journal.js";
-import { type Command, runAside } from "./run.js";
+import { type Command, runAside, wasSignalled } from "./run.js";
 import { GUARDED, type Mode } from "./session.js";
 import { entriesByResource, type Outcome } from "./summary.js";
 
@@ -48,11 +52,42 @@ export async function planCommand(run: EngineRun, operation: Operation, mode: Mo
   return { ...command, env: { ...command.env, TF_IN_AUTOMATION: command.env.TF_IN_AUTOMATION || "1" } };
 }
 
-export async function showCommand(run: EngineRun, operation: Operation, path: string): Promise<Command> {
-  // The key of an encrypted plan may come from a variable.
-  const variables = (await isArchive(path)) ? [] : operation.options.filter(({ name }) => /^var(-file)?$/.test(name));
-  const args = [...operation.globals, "show", "-json", ...variables.flatMap(({ words }) => words), path];
-  return { program: run.program, args, env: { ...run.env, ...GUARDED } };
+/** Under OpenTofu the key of an encrypted plan or state may come from a variable. Older releases take none here. */
+async function inquire(
+  run: EngineRun,
+  operation: Operation,
+  command: string[],
+  ...args: string[]
+): ReturnType<typeof runAside> {
+  const ask = (words: string[]): ReturnType<typeof runAside> =>
+    runAside({
+      program: run.program,
+      args: [...operation.globals, ...command, ...words, ...args],
+      env: { ...run.env, ...GUARDED },
+    });
+  const variables = operation.options.filter(({ name }) => /^var(-file)?$/.test(name)).flatMap(({ words }) => words);
+  const plain = await ask([]);
+  return plain.ok || run.engine !== "tofu" || variables.length === 0 || wasSignalled() ? plain : ask(variables);
+}
+
+export const showPlan = (run: EngineRun, operation: Operation, path: string): ReturnType<typeof runAside> =>
+  inquire(run, operation, ["show", "-json"], path);
+
+/** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
+async function withMoves(run: EngineRun, operation: Operation, plan: Plan): Promise<Plan> {
+  const { rules } = run.ruleSet;
+  if (!isDestroy(plan) || !rules.some(isObjectRule)) return plan;
+  const file = optionValue(operation, "state");
+  const text = file
+    ? await readFile(resolve(run.dir, file), "utf8").catch(() => "")
+    : (await inquire(run, operation, ["state", "pull"])).stdout;
+  const stored = objectsInState(text);
+  if (stored) return withHiddenMoves(plan, stored);
+  if (rules.every(({ addresses }) => addresses.length === 0)) return plan;
+  throw new UserError(
+    `cannot read the state with ${file ? `-state=${file}` : `\`${run.engine} state pull\``}, so a pending move could ` +
+      "take an object out of a rule's `address` unseen. Nothing was applied.",
+  );
 }
 
 export const readsWorkspace = ({ ruleSet }: EngineRun): boolean =>
@@ -69,7 +104,7 @@ export async function checkPlanFile(
   path: string,
   noted: readonly Entry[] | undefined,
 ): Promise<Checked> {
-  const { ok, stdout, stderr } = await runAside(await showCommand(run, operation, path));
+  const { ok, stdout, stderr } = await showPlan(run, operation, path);
   if (!ok) {
     // The engine complains of its command line on stdout, where anything else may be a plan with secrets in it.
     const cause = stderr.trim() || /^Invalid flags before the subcommand\./m.exec(stdout)?.[0] || "It gave no cause.";
@@ -78,7 +113,7 @@ export async function checkPlanFile(
   const name = `the output of \`${run.engine} show -json\``;
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
   const json = parsePlanJson(stdout.slice(Math.max(0, stdout.search(/^\{/m))), name);
-  const plan = readTerraformPlan(json, name);
+  const plan = await withMoves(run, operation, readTerraformPlan(json, name));
   const { resources } = plan;
 
   const entries = noted ?? [];

@@ -26,6 +26,9 @@ export const NO_PLANS: AddedOptions = Object.fromEntries(
   ["plan", "apply", "destroy", "test"].map((command) => [`TF_CLI_ARGS_${command}`, STOP]),
 );
 
+/** Where the gate is needed, a `refresh` must pass it too, since it stores moves. */
+export const NO_UNGATED_RUNS: AddedOptions = { ...NO_PLANS, TF_CLI_ARGS_refresh: STOP };
+
 /** Terraform's `init` would drop overridden providers from the lock. Two dashes tell this from the user's own. */
 export const NO_LOCK_CHANGES: AddedOptions = { TF_CLI_ARGS_init: "--lockfile=readonly" };
 
@@ -115,7 +118,7 @@ export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: 
     [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
     (name.startsWith("TF_TOKEN_") && tokens.includes(fingerprintOf([name, value])));
   const own = Object.fromEntries(Object.entries(env).filter((variable) => !isAdded(variable)));
-  const options = Object.entries({ ...NO_PLANS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
+  const options = Object.entries({ ...NO_UNGATED_RUNS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
     name,
     env[name]?.replace(` ${option}`, "") || undefined,
   ]);

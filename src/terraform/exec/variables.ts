@@ -104,9 +104,12 @@ const TELLING_LENGTH = 6;
 const holds = (a: string, b: string): boolean =>
   a === b || a.includes(`"${b}"`) || (b.length >= TELLING_LENGTH && a.includes(b));
 
-/** Each `-var` whose value may be a secret, as its name and value. Without a plan that says what is sensitive, all may. */
+/** Each `-var` and `TF_VAR_name` whose value may be a secret, as its name and value. Without a plan that says what is sensitive, all may. */
 export function secretAssignments(run: EngineRun, operation: Operation, plan: unknown): string[][] {
-  const assignments = assignmentsIn(operation);
+  const inEnvironment = Object.entries(run.env).flatMap(([name, value]) =>
+    name.startsWith("TF_VAR_") && value ? [[name.slice("TF_VAR_".length), value]] : [],
+  );
+  const assignments = [...assignmentsIn(operation), ...inEnvironment];
   if (plan === undefined || assignments.length === 0) return assignments;
   const declared = secretVariables(run);
   const changes = [

@@ -13,7 +13,7 @@ import { readJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
 import { engineOf, locate } from "./programs.js";
 import { type Command, runAttached } from "./run.js";
-import { NO_LOCK_CHANGES, NO_PLANS, TYPED_VARIABLE, withOptions } from "./session.js";
+import { NO_LOCK_CHANGES, NO_PLANS, NO_UNGATED_RUNS, TYPED_VARIABLE, withOptions } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 
 /** For an engine that is started by its full path: the rules of the folder as it is now, if they concern a provider. */
@@ -40,7 +40,7 @@ async function proxyingHere(stage: Stage, { args }: Command): Promise<NodeJS.Pro
   });
   await refuseUnreadConfig(engine, user, env);
   // Nothing can come between the plan and the apply of such an engine, so where the gate is needed it may do neither.
-  return withOptions(env, { ...NO_LOCK_CHANGES, ...(needsGate(ruleSet) && NO_PLANS) });
+  return withOptions(env, { ...NO_LOCK_CHANGES, ...(needsGate(ruleSet) && NO_UNGATED_RUNS) });
 }
 
 export async function runWrapper(stage: Stage, command: Command): Promise<number> {

@@ -13,7 +13,7 @@ const MOST_BYTES = 2 * 1024 ** 3;
 
 export type Archive = ReadonlyMap<string, Buffer>;
 
-export async function isArchive(path: string): Promise<boolean> {
+async function isArchive(path: string): Promise<boolean> {
   const file = await open(path);
   const { buffer: start } = await file.read(Buffer.alloc(2)).finally(() => file.close());
   return start.toString() === "PK";

@@ -220,7 +220,12 @@ export function readTerraformPlan(json: unknown, name: string): Plan {
     else resources.push(resourceOf(shown, state.get(key), configOf(withoutKeys(address))));
     state.delete(key);
   }
-  for (const stored of state.values()) resources.push(resourceOf(unchanged(stored), stored, undefined));
+  // A plan made with `-refresh-only` has no changes, and lists its moves as drift.
+  const drift = new Map(listAt(json, "resource_drift").map((entry) => [keyOf(entry, "deposed"), entry]));
+  for (const [key, stored] of state) {
+    const shown = { ...unchanged(stored), previous_address: jsonAt(drift.get(key), "previous_address") };
+    resources.push(resourceOf(shown, stored, undefined));
+  }
 
   const deferred = listAt(json, "deferred_changes").length;
   const warnings =

@@ -1,0 +1,49 @@
+// The objects in a state file of version 4, as internal/states/statefile/version4.go writes it.
+import { jsonAt, parseJson, valueOfJson } from "../../check/json-input.js";
+import type { Value } from "../../values/value.js";
+
+interface StoredResource {
+  readonly module?: string;
+  readonly mode: string;
+  readonly type: string;
+  readonly name: string;
+  readonly instances?: readonly {
+    readonly index_key?: string | number;
+    readonly deposed?: string;
+    readonly attributes?: unknown;
+    readonly dependencies?: readonly string[];
+    readonly sensitive_attributes?: readonly (readonly { readonly value?: unknown }[])[];
+  }[];
+}
+
+export interface StoredObject {
+  readonly address: string;
+  readonly type: string;
+  readonly old: Value;
+  readonly isDeposed: boolean;
+  readonly isIdSensitive: boolean;
+  readonly dependencies: readonly string[];
+}
+
+/** A key as an address has it, in which `${` and `%{` are escaped. */
+const keyText = (key: string | number | undefined): string =>
+  key === undefined ? "" : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
+
+/** Undefined for what is not a readable state, such as an encrypted one. */
+export function objectsInState(text: string): StoredObject[] | undefined {
+  // A version manager may print something first.
+  const resources = jsonAt(parseJson(text.slice(Math.max(0, text.search(/^\{/m)))), "resources");
+  if (!Array.isArray(resources)) return undefined;
+  return (resources as StoredResource[])
+    .filter(({ mode }) => mode === "managed")
+    .flatMap(({ module, type, name, instances = [] }) =>
+      instances.map(({ index_key, deposed, attributes, dependencies = [], sensitive_attributes = [] }) => ({
+        address: `${module ? `${module}.` : ""}${type}.${name}${keyText(index_key)}`,
+        type,
+        old: valueOfJson(attributes),
+        isDeposed: Boolean(deposed),
+        isIdSensitive: sensitive_attributes.some(([step]) => (step?.value ?? "id") === "id"),
+        dependencies,
+      })),
+    );
+}
