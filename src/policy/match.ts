@@ -17,11 +17,13 @@ function matchOf(scope: Scope, rule: Rule, changed: Path): Outcome {
   const spellings = view.path && isAboutType(rule, scope.change.type) ? [path, changed] : [path];
   if (rule.changes.some(({ value }) => spellings.some((each) => covers(value, each)))) return scope.holds(rule);
   // An unknown value may turn out to hold a change at the path that the rule names inside it.
-  if (!rule.changes.some(({ value }) => touches(value, path)) || !isUnknown(unwrap(valueAt(view.new, path))))
-    return FALSE;
+  if (!rule.changes.some(({ value }) => touches(value, path))) return FALSE;
+  const [wasHidden, isHidden] = [view.old, view.new].map((side) => isUnknown(unwrap(valueAt(side, path))));
+  if (!wasHidden && !isHidden) return FALSE;
   const outcome = scope.holds(rule);
   if (outcome.kind === "false") return outcome;
-  const isMasked = scope.change.masked?.some((masked) => covers(masked, changed));
+  // An old value is unknown only where a preview masks it.
+  const isMasked = wasHidden || scope.change.masked?.some((masked) => covers(masked, changed));
   return isMasked || outcome.kind === "unavailable"
     ? { kind: "unavailable" }
     : { kind: "undecided", waitingFor: [path] };

@@ -98,11 +98,12 @@ export async function stackWith({ providers = [], yaml = "", env = {}, files = {
       return ran;
     },
 
-    // Each takes `{ args, env, onStart, mayFail }`, and throws on a failure unless `mayFail` is set.
+    // Each takes `{ args, env, onStart, mayFail }`, and throws on a failure unless `mayFail` is set. A refresh
+    // or a destroy with `--run-program` takes a `program` there too.
     up: (program, options) => run(["up", "--yes", "--skip-preview"], program, options),
     preview: (program, options) => run(["preview", "--diff"], program, options),
-    refresh: (options) => run(["refresh", "--yes", "--skip-preview"], undefined, options),
-    destroy: (options) => run(["destroy", "--yes", "--skip-preview"], undefined, options),
+    refresh: (options) => run(["refresh", "--yes", "--skip-preview"], options?.program, options),
+    destroy: (options) => run(["destroy", "--yes", "--skip-preview"], options?.program, options),
 
     /** The state file, in which secrets are encrypted. */
     stateFile: join(backend, ".pulumi", "stacks", "story", "test.json"),

@@ -8,7 +8,7 @@ const GLOBAL_FLAGS = words(`
   fully-qualify-stack-names disable-integrity-checking logflow logtostderr non-interactive
 `);
 
-/** Those of `up`, `preview` and `destroy` together. Pulumi itself refuses one that a command lacks. */
+/** Those of `up`, `preview`, `refresh` and `destroy` together. Pulumi itself refuses one that a command lacks. */
 const OPERATION_FLAGS = words(`
   stack= config-file= config= secrets-provider= client= message= target= exclude= replace= target-replace= parallel=
   policy-pack= policy-pack-config= output= plan= save-plan= import-file= event-log= exec-kind= exec-agent=
@@ -16,6 +16,7 @@ const OPERATION_FLAGS = words(`
   run-program skip-config-validation show-config show-policy-remediations show-replacement-steps show-sames show-secrets
   show-reads show-full-output urns skip-preview preview-only suppress-outputs suppress-progress suppress-permalink yes
   continue-on-error attach-debugger strict skip-plugin-pre-install neo neo-task-on-failure copilot remove remote
+  skip-pending-creates
 `);
 
 const NEEDS_VALUE = new Map(
@@ -29,7 +30,7 @@ const SHORT_FLAGS = new Map(
   `).map((pair) => pair.split(":") as [string, string]),
 );
 
-export type Operation = "up" | "preview" | "destroy";
+export type Operation = "up" | "preview" | "refresh" | "destroy";
 
 const OPERATIONS = new Map<string, Operation>([
   ["up", "up"],
@@ -111,6 +112,7 @@ export const withoutOptions = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv => ({
 const LACKS: Readonly<Record<Operation, readonly string[]>> = {
   up: words("preview-only save-plan remove"),
   preview: words("yes skip-preview preview-only plan strict remove"),
+  refresh: words("plan save-plan strict show-secrets remove"),
   destroy: words("plan save-plan strict expect-no-changes show-secrets"),
 };
 
@@ -155,10 +157,16 @@ function split(args: readonly string[]): { flags: Flag[]; positionals: string[];
   return { flags, positionals, unclear, isLed };
 }
 
+/** A refresh that runs the program stores each resource under the name that an alias gives it. */
+function runsProgram(flags: readonly Flag[], env: NodeJS.ProcessEnv): boolean {
+  const isByDefault = [env.PULUMI_RUN_PROGRAM, env[variableOf("run-program")]].some(isTrue);
+  return isSet([{ name: "run-program", value: String(isByDefault) }, ...flags], "run-program");
+}
+
 export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv): CommandLine {
   const { positionals, unclear, isLed, ...typed } = split(args);
   const [command, ...others] = positionals;
-  const operation = OPERATIONS.get(command ?? "");
+  const operation = command === "refresh" && runsProgram(typed.flags, env) ? command : OPERATIONS.get(command ?? "");
   const flags = [...flagsIn(env, operation), ...typed.flags];
   const uncheckable = (reason: string): CommandLine => ({ kind: "uncheckable", reason, flags });
 
@@ -173,6 +181,8 @@ export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv
     return uncheckable(`Spandrel does not know what \`pulumi ${command}\` does`);
   }
   if (isSet(flags, "remote")) return uncheckable(`\`--remote\` ${ELSEWHERE}`);
+  if (flags.some(({ name }) => /^(clear|import)-pending-creates$/.test(name)))
+    return uncheckable("it settles pending creates before any preview. Do that in a refresh without `--run-program`");
   if (unclear[0]) {
     const hasNoValue = NEEDS_VALUE.get(flags.at(-1)?.name ?? "") && flags.at(-1)?.value === undefined;
     return uncheckable(

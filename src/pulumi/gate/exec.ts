@@ -1,11 +1,11 @@
 // `spandrel exec -- pulumi ...`: decides whether a run needs the gate.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { warn } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
-import { findRuleSet } from "../../rules/find.js";
+import { findRuleSet, realPath } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
 import { type Command, runAttached, wasSignalled } from "../../terraform/exec/run.js";
@@ -57,11 +57,13 @@ export async function execPulumi(command: Command, options: ExecOptions): Promis
   const line = parseCommandLine(command.args, env);
   if (line.kind === "harmless") return runAttached({ ...command, env });
 
-  const cwd = resolve(flagValue(line.flags, "cwd") ?? "");
+  const given = flagValue(line.flags, "cwd") ?? "";
+  const cwd = realPath(given);
   // `pulumi destroy --stack` runs without a project.
   const dir = pulumiProjectDir(cwd) ?? cwd;
-  const ruleSet = await findRuleSet(dir, { engine: "pulumi" });
+  const ruleSet = await findRuleSet(dir === cwd ? given : dir, { engine: "pulumi" });
   const isGated = needsGate(ruleSet) || allowed.length > 0;
+  if (line.kind === "refresh" && !isGated) return runAttached({ ...command, env });
   if (line.kind === "uncheckable" && isGated)
     throw new UserError(`the rules need a preview to check, and this command was not run: ${line.reason}.`);
   if (line.kind === "uncheckable" || (ruleSet.rules.length === 0 && !isGated)) {

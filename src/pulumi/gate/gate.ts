@@ -16,7 +16,7 @@ import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { type Checked, checkEvents, eventLogOf, type Run, runPulumi, showSummary } from "./run.js";
 import { storedResources } from "./stack.js";
-import { departsFromPlan, onlyDidLess, readUpdatePlan, refileAliasedDeletes, refuseUnchecked } from "./update-plan.js";
+import { departsFromPlan, fitToEngine, onlyDidLess, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
 
 const isOnlyPreview = ({ operation, flags }: Run): boolean => operation === "preview" || isSet(flags, "preview-only");
 
@@ -34,7 +34,7 @@ function previewFlags(run: Run): readonly Flag[] {
   return [...shared, operation === "up" ? { name: "save-plan", value: planPath(run) } : { name: "preview-only" }];
 }
 
-const previewCommand = ({ operation }: Run) => (operation === "destroy" ? "destroy" : "preview");
+const previewCommand = ({ operation }: Run) => (operation === "up" ? "preview" : operation);
 
 /** A preview that shows nothing and writes no file of the user's. */
 async function previewUnseen(run: Run, env: NodeJS.ProcessEnv): Promise<Events> {
@@ -80,7 +80,7 @@ async function reportAfterFailure(run: Run, failed: Events, stored: readonly Sta
 
 /** As confirmBeforeUpdating in pkg/backend/apply.go. */
 async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> {
-  const kind = run.operation === "up" ? "update" : "destroy";
+  const kind = run.operation === "up" ? "update" : run.operation;
   for (;;) {
     const reply = (await readLine(`Do you want to perform this ${kind}? (yes, no, details) `))?.trim().toLowerCase();
     if (reply === "yes" || reply === "y") return true;
@@ -91,7 +91,7 @@ async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> 
   return false;
 }
 
-/** An update plan binds the steps, but not the objects that they are done to. A destroy takes no plan at all. */
+/** An update plan binds the steps, but not the objects that they are done to. A destroy or a refresh takes no plan at all. */
 async function refuseChangedStack(run: Run, checked: readonly State[] | UserError): Promise<void> {
   const now = await storedResources(run.command, run.flags);
   if (wasSignalled() || isDeepStrictEqual(now, checked)) return;
@@ -176,7 +176,7 @@ export async function passGate(run: Run, before: readonly State[] | UserError): 
     refuseUnchecked(ownPlan.text, ownPlan.name, checked.preview);
     writeFileSync(planPath(run), ownPlan.text);
   }
-  if (run.operation === "up") await refileAliasedDeletes(planPath(run), checked.preview);
+  if (run.operation === "up") await fitToEngine(planPath(run), checked.preview);
   if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.failed;
   await refuseChangedStack(run, stored);
   return interruption() ?? carryOut(run, checked.report);

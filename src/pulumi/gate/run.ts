@@ -1,4 +1,4 @@
-// One `pulumi up`, `preview` or `destroy` under `spandrel exec`, and what its steps share.
+// One `pulumi up`, `preview`, `refresh` or `destroy` under `spandrel exec`, and what its steps share.
 import type { StdioOptions } from "node:child_process";
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";

@@ -3,7 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import * as z from "zod/mini";
 import { parseJson } from "../../check/json-input.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
-import type { Diagnostic, Preview } from "../preview/preview.js";
+import type { Diagnostic, Preview, Step } from "../preview/preview.js";
+import { hasProperty, UNKNOWN_TEXT } from "../preview/properties.js";
 
 const planJson = z.object({
   resourcePlans: z.optional(z.record(z.string(), z.object({ steps: z.nullish(z.array(z.string())) }))),
@@ -27,22 +28,52 @@ export function refuseUnchecked(text: string, name: string, { steps }: Preview):
   }
 }
 
+type Values = Record<string, unknown>;
+type ResourcePlans = Record<
+  string,
+  { steps?: string[]; goal?: { inputDiff?: { adds?: Values; updates?: Values; deletes?: string[] } } }
+>;
+
 /**
  * validateSteps (pkg/resource/deploy/step_generator.go) files the early delete of an aliased resource under its new
- * URN, and then looks for it under the old. The update would stop there, each time, so the step is moved.
+ * URN, and then looks for it under the old.
  */
-export async function refileAliasedDeletes(path: string, { steps }: Preview): Promise<void> {
+function refileAliasedDeletes(plans: ResourcePlans, steps: readonly Step[]): void {
   const early = new Set(steps.flatMap(({ op, urn }) => (op === "delete-replaced" ? urn : [])));
-  const moves = steps.flatMap(({ op, urn, old }) =>
-    op === "replace" && old && old.urn !== urn && early.has(old.urn) ? { from: urn, to: old.urn } : [],
-  );
-  if (moves.length === 0) return;
-  const plan: { resourcePlans: Record<string, { steps?: string[] }> } = JSON.parse(await readFile(path, "utf8"));
-  for (const { from, to } of moves) {
-    const planned = plan.resourcePlans[from]?.steps;
-    if (planned?.[0] === "delete-replaced" && !plan.resourcePlans[to])
-      plan.resourcePlans[to] = { steps: planned.splice(0, 1) };
+  for (const { op, urn, old } of steps) {
+    if (op !== "replace" || !old || old.urn === urn || !early.has(old.urn)) continue;
+    const planned = plans[urn]?.steps;
+    if (planned?.[0] === "delete-replaced" && !plans[old.urn]) plans[old.urn] = { steps: planned.splice(0, 1) };
   }
+}
+
+/** What `Check` adds to a program's inputs, in Spandrel's bridge or in Pulumi's. */
+const FILLED_IN = ["__urn", "__defaults", "name"];
+
+/**
+ * While a provider's settings are unknown, the engine leaves out `Check` (sdk/go/common/resource/plugin/provider_plugin.go),
+ * and then holds what that adds against the plan. So these inputs are planned as unknown.
+ */
+function awaitFilledInputs(plans: ResourcePlans, steps: readonly Step[]): void {
+  const changing = new Set(steps.flatMap(({ op, urn }) => (op === "same" || op === "refresh" ? [] : urn)));
+  for (const { urn, new: state } of steps) {
+    const diff = plans[urn]?.goal?.inputDiff;
+    const isGiven = (name: string): boolean => hasProperty(state?.inputs, name);
+    const provider = state?.provider?.replace(/::[^:]*$/, "") ?? "";
+    if (!diff || !changing.has(provider) || isGiven("__urn") || isGiven("__defaults")) continue;
+    for (const name of FILLED_IN.filter((each) => !isGiven(each) && !diff.updates?.[each])) {
+      const kind = diff.deletes?.includes(name) ? "updates" : "adds";
+      diff[kind] = { ...diff[kind], [name]: UNKNOWN_TEXT };
+      diff.deletes = diff.deletes?.filter((each) => each !== name) ?? [];
+    }
+  }
+}
+
+/** Mends what would stop an update that does just what its preview showed. No step is added. */
+export async function fitToEngine(path: string, { steps }: Preview): Promise<void> {
+  const plan: { resourcePlans?: ResourcePlans } = JSON.parse(await readFile(path, "utf8"));
+  refileAliasedDeletes(plan.resourcePlans ?? {}, steps);
+  awaitFilledInputs(plan.resourcePlans ?? {}, steps);
   await writeFile(path, JSON.stringify(plan));
 }
 

@@ -59,7 +59,7 @@ export function editOf(operation: Operation, isWatched: boolean): Edit {
   const after = visibleProperties(step.new?.inputs);
   const [reported, forcing] = reportedIn(operation, (name) => before.has(name) || after.has(name));
   const edited = changesBetween(toValue(before, "[secret]"), toValue(after, "[secret]")).map(({ path }) => path);
-  const masked = secretPaths(after);
+  const masked = [...secretPaths(after), ...(isWatched ? [] : secretPaths(before))];
   // A provider may name only the top of what changed. Whether a secret below it did is never shown.
   const leavesOf = (path: Path): Path[] => {
     const below = [...edited, ...masked].filter((leaf) => startsWith(leaf, path));

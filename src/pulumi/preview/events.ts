@@ -90,7 +90,7 @@ export function previewOf(
       : (live[0] ?? all[0]);
     if (!state && op.startsWith("delete"))
       throw new UserError(`the stack changed during the preview: its state lacked ${old.urn}. Run the command again.`);
-    if (state && op !== "refresh") seen.add(state);
+    if (state && (op !== "refresh" || old.urn !== step.urn)) seen.add(state);
     // Where two objects share a URN and an ID, only the event is sure to be about the right one.
     return { ...step, old: { ...state, ...old, retainOnDelete: old.retainOnDelete } };
   }

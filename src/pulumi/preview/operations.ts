@@ -32,8 +32,25 @@ const HARMLESS = new Set(
 
 const keyOf = (urn: string, { id }: State): string => JSON.stringify([urn, id ?? ""]);
 
+/**
+ * Under `--run-program` it is the refresh that applies an alias, and the later steps know only the new URN. They are
+ * given the old one back. Where none follows, the move is a step of its own.
+ */
+function withRefreshedMoves(steps: readonly Step[]): readonly Step[] {
+  const moves = steps.filter(({ op, urn, old }) => op === "refresh" && old && old.urn !== urn);
+  const formerUrns = new Map(moves.map(({ urn, old }) => [urn, old?.urn]));
+  const followed = new Set(steps.flatMap(({ op, urn }) => (KINDS.has(op) ? urn : [])));
+  return [
+    ...steps.map((step) => {
+      const urn = formerUrns.get(step.urn);
+      return urn && step.old ? { ...step, old: { ...step.old, urn } } : step;
+    }),
+    ...moves.filter(({ urn }) => !followed.has(urn)).map((step) => ({ ...step, op: "same" })),
+  ];
+}
+
 export function operationsOf({ steps, hasReplacementSteps }: Preview): Operation[] {
-  const operations = steps.flatMap((step) => {
+  const operations = withRefreshedMoves(steps).flatMap((step) => {
     const kind = KINDS.get(step.op);
     if (kind && step.old) return { kind, step, old: step.old };
     // A stack and a resource that is left out of a targeted run can be `same` without ever having been stored.
@@ -65,8 +82,12 @@ export function operationsOf({ steps, hasReplacementSteps }: Preview): Operation
     operations.flatMap(({ kind, step, old }) => (kind === "same" || kind === "update" ? [] : [step.urn, old.urn])),
   );
 
+  // What was only read is discarded, not deleted, unless a refresh under `--run-program` has made it the stack's own.
+  const isDeleted = (each: (typeof operations)[number]): boolean =>
+    (ownDeletes.get(each) ?? each).step.op.startsWith("delete");
+
   return operations
-    .filter((each) => isObject(each.old) && !claimed.has(each))
+    .filter((each) => isObject(isDeleted(each) ? { ...each.old, external: false } : each.old) && !claimed.has(each))
     .map((each): Operation => {
       const { kind, old } = each;
       // An earlier run deleted it and did not come to the create. The digest also sets the flag for a delete to come.

@@ -21,7 +21,7 @@ import { interpretObject } from "../protocol/struct.js";
 const MASKED = secret(COMPUTED);
 
 /** SerializePropertyValue in pkg/resource/stack/deployment.go writes this for an unknown of any type. */
-const UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+export const UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 function toProperty(json: unknown, depth: number): PropertyValue {
   if (depth > MAX_DEPTH) throw new UserError(`a property in the preview is nested more than ${MAX_DEPTH} deep`);

@@ -171,7 +171,7 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
   }
 
   const creates = preview.steps.flatMap(({ op, urn, new: state }): PlannedCreate[] => {
-    if (op !== "create" || !state || !isObject(state)) return [];
+    if ((op !== "create" && op !== "import") || !state || !isObject(state)) return [];
     const names = namesByToken.get(state.type) ?? pulumiNames(state.type);
     return [{ address: urn, type: names.type, new: names.value(visibleProperties(state.inputs)) }];
   });

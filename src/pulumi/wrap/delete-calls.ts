@@ -6,8 +6,9 @@ import { decode } from "../../rpc/codec.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { Peers } from "../protocol/peers.js";
 import { fromStruct } from "../protocol/struct.js";
-import { type Review, reviewReplaced, reviewUnchecked } from "./deletes.js";
+import { type DeleteCall, type Review, reviewReplaced, reviewUnchecked } from "./deletes.js";
 import { identityOf, tokenOf } from "./edit.js";
+import { previousAddressOf } from "./moves.js";
 import type { Wrapper } from "./resources.js";
 import { Survivors } from "./survivors.js";
 
@@ -32,6 +33,13 @@ export function deleteCalls(wrapper: Wrapper): DeleteCalls {
           tokenOf(other) === tokenOf(urn) &&
           sameProperties(fromStruct(decode(StructSchema, olds)), fromStruct(oldInputs)),
       )?.[0];
+
+  /** A destroy under `--run-program` deletes an object under the URN that an alias gives it. */
+  async function unchecked(request: DeleteRequest): Promise<DeleteCall> {
+    const rules = await rulebook.forDelete(request.urn);
+    const previousAddress = await previousAddressOf(wrapper, request.urn, request.id, rules);
+    return { request, rules, previousAddress, showsValues: false };
+  }
 
   /** The steps in which every process has a part. Each result crosses to the others as JSON. */
   const steps = {
@@ -77,8 +85,7 @@ export function deleteCalls(wrapper: Wrapper): DeleteCalls {
       const reviews = await everywhere("review", bytes);
       const occasion = hasProgram || reviews.length > 1 ? "up" : "destroy";
       const { isLeftOut, warnings } =
-        reviews.flat()[0] ??
-        (await reviewUnchecked({ request, rules: await rulebook.forDelete(urn), showsValues: false }, state, occasion));
+        reviews.flat()[0] ?? (await reviewUnchecked(await unchecked(request), state, occasion));
       await warn(warnings);
       if (isLeftOut) return Buffer.alloc(0);
 

@@ -26,7 +26,7 @@ export interface Review {
 
 export interface DeleteCall {
   readonly request: DeleteRequest;
-  /** The URN that the engine deletes it under, where `request` has the one that an alias gives it. */
+  /** The URN that it is stored under, where `request` has the one that an alias gives it. */
   readonly previousAddress?: string | undefined;
   readonly rules: TypeRules;
   readonly showsValues: boolean;
@@ -64,7 +64,10 @@ function review(call: DeleteCall, successors: readonly (Struct | undefined)[], o
   };
   const decideOnObject = (): [Decision, Edit] => {
     const edit = editTo(request, request.oldInputs);
-    return [rules.decide({ ...undiffedChange(edit), new: null, action: "delete", stage: "delete" }), edit];
+    return [
+      rules.decide({ ...undiffedChange(edit), previousAddress, new: null, action: "delete", stage: "delete" }),
+      edit,
+    ];
   };
   const all = successors.map(decideOn);
   const first = (kind: Decision["kind"]): [Decision, Edit] | undefined => all.find(([each]) => each.kind === kind);

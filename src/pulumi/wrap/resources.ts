@@ -9,13 +9,10 @@ import {
 } from "../../gen/pulumi_pb.js";
 import * as wire from "../../gen/wrap_pb.js";
 import { createInstead } from "../../lifecycle/deferral.js";
-import { coversAddress } from "../../policy/address.js";
 import { isSwitchedOn } from "../../project/wrap/search.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
-import type { Rule } from "../../rules/rule.js";
-import { isGated } from "../gate/variable.js";
 import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
@@ -25,9 +22,10 @@ import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
 import type { Calls, History } from "./history.js";
 import { copied, rebased } from "./keep.js";
 import { type Note, notesOf, refusalOf } from "./messages.js";
+import { guardRefresh, previousAddressOf } from "./moves.js";
 import { undiffedChange } from "./resource-change.js";
 import type { Rulebook } from "./rulebook.js";
-import { formerUrns, type StackState } from "./stack-state.js";
+import type { StackState } from "./stack-state.js";
 import type { TypeRules } from "./type-rules.js";
 
 export type Tell = (level: Note["level"], message: string, urn: string) => Promise<void>;
@@ -51,12 +49,8 @@ const REFUSALS = new Set([2, 3, 9, 11, 13]);
 
 const isRefusal = (error: unknown): error is StatusError => error instanceof StatusError && REFUSALS.has(error.code);
 
-const NO_ALIAS_CHECK =
-  "`pulumi stack export` fails here, so an alias that takes a resource away from a rule's `address` would go " +
-  "unnoticed. Run this as `spandrel exec -- pulumi ...`.";
-
 export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
-  const { plugin, rulebook, history, redactor, state, tell } = wrapper;
+  const { plugin, rulebook, history, redactor, tell } = wrapper;
   const deletes = deleteCalls(wrapper);
 
   function withoutSecrets(error: StatusError): StatusError {
@@ -66,17 +60,6 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
 
   async function say(notes: readonly Note[], urn: string): Promise<void> {
     for (const { level, message } of notes) await tell(level, message, urn);
-  }
-
-  /** The gate reads aliases from the preview, but only the wrapper can keep or forget a change. */
-  async function previousAddressOf(urn: string, id: string, { addressGuards }: TypeRules): Promise<string | undefined> {
-    const spares = ({ action, changes }: Rule): boolean => changes.length > 0 && ["keep", "forget"].includes(action);
-    if (addressGuards.length === 0 || (isGated(process.env) && !addressGuards.some(spares))) return undefined;
-    const objects = await state.around(urn, id);
-    if (!objects) await tell("warn", NO_ALIAS_CHECK, "");
-    const patterns = addressGuards.flatMap(({ addresses }) => addresses.map(({ value }) => value));
-    const former = formerUrns(objects ?? [], urn, id);
-    return former.find((each) => patterns.some((pattern) => coversAddress(pattern, each))) ?? former[0];
   }
 
   /**
@@ -178,7 +161,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         purpose,
         rules,
         reply: redact(reply),
-        previousAddress: purpose === "change" ? await previousAddressOf(urn, id, rules) : undefined,
+        previousAddress: purpose === "change" ? await previousAddressOf(wrapper, urn, id, rules) : undefined,
         showsValues: plugin.acceptsSecrets,
         ask: (again) => send(again).then(redact),
       });
@@ -189,6 +172,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     async Read(request, forward) {
       const { urn, properties, inputs } = decode(wire.ReadSchema, request);
       history.of(urn).read = properties || inputs ? "refresh" : "import";
+      if (properties && inputs) await guardRefresh(wrapper, request);
       return forward(request);
     },
     async Create(request, forward) {

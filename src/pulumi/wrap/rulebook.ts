@@ -30,7 +30,7 @@ export class Rulebook {
   #mapping: Promise<Mapping> | undefined;
 
   private constructor(
-    private readonly ruleSet: RuleSet,
+    readonly ruleSet: RuleSet,
     private readonly pulumi: TextFile,
     private readonly plugin: PublishedPlugin,
     private readonly tell: Tell,

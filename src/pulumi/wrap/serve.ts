@@ -55,10 +55,8 @@ async function routesFor(
   // With no choice to make, the plugin starts now and responds to every call itself.
   if (pinned !== undefined || plugin.copies.list.length === 1) await plugin.serve(pinned);
   const [history, state] = [new History(), new StackState(projectDir)];
-  const calls = {
-    ...startUpCalls(plugin, pinned),
-    ...resourceCalls({ plugin, rulebook, history, redactor, state, engineAddress, tell }),
-  };
+  const wrapper = { plugin, rulebook, history, redactor, state, engineAddress, tell };
+  const calls = { ...startUpCalls(wrapper, pinned), ...resourceCalls(wrapper) };
   return {
     upstream: (path) => plugin.sessionFor(path),
     interceptors: new Map(Object.entries(calls).map(([method, call]) => [SERVICE + method, call])),

@@ -44,12 +44,3 @@ export class StackState {
     return undefined;
   }
 }
-
-/** The URNs from which an alias may have taken an object. There are several only where objects share an ID. */
-export function formerUrns(objects: readonly StoredObject[], urn: string, id: string): string[] {
-  const current = objects.filter((each) => !each.delete);
-  if (current.some((each) => each.urn === urn)) return [];
-  const candidates = current.filter((each) => each.id === id).map((each) => each.urn);
-  const alike = candidates.filter((each) => parseUrn(each).token === parseUrn(urn).token);
-  return alike.length > 0 ? alike : candidates;
-}

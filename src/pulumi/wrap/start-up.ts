@@ -1,4 +1,5 @@
 // The calls before any resource. The engine does not say at launch which version it wants: only the settings do.
+
 import { UserError } from "../../errors/user-error.js";
 import {
   CheckRequestSchema,
@@ -15,6 +16,8 @@ import { StatusError } from "../../rpc/http2-call.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, unimplemented } from "../published/plugin.js";
+import { readBeforeMoves } from "./moves.js";
+import type { Wrapper } from "./resources.js";
 
 function setting(settings: Struct | undefined, name: string): PropertyValue {
   const only = settings && { ...settings, fields: settings.fields.filter(({ key }) => key === name) };
@@ -49,7 +52,8 @@ function configured(plugin: PublishedPlugin, response: Buffer): Uint8Array {
 }
 
 /** `pinned` is the version of the entry that the engine chose, if that has one. */
-export function startUpCalls(plugin: PublishedPlugin, pinned: string | undefined): Record<string, Interceptor> {
+export function startUpCalls(wrapper: Wrapper, pinned: string | undefined): Record<string, Interceptor> {
+  const { plugin } = wrapper;
   let isSettled = false;
   async function settle(settings: Struct | undefined): Promise<void> {
     // The settings of a parameterized plugin carry the version of the package that it made.
@@ -80,7 +84,8 @@ export function startUpCalls(plugin: PublishedPlugin, pinned: string | undefined
       return forward(request);
     },
     async CheckConfig(request, forward) {
-      await settle(decode(CheckRequestSchema, request).news);
+      const { urn, news } = decode(CheckRequestSchema, request);
+      await Promise.all([settle(news), readBeforeMoves(wrapper, urn)]);
       return forward(request);
     },
     async DiffConfig(request, forward) {
