@@ -91,8 +91,8 @@ export class Scope {
       rule.condition?.evaluate(view.old, value, this.policy.workspace) ?? TRUE;
     const seesDefaults = defaulted !== undefined && rule.action !== "replace";
     const withDefaults = seesDefaults ? outcomeFor(defaulted) : undefined;
-    const outcome =
-      withDefaults && (withDefaults.kind === "true" || rule.action === "allow") ? withDefaults : outcomeFor(view.new);
+    const without = withDefaults?.kind === "true" ? FALSE : outcomeFor(view.new);
+    const outcome = withDefaults && (without.kind === "false" || rule.action === "allow") ? withDefaults : without;
     if (outcome.kind !== "undecided") return outcome;
     const masked = (this.change.masked ?? []).map((path) => view.path?.(path) ?? path);
     const isMasked = outcome.waitingFor.some((path) => masked.some((other) => overlap(path, other)));

@@ -28,3 +28,10 @@ test("a `replace` does not get round a guard on what goes back to its default", 
   expect(await outcomeUnder('forbid when if new.when == "apply"')).toMatch(FORBIDDEN);
   expect(await outcomeUnder('forbid when if new.when == "never"')).toBe("replace; replace method");
 });
+
+test("a guard that only a default and an unknown value can make hold is undecided", async () => {
+  const { given } = await fixtureUnderRules("legacy");
+  const thing = await given("legacy_thing", { name: "a" });
+  const rule = "deny name if new.name != old.name && new.enabled == true";
+  expect(await thing.outcome({ name: "?" }, rule)).toMatch(/undecided/);
+});
