@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { nearMiss } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
-import { foldersUpFrom } from "../project/files/tree.js";
+import { foldersUpFrom, realPath, shellDir } from "../project/files/tree.js";
 import { workspaceOf } from "../project/files/workspace.js";
 import { moduleDirs } from "../terraform/exec/modules.js";
 import { readText, shownPath } from "../yaml/text.js";
@@ -21,6 +21,8 @@ export type Search =
 
 /** The files that were found for a folder, misnamed ones too. */
 interface Found {
+  /** The folder that the user works in, where Terragrunt has made a copy of it. */
+  readonly home?: string;
   /** They are all in one folder. */
   readonly own: readonly string[];
   /** `own` is from further up, and so may serve other folders as well. */
@@ -33,7 +35,6 @@ interface Found {
   readonly ignored?: readonly (readonly [path: string, why: string])[];
 }
 
-export const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 const filesUpFrom = (dir: string): string[] => foldersUpFrom(dir).flatMap(ruleFilesIn);
 const textOf = (path: string | undefined): string | undefined => path && readText(path)?.text;
 
@@ -73,7 +74,7 @@ function forTerraform(dir: string, startDir: string | undefined): Found {
       each(ruleFilesIn(folder), `the file of a child module (${key}) is not read. Name it under \`include\`.`),
     ),
   ];
-  return { own, isShared: dirname(own[0] ?? "") !== home, above: files.slice(own.length), ignored };
+  return { home, own, isShared: dirname(own[0] ?? "") !== home, above: files.slice(own.length), ignored };
 }
 
 /** Whether a file that cannot be loaded has a key like `inherited`. */
@@ -103,12 +104,12 @@ async function addFromAbove(loading: Loading, path: string, { workspace }: Found
   return undefined;
 }
 
-/** The files above the other paths to this folder: the one that was given, and the shell's. */
-function aboveLinks(given: string, dir: string): string[] {
-  const { PWD } = process.env;
-  const byShell = PWD && realPath(PWD) === process.cwd() ? [resolve(PWD, relative(process.cwd(), given))] : [];
+/** The files above the other paths to `dir`: the one that was given, and those from where the user stands. */
+function aboveLinks(given: string, dir: string, search: Search): string[] {
+  const starts = [shellDir(), ...(search.engine === "terraform" && search.startDir ? [search.startDir] : [])];
+  const fromStarts = starts.flatMap((start) => [given, dir].map((to) => resolve(start, relative(realPath(start), to))));
   const own = filesUpFrom(dir).map(realPath);
-  return [given, ...byShell]
+  return [...new Set([given, ...fromStarts])]
     .filter((path) => path !== dir && realPath(path) === dir)
     .flatMap(filesUpFrom)
     .filter((path) => !own.includes(realPath(path)));
@@ -131,8 +132,9 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
   if (stray !== undefined) throw misnamed(stray);
 
   const unused = new Map<string, string | undefined>(found.ignored);
-  for (const path of aboveLinks(resolve(given), dir).filter((each) => !isRead(each))) {
-    const why = `a symbolic link leads out of its folder, to ${dir}. Name it under \`include\` there.`;
+  const { home = dir } = found;
+  for (const path of aboveLinks(resolve(given), home, search).filter((each) => !isRead(each))) {
+    const why = `a symbolic link leads out of its folder, to ${home}. Name it under \`include\` there.`;
     if (mayBeInherited(path) && openRuleFile(path).data.inherited)
       throw new UserError(`${path} is inherited, but would not hold here: ${why}`);
     unused.set(path, why);

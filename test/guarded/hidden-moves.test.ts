@@ -1,4 +1,4 @@
-// The commands that store a move without showing it as a change: a destroy, and a refresh.
+// What moves an object without showing it as a move: a destroy, a refresh, and an import.
 import { describe, expect, test } from "vitest";
 import { spandrel } from "../support/cli.js";
 import { APPLY, appliedModule, ENGINES, INIT, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
@@ -42,6 +42,45 @@ describe.each(ENGINES)("under %s", (engine) => {
         .sort(),
     ).toEqual(["db", "logs", "open"]);
   });
+
+  test("nor does a refresh that moves to another type", async () => {
+    const module = await appliedModule(engine, {
+      "main.tf": `${requiring("null")}resource "null_resource" "db" {}`,
+      "spandrel.yaml": "rules: [{ address: null_resource.db, then: deny }]",
+    });
+    const move = "moved {\n from = null_resource.db\n to = terraform_data.db\n}\n";
+    module.write("main.tf", `${requiring("null")}${move}resource "terraform_data" "db" {}`);
+    const state = module.read("terraform.tfstate");
+    for (const args of [["refresh"], [...APPLY, "-refresh-only"]]) await module.exec(args);
+    expect(JSON.parse(module.read("terraform.tfstate")).resources).toEqual(JSON.parse(state).resources);
+    refused(await module.exec(APPLY), "Move denied by a rule");
+  });
+
+  test("nor a destroy of nothing but a deposed object", async () => {
+    const module = await appliedModule(engine, { "main.tf": HEAD + thing("db", "db"), "spandrel.yaml": guard("deny") });
+    const state = JSON.parse(module.read("terraform.tfstate"));
+    state.resources[0].instances[0].deposed = "00000001";
+    module.write("terraform.tfstate", JSON.stringify(state));
+    module.write("main.tf", HEAD + thing("orders", "db") + MOVE);
+    refused(await module.exec(DESTROY), "denied: fixture_thing.orders");
+    expect(module.takeLog()).toEqual([]);
+  });
+
+  test("an import of a stored object counts as a move", async () => {
+    const number = (name, max) => `resource "random_integer" "${name}" {\n min = 7\n max = ${max}\n}\n`;
+    const head = requiring("random") + number("db", 7);
+    const module = await appliedModule(engine, {
+      "main.tf": head,
+      "spandrel.yaml": "rules: [{ address: random_integer.db, then: deny }]",
+    });
+    const importing = (id) => `import {\n to = random_integer.twin\n id = "${id}"\n}\n`;
+    module.write("main.tf", head + number("twin", 8) + importing("7,7,7"));
+    refused(await module.exec(APPLY), "Delete denied by a rule");
+    module.write("main.tf", head + number("twin", 7) + importing("7,7,7"));
+    refused(await module.exec(APPLY), "Move denied by a rule");
+    module.write("main.tf", head + number("twin", 8) + importing("8,7,8"));
+    ok(await module.exec(APPLY));
+  });
 });
 
 test("a state whose key is in a variable is read, and a secret variable is not repeated", async () => {
@@ -70,4 +109,16 @@ test("a state whose key is in a variable is read, and a secret variable is not r
   refused(inShell, "TF_VAR_phrase=... tofu plan");
   expect(said(inShell)).not.toContain("sixteen");
   expect(module.takeLog()).toEqual([]);
+});
+
+test("a saved destroy is applied where the backend is set by a variable", async () => {
+  const backend = 'variable "at" {}\nterraform {\n backend "local" { path = var.at }\n}\n';
+  const module = moduleWith("tofu", {
+    "main.tf": HEAD + backend + thing("open", "open"),
+    "spandrel.yaml": guard("deny"),
+  });
+  for (const args of [INIT, APPLY, ["plan", "-destroy", "-out=saved"]]) ok(await module.exec([...args, "-var=at=it"]));
+  module.takeLog();
+  ok(await module.exec(["apply", "saved"]));
+  expect(module.takeLog().map(({ operation }) => operation)).toEqual(["delete"]);
 });

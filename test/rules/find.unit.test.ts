@@ -137,6 +137,15 @@ test.each(['"../../modules//db"', "local.source"])(
   },
 );
 
+test("a link to a Terragrunt unit loses no inherited file, seen from its cache", async () => {
+  const cache = "out/.terragrunt-cache/unit/source";
+  const root = folderWith({ "repo/spandrel.yaml": inherited("root"), [`${cache}/main.tf`]: "" });
+  symlinkSync(join(root, "out"), join(root, "repo/unit"), "junction");
+  await expect(found(root, cache, { engine: "terraform", startDir: join(root, "repo/unit") })).rejects.toThrow(
+    /is inherited, but .* a symbolic link/,
+  );
+});
+
 test.each(ENGINES)("under %s a link loses no inherited file without a word", async (engine) => {
   const root = folderWith({
     "repo/spandrel.yaml": inherited("root"),

@@ -1,8 +1,16 @@
-import { type Dirent, readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 
 export const MOST_FOLDERS = 100_000;
+
+export const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+/** The working folder by the path that the shell took to it, which may lead through links. */
+export function shellDir(): string {
+  const { PWD } = process.env;
+  return PWD && realPath(PWD) === process.cwd() ? resolve(PWD) : process.cwd();
+}
 
 export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];

@@ -2,7 +2,8 @@
 import { UserError } from "../../errors/user-error.js";
 import { allowedIn } from "../../policy/model.js";
 import { CONFIG_FILE } from "../../project/files/layout.js";
-import { findRuleSet, realPath } from "../../rules/find.js";
+import { realPath } from "../../project/files/tree.js";
+import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { readUserConfig } from "./cli-config.js";

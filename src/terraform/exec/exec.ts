@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { shellDir } from "../../project/files/tree.js";
 import { mayPlan, parseCommandLine } from "./command-line.js";
 import { isModule } from "./installed.js";
 import type { Stage } from "./prepare.js";
@@ -29,7 +30,7 @@ async function runAny(stage: Stage, command: Command): Promise<number> {
 function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   const { env } = process;
   const outer = env[SESSION_VARIABLE];
-  if (!outer) return { startDir: process.cwd(), env, typed };
+  if (!outer) return { startDir: shellDir(), env, typed };
   if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
   const session = readSession(outer);
   const first: Typed = JSON.parse(env[TYPED_VARIABLE] ?? JSON.stringify(typed));

@@ -5,10 +5,10 @@ import { check } from "../../check/check.js";
 import { parsePlanJson } from "../../check/json-input.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
 import type { Report } from "../../check/report.js";
-import { UserError } from "../../errors/user-error.js";
+import { messageOf, UserError } from "../../errors/user-error.js";
 import { isObjectRule } from "../../rules/rule.js";
 import { readArchive, workspaceIn } from "../plan/archive.js";
-import { isDestroy, withHiddenMoves } from "../plan/hidden-moves.js";
+import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
 import { objectsInState } from "../plan/state.js";
 import { type Operation, option, optionsFor, optionValue } from "./command-line.js";
@@ -19,6 +19,7 @@ import type { Entry } from "./journal.js";
 import { type Command, runAside, wasSignalled } from "./run.js";
 import { GUARDED, type Mode } from "./session.js";
 import { entriesByResource, type Outcome } from "./summary.js";
+import { variablesOf } from "./variables.js";
 
 export const PLAN_FILE = "plan";
 
@@ -74,19 +75,24 @@ export const showPlan = (run: EngineRun, operation: Operation, path: string): Re
   inquire(run, operation, ["show", "-json"], path);
 
 /** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
-async function withMoves(run: EngineRun, operation: Operation, plan: Plan): Promise<Plan> {
+async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
   const { rules } = run.ruleSet;
-  if (!isDestroy(plan) || !rules.some(isObjectRule)) return plan;
+  if (!rules.some(isObjectRule) || !mayHideMoves(plan, json)) return plan;
   const file = optionValue(operation, "state");
-  const text = file
-    ? await readFile(resolve(run.dir, file), "utf8").catch(() => "")
-    : (await inquire(run, operation, ["state", "pull"])).stdout;
-  const stored = objectsInState(text);
+  // OpenTofu's backend may be set by a variable that only the plan now has.
+  const pulling = { ...run, env: { ...run.env, ...variablesOf(json) } };
+  const { stdout, stderr } = file
+    ? await readFile(resolve(run.dir, file), "utf8").then(
+        (stdout) => ({ stdout, stderr: "" }),
+        (error: unknown) => ({ stdout: "", stderr: messageOf(error) }),
+      )
+    : await inquire(pulling, operation, ["state", "pull"]);
+  const stored = objectsInState(stdout);
   if (stored) return withHiddenMoves(plan, stored);
   if (rules.every(({ addresses }) => addresses.length === 0)) return plan;
   throw new UserError(
     `cannot read the state with ${file ? `-state=${file}` : `\`${run.engine} state pull\``}, so a pending move could ` +
-      "take an object out of a rule's `address` unseen. Nothing was applied.",
+      `take an object out of a rule's \`address\` unseen. Nothing was applied.\n${stderr}`.trim(),
   );
 }
 
@@ -113,7 +119,7 @@ export async function checkPlanFile(
   const name = `the output of \`${run.engine} show -json\``;
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
   const json = parsePlanJson(stdout.slice(Math.max(0, stdout.search(/^\{/m))), name);
-  const plan = await withMoves(run, operation, readTerraformPlan(json, name));
+  const plan = await withMoves(run, operation, readTerraformPlan(json, name), json);
   const { resources } = plan;
 
   const entries = noted ?? [];

@@ -89,6 +89,19 @@ export function takesVariablesAtApply({ engine }: EngineRun, plan: unknown): boo
   return major > 1 || minor >= (engine === "tofu" ? 11 : 10);
 }
 
+/** An environment is small, and no longer value is a backend's setting. */
+const MAX_VARIABLE = 4096;
+
+/** The variables that a plan was made with, for the environment. JSON is also HCL, once templates are escaped. */
+export const variablesOf = (plan: unknown): NodeJS.ProcessEnv =>
+  Object.fromEntries(
+    Object.entries(jsonAt(plan, "variables") ?? {}).flatMap(([name, variable]) => {
+      const value = jsonAt(variable, "value") ?? null;
+      const text = typeof value === "string" ? value : JSON.stringify(value).replace(/([$%])\{/g, "$1$1{");
+      return value === null || text.length > MAX_VARIABLE || text.includes("\0") ? [] : [[`TF_VAR_${name}`, text]];
+    }),
+  );
+
 /** The keys and strings of a value in a plan, where `marks`, which has its shape, holds `true`. */
 function sensitiveTexts(value: unknown, marks: unknown): string[] {
   if (!marks || value === null || value === undefined || value === "") return [];

@@ -8,6 +8,7 @@ import type { Path, Step } from "../../values/path.js";
 import { childAt, isObject, isWhollyKnown, objectOf, type Value } from "../../values/value.js";
 import { type ResourceConfig, readConfiguration, withoutKeys } from "./configuration.js";
 import { findEdits } from "./edits.js";
+import { withImportsAsMoves } from "./imports.js";
 
 export const MAKE_A_PLAN =
   "`tofu plan -out=tfplan && tofu show -json tfplan > plan.json` (or the same with `terraform`)";
@@ -230,5 +231,6 @@ export function readTerraformPlan(json: unknown, name: string): Plan {
   const deferred = listAt(json, "deferred_changes").length;
   const warnings =
     deferred > 0 ? [`${name} defers ${deferred} of its changes to a later plan. Check that one too.`] : [];
-  return { engine: "terraform", resources, creates, warnings };
+  const imported = new Set(changes.flatMap(({ address, change }) => (change.importing ? address : [])));
+  return { engine: "terraform", resources: withImportsAsMoves(resources, imported), creates, warnings };
 }
