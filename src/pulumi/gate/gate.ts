@@ -112,9 +112,10 @@ async function carryOut(run: Run, report: Report): Promise<number> {
   const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
   const log = eventLogOf(run, flags, "update");
   let status = await runPulumi(run, run.operation, log.flags);
-  const errors = status !== 0 && log.path ? errorsIn(await readEvents(log.path)) : [];
+  const events = await readEvents((status !== 0 && log.path) || "");
+  const errors = errorsIn(events);
   if (departsFromPlan(errors)) warn(DEPARTED);
-  if (onlyDidLess(errors) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
+  if (onlyDidLess(errors, events.steps) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
     note(DID_LESS);
     status = EXIT.success;
   }

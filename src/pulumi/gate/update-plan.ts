@@ -84,14 +84,16 @@ export const readUpdatePlan = (path: string): Promise<string> =>
 
 /** The engine's words for a step that departs from the plan (step_generator.go and deployment_executor.go). */
 const DEPARTURE = /is not allowed by the plan|violates plan/;
-const LEFT_OUT = /expected resource operations for .* but none were seen/;
+const LEFT_OUT = /expected resource operations for (.*) but none were seen/;
 
 export const departsFromPlan = (errors: readonly Diagnostic[]): boolean =>
   errors.some(({ message }) => DEPARTURE.test(message ?? ""));
 
 /**
  * An update fails at its very end if a planned step was not needed, as when an input that the preview did not know
- * turns out unchanged. The engine looks for that only when all else has gone well.
+ * turns out unchanged. It says the same of a resource that it never came to, after a failure that is no event.
  */
-export const onlyDidLess = (errors: readonly Diagnostic[]): boolean =>
-  errors.length > 0 && errors.every(({ message }) => LEFT_OUT.test(message ?? ""));
+export function onlyDidLess(errors: readonly Diagnostic[], steps: readonly Step[]): boolean {
+  const reached = new Set(steps.flatMap(({ op, urn, old }) => (op === "refresh" ? [] : [urn, old?.urn ?? urn])));
+  return errors.length > 0 && errors.every(({ message }) => reached.has(LEFT_OUT.exec(message ?? "")?.[1] ?? ""));
+}
