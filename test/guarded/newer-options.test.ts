@@ -94,3 +94,19 @@ test("the gate runs no beforeDelete hook of an object that a rule would forget",
   expect([status, text]).toEqual([1, expect.stringContaining("`beforeDelete` hook would run")]);
   expect([runs, takeWrites(stack)]).toEqual([0, []]);
 });
+
+test.each(Object.keys(HOSTS))("%s: an alias beside a trigger is refused before it is stored", async (host) => {
+  const { open, declare, takeWrites } = HOSTS[host];
+  const stack = await open(currentPulumi());
+  const program = (name, replacementTrigger) => (sdks) => {
+    const inputs = { name: "db", zone: "a", tags: { key: pulumi.secret("hidden") } };
+    declare(sdks, name, inputs, { aliases: [{ name: "db" }], replacementTrigger });
+  };
+  await stack.up(program("db", "a"));
+  appendFileSync(join(stack.dir, "spandrel.yaml"), "\nrules: [{ address: db, then: deny }]\n");
+  takeWrites(stack);
+
+  const { ok, text } = await stack.up(program("orders", "b"), FAILING);
+  expect([ok, text]).toEqual([false, expect.stringContaining("denied by a rule")]);
+  expect([takeWrites(stack), Object.keys(stack.resources())]).toEqual([[], ["db"]]);
+});

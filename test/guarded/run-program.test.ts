@@ -48,6 +48,7 @@ test.each(Object.keys(HOSTS))("%s: a plain refresh or destroy does not lead to t
     for (const command of commands) {
       const { text } = await stack[command]({ ...options, program: program("orders", "a") });
       if (command === "destroy") expect.soft(text, commands.join()).toContain("denied by a rule");
+      if (host === "wrap" && commands.length === 1) expect.soft(text).toContain("add the new name first");
     }
   }
   expect(HOSTS[host].takeWrites(stack)).toEqual([]);
@@ -64,4 +65,12 @@ test("the gate sees the delete of an object that was only read", async () => {
     () => void server("db", { zone: "b" }),
   );
   expect([status, text, stack.writes()]).toEqual([1, expect.stringContaining("denied by a rule"), []]);
+});
+
+test("wrap takes a `get` of a guarded object for no refresh", async () => {
+  const stack = await HOSTS.wrap.open(currentPulumi());
+  appendFileSync(join(stack.dir, "spandrel.yaml"), "\nrules: [{ address: db, then: deny }]\n");
+  const program = () => void server("seen", { zone: "a" }, { id: server("db", { zone: "a" }).id });
+  for (const _ of ["first", "second"]) expect((await stack.up(program)).text).not.toContain("stack export");
+  expect(Object.keys(stack.resources())).toEqual(["db", "seen"]);
 });

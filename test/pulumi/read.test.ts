@@ -57,6 +57,8 @@ test("objects come in by the import option, by `pulumi import` and by `get`, and
   expect(imported.status, imported.text).toBe(0);
   expect(stack.resources().two.inputs).toEqual({
     ...args,
+    // An alias in the very next run is then seen as a move.
+    __urn: stack.resources().two.urn,
     name: "two",
     region: "south",
     password: expect.objectContaining({ ciphertext: expect.any(String) }),

@@ -111,7 +111,7 @@ test("an undecided deny warns in a preview, and keeps a dependent from an early 
   const change = { old: { a: "x" }, now: { a: UNKNOWN }, rules: [["deny", "a", { if: "new.a != 'y'" }]] };
   const reply = says({ replaces: ["a"] });
   expect(await ask({ ...change, reply })).toMatchObject({ isUntouched: true, notes: [{ level: "warn" }] });
-  await expect(ask({ ...change, reply, purpose: "dependent" })).rejects.toThrow("Undecided");
+  await expect(ask({ ...change, reply, purpose: "dependent" })).rejects.toThrow(/delete-first.*Undecided/s);
   expect(await ask({ ...change, reply: says({ diffs: ["a"] }), purpose: "dependent" })).toMatchObject({
     changes: 2,
     diffs: [],

@@ -10,6 +10,7 @@ import { childAt, isEmpty, isWhollyKnown } from "../../values/value.js";
 import { hasGoBridgeKeys } from "../state/go-bridge.js";
 import { RECORD_KEY } from "../state/record.js";
 import type { Saved } from "./change.js";
+import { withUrn } from "./hidden-inputs.js";
 import { idOf, outputsOf, refreshedId, secrecyFor } from "./outputs.js";
 import { priorOf, type Resource } from "./resource.js";
 
@@ -41,7 +42,7 @@ async function refreshStored(resource: Resource, { id, properties, inputs }: Rea
 }
 
 async function lookUp(resource: Resource, { id, properties }: ReadRequest): Promise<Found | undefined> {
-  const { provider, shape, type, warn } = resource;
+  const { provider, shape, type, urn, warn } = resource;
   const stub = await importStub(provider, type, id, warn);
   // What `get` is told may be needed to find the object. Problems are expected: it need not be a whole configuration.
   const { config: hints } = toConfig(shape, properties);
@@ -52,7 +53,7 @@ async function lookUp(resource: Resource, { id, properties }: ReadRequest): Prom
   const current = await refresh(provider, type, { ...stub, state }, warn);
   if (current.state === null) return undefined;
   const { config, instance } = await recoverConfig(provider, type, current);
-  const inputs = markSensitive(shape, toInputs(shape, config));
+  const inputs = withUrn(markSensitive(shape, toInputs(shape, config)), urn);
   return {
     id: idOf(resource, current.state),
     outputs: await outputsOf(resource, instance, secrecyFor(resource, properties)),

@@ -34,6 +34,10 @@ export interface DeleteCall {
 
 const STAYS = "The old object was not deleted, and is still in the stack's state.";
 
+const renamedFrom = (urn: string): string =>
+  `It was ${urn}, and Pulumi has stored its new name. A rule whose \`address\` has only the old name will not ` +
+  "stop the next run: add the new name first.";
+
 const editTo = ({ id, urn, properties: olds, oldInputs }: DeleteRequest, news: Struct | undefined): Edit =>
   editIn(create(DiffRequestSchema, { id, urn, olds, oldInputs, news }));
 
@@ -72,7 +76,10 @@ function review(call: DeleteCall, successors: readonly (Struct | undefined)[], o
   const all = successors.map(decideOn);
   const first = (kind: Decision["kind"]): [Decision, Edit] | undefined => all.find(([each]) => each.kind === kind);
   const [{ kind, reasons }, edit] = first("deny") ?? first("forget") ?? all[0] ?? decideOnObject();
-  if (kind === "deny") throw new UserError(`${STAYS}\n${refusalOf(reasons, edit, showsValues, occasion).message}`);
+  if (kind === "deny") {
+    const refusal = refusalOf(reasons, edit, showsValues, occasion).message;
+    throw new UserError([STAYS, refusal, ...(previousAddress ? [renamedFrom(previousAddress)] : [])].join("\n"));
+  }
   const warnings = notesOf(reasons, edit).flatMap(({ level, message }) => (level === "warn" ? message : []));
   return { isLeftOut: kind === "forget", warnings };
 }

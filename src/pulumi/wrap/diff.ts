@@ -1,4 +1,5 @@
 // From the plugin's response to `Diff`, through the policy, to the response that the engine gets.
+import { UserError } from "../../errors/user-error.js";
 import {
   DiffResponse_Changes as Changes,
   type DiffRequest,
@@ -57,13 +58,18 @@ function untouched(reply: Reply, notes: readonly Note[] = []): Outcome {
 const responseIn = (reply: Reply, edit: Edit): DiffResponse =>
   reply instanceof StatusError ? updateOf(edit.leaves) : decode(DiffResponseSchema, reply);
 
+const AHEAD_OF_TURN =
+  "Delete refused: Pulumi would delete this resource now, since one that it depends on is replaced delete-first, and a " +
+  "rule may spare it. Set `deleteBeforeReplace: false` on that one, or make the change in two runs.";
+
 function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): Outcome {
   const diff = pluginDiffIn(reply);
   if (diff.kind === "refused") return untouched(reply);
   const { kind, reasons } = rules.decide(dependentChange(rules, edit, diff));
+  if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
   // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.
-  if (kind === "deny" || (kind === "undecided" && diff.forced.length > 0))
-    throw refusalOf(reasons, edit, showsValues, "up");
+  if (kind === "undecided" && diff.forced.length > 0)
+    throw new UserError(`${AHEAD_OF_TURN}\n${refusalOf(reasons, edit, showsValues, "up").message}`);
   // With no change named, `replaceOnChanges` cannot delete it before its own turn.
   return kind === "undecided" ? untouched(encode(DiffResponseSchema, updateOf([]))) : untouched(reply);
 }

@@ -1,11 +1,14 @@
 // An alias, of which the engine tells a plugin nothing. It shows as an object that the state has under another URN.
 import { create } from "@bufbuild/protobuf";
-import { DiffRequestSchema, ReadRequestSchema } from "../../gen/pulumi_pb.js";
+import { type DiffRequest, DiffRequestSchema, ReadRequestSchema, StructSchema } from "../../gen/pulumi_pb.js";
 import { coversAddress } from "../../policy/address.js";
+import { sameProperties } from "../../projection/property-value.js";
 import { decode } from "../../rpc/codec.js";
 import type { Rule } from "../../rules/rule.js";
 import { isGated } from "../gate/variable.js";
+import { fromStruct, toStruct } from "../protocol/struct.js";
 import { parseUrn } from "../protocol/urn.js";
+import { storedProperties } from "../state/export.js";
 import { editIn } from "./edit.js";
 import { refusalOf } from "./messages.js";
 import { undiffedChange } from "./resource-change.js";
@@ -52,13 +55,41 @@ export async function readBeforeMoves({ rulebook, state }: Wrapper, providerUrn:
     await state.around(providerUrn, "");
 }
 
-/** A refresh under `--run-program` stores the new URN with no `Diff`. */
-export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<void> {
-  const { urn, id, properties: olds, inputs } = decode(ReadRequestSchema, request);
-  const rules = await wrapper.rulebook.forType(urn);
-  const previousAddress = await previousAddressOf(wrapper, urn, id, rules);
-  if (previousAddress === undefined) return;
-  const edit = editIn(create(DiffRequestSchema, { urn, id, olds, oldInputs: inputs, news: inputs }));
+/** For an object whose values stay as they are. `stored` has the new URN. */
+function refuseMove(
+  rules: TypeRules,
+  stored: Pick<DiffRequest, "urn" | "id" | "olds" | "oldInputs">,
+  previousAddress: string,
+): void {
+  const edit = editIn(create(DiffRequestSchema, { ...stored, news: stored.oldInputs }));
   const { kind, reasons } = rules.decide({ ...undiffedChange(edit), action: "change", changed: [], previousAddress });
   if (kind === "deny") throw refusalOf(reasons, edit, false, "up");
+}
+
+/** A refresh under `--run-program` stores the new URN with no `Diff`. */
+export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<void> {
+  const { urn, id, properties: olds, inputs: oldInputs } = decode(ReadRequestSchema, request);
+  // For `get`, ReadStep (pkg/resource/deploy/step.go) sends its arguments as both.
+  if (sameProperties(fromStruct(olds), fromStruct(oldInputs))) return;
+  const rules = await wrapper.rulebook.forType(urn);
+  const previousAddress = await previousAddressOf(wrapper, urn, id, rules);
+  if (previousAddress !== undefined) refuseMove(rules, { urn, id, olds, oldInputs }, previousAddress);
+}
+
+/** So does a replacement that the engine decides on by itself. Only the old inputs tell which object it is about. */
+export async function guardUndiffedMove({ rulebook, state }: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
+  const rules = await rulebook.forType(urn);
+  if (inputs.length === 0 || rules.addressGuards.length === 0 || isGated(process.env)) return;
+  const [prefix = "", project] = urn.split("::");
+  const root = `${prefix}::${project}::pulumi:pulumi:Stack::${project}-${parseUrn(urn).stack}`;
+  if ((await state.around(root, ""))?.some((each) => each.urn === urn)) return;
+  const oldInputs = decode(StructSchema, inputs);
+  for (const each of (await state.around(root, "", ["--show-secrets"])) ?? []) {
+    if (each.delete || parseUrn(each.urn).token !== parseUrn(urn).token) continue;
+    const stored = editIn(
+      create(DiffRequestSchema, { urn, oldInputs, news: toStruct(storedProperties(each.inputs) ?? new Map()) }),
+    );
+    const olds = toStruct(storedProperties(each.outputs) ?? new Map());
+    if (stored.paths.length === 0) refuseMove(rules, { urn, id: each.id ?? "", olds, oldInputs }, each.urn);
+  }
 }

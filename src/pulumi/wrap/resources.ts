@@ -22,7 +22,7 @@ import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
 import type { Calls, History } from "./history.js";
 import { copied, rebased } from "./keep.js";
 import { type Note, notesOf, refusalOf } from "./messages.js";
-import { guardRefresh, previousAddressOf } from "./moves.js";
+import { guardRefresh, guardUndiffedMove, previousAddressOf } from "./moves.js";
 import { undiffedChange } from "./resource-change.js";
 import type { Rulebook } from "./rulebook.js";
 import type { StackState } from "./stack-state.js";
@@ -95,6 +95,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
   async function checkReplacement(urn: string, rules: TypeRules, request: Buffer, forward: Forward): Promise<Buffer> {
     const calls = history.of(urn);
     const { refusal, isRewritten, ifReplaced } = calls.diff?.outcome ?? {};
+    if (calls.check && !calls.diff) await guardUndiffedMove(wrapper, urn, calls.check.olds);
     const { decision, edit } = (calls.diff ? ifReplaced : undiffed(urn, calls, rules)) ?? {};
     if (decision && edit) {
       if (decision.kind === "deny") throw refusalOf(decision.reasons, edit, plugin.acceptsSecrets, "up");

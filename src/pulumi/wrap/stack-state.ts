@@ -10,6 +10,7 @@ const storedObject = z.object({
   /** It has been replaced, and waits for its delete. */
   delete: z.optional(z.boolean()),
   inputs: z.optional(z.unknown()),
+  outputs: z.optional(z.unknown()),
 });
 const exported = z.object({ deployment: z.object({ resources: z.array(storedObject) }) });
 
