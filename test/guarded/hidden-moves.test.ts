@@ -1,7 +1,18 @@
 // What moves an object without showing it as a move: a destroy, a refresh, and an import.
 import { describe, expect, test } from "vitest";
 import { spandrel } from "../support/cli.js";
-import { APPLY, appliedModule, ENGINES, INIT, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
+import {
+  APPLY,
+  appliedModule,
+  ENGINES,
+  encrypting,
+  INIT,
+  moduleWith,
+  ok,
+  refused,
+  requiring,
+  said,
+} from "../support/terraform.js";
 
 const HEAD = requiring("fixture");
 const thing = (block, name, more = "") => `resource "fixture_thing" "${block}" {\n name = "${name}"\n ${more}\n}\n`;
@@ -84,17 +95,7 @@ describe.each(ENGINES)("under %s", (engine) => {
 });
 
 test("a state whose key is in a variable is read, and a secret variable is not repeated", async () => {
-  const encryption = `variable "phrase" { sensitive = true }
-    terraform {
-      encryption {
-        key_provider "pbkdf2" "it" {
-          passphrase = var.phrase
-          iterations = 200000
-        }
-        method "aes_gcm" "it" { keys = key_provider.pbkdf2.it }
-        state { method = method.aes_gcm.it }
-      }
-    }\n`;
+  const encryption = encrypting("state");
   const module = moduleWith("tofu", {
     "main.tf": HEAD + encryption + thing("db", "db"),
     "key.tfvars": 'phrase = "sixteen-letters-and-more"',

@@ -20,6 +20,20 @@ export const sourceOf = (name: string) =>
 export const requiring = (...names: string[]) =>
   `terraform {\n required_providers {\n${names.map((name) => `  ${name} = { source = "${sourceOf(name)}" }\n`).join("")} }\n}\n`;
 
+/** Has OpenTofu encrypt its `plan` or its `state`, with a key from the variable `phrase`. */
+export const encrypting = (target: string) => `variable "phrase" { sensitive = true }
+terraform {
+  encryption {
+    key_provider "pbkdf2" "it" {
+      passphrase = var.phrase
+      iterations = 200000
+    }
+    method "aes_gcm" "it" { keys = key_provider.pbkdf2.it }
+    ${target} { method = method.aes_gcm.it }
+  }
+}
+`;
+
 /** All that a run printed, without colours, boxes and line breaks. */
 export const said = ({ stdout, stderr }: Ran) =>
   // biome-ignore lint/suspicious/noControlCharactersInRegex: the engines' colours

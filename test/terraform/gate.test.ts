@@ -3,7 +3,18 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { run, spandrel } from "../support/cli.js";
-import { APPLY, appliedModule, ENGINES, INIT, moduleWith, ok, refused, requiring, said } from "../support/terraform.js";
+import {
+  APPLY,
+  appliedModule,
+  ENGINES,
+  encrypting,
+  INIT,
+  moduleWith,
+  ok,
+  refused,
+  requiring,
+  said,
+} from "../support/terraform.js";
 import { CLI, toolPath } from "../support/tools.js";
 
 const rules = (...each) => `rules:\n${each.map((rule) => `  - { ${rule} }\n`).join("")}`;
@@ -163,17 +174,7 @@ test("a wrapper's engine is gated, and is told what is allowed and the workspace
 });
 
 test("an encrypted plan is checked, and is not saved if only a seal could guard it", async () => {
-  const encryption = `variable "phrase" { sensitive = true }
-    terraform {
-      encryption {
-        key_provider "pbkdf2" "it" {
-          passphrase = var.phrase
-          iterations = 200000
-        }
-        method "aes_gcm" "it" { keys = key_provider.pbkdf2.it }
-        plan { method = method.aes_gcm.it }
-      }
-    }\n`;
+  const encryption = encrypting("plan");
   const phrase = "-var=phrase=sixteen-letters-and-more";
   const module = moduleWith("tofu", {
     "main.tf": HEAD + encryption + thing("db"),
