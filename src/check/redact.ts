@@ -40,6 +40,20 @@ function shortened(old: string, now: string): [string, string] {
   return [cut(old), cut(now)];
 }
 
+interface Secrets {
+  readonly isSecret: (text: string) => boolean;
+  readonly isSecretKey: (key: string) => boolean;
+}
+
+/** Tells the copies of these sensitive values, whole or inside a longer text. */
+export function secretsIn(values: readonly Value[]): Secrets {
+  const [secrets, secretKeys] = [new Set<string>(), new Set<string>()];
+  for (const value of values) collect(value, secrets, secretKeys);
+  const embedded = [...secrets].filter((secret) => secret.length >= SHORTEST_EMBEDDED);
+  const isSecret = (text: string): boolean => secrets.has(text) || embedded.some((secret) => text.includes(secret));
+  return { isSecret, isSecretKey: (key) => secretKeys.has(key) || isSecret(key) };
+}
+
 export interface Redacted {
   readonly path: PathFormat;
   readonly values: ValueFormat;
@@ -48,12 +62,9 @@ export interface Redacted {
 
 /** A provider's copy of a sensitive value, as in `tags_all` or `id`, has no mark of its own, and is hidden too. */
 export function redacted({ change, sensitive, edits, id }: PlannedResource): Redacted {
-  const [secrets, secretKeys] = [new Set<string>(), new Set<string>()];
-  for (const path of sensitive)
-    for (const side of [change.old, change.new]) collect(valueAt(side, path), secrets, secretKeys);
-  const embedded = [...secrets].filter((secret) => secret.length >= SHORTEST_EMBEDDED);
-  const isSecret = (text: string): boolean => secrets.has(text) || embedded.some((secret) => text.includes(secret));
-  const isSecretKey = (key: string): boolean => secretKeys.has(key) || isSecret(key);
+  const { isSecret, isSecretKey } = secretsIn(
+    sensitive.flatMap((path) => [valueAt(change.old, path), valueAt(change.new, path)]),
+  );
 
   function holdsSecret(value: Value): boolean {
     const [strings, keys] = [new Set<string>(), new Set<string>()];

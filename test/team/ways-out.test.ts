@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { planOf, removed, rules, updated } from "../check/plans.js";
 import { folderWith, run, spandrel } from "../support/cli.js";
-import { APPLY, appliedModule, INIT, ok, requiring, said } from "../support/terraform.js";
+import { APPLY, appliedModule, ENGINES, INIT, ok, requiring, said } from "../support/terraform.js";
 
 test("without the gate, a `forget` warns of the parts that no rule forgets", async () => {
   const module = await appliedModule("tofu", {
@@ -20,6 +20,31 @@ resource "legacy_thing" "policy" { name = fixture_thing.bucket.name }`,
   expect(said({ ...ran, stderr: "" })).toContain(warning);
   expect(ran.stderr).toContain(warning);
   expect(ran.stderr).toContain("`tofu import fixture_thing.old a`");
+});
+
+test.each(ENGINES)("without the gate, %s prints no forgotten ID that holds a sensitive value", async (engine) => {
+  const module = await appliedModule(engine, {
+    "main.tf": `${requiring("fixture")}
+variable "v" { default = "1" }
+resource "fixture_thing" "marked" { name = sensitive("marked-\${var.v}") }
+resource "fixture_thing" "copied" {
+  name     = "user:hunter2-\${var.v}"
+  password = "hunter2"
+}
+resource "fixture_thing" "keyed" {
+  name = "swordfish-\${var.v}"
+  tags = { token = sensitive("swordfish"), open = "open" }
+}
+resource "fixture_thing" "open" {
+  name = "open-\${var.v}"
+  tags = { token = sensitive("swordfish"), open = "open" }
+}`,
+    "spandrel.yaml": "rules: [{ resource: fixture_thing, change: name, then: forget }]",
+  });
+  const { stderr } = ok(await module.exec(["plan", "-var=v=2"]));
+  expect(stderr).not.toMatch(/marked-1|hunter2|swordfish/);
+  expect(stderr.match(/import fixture_thing.old ID/g)).toHaveLength(3);
+  expect(stderr).toContain("import fixture_thing.old open-1");
 });
 
 test("a denial under `terragrunt run --all` prints a command that deletes in that unit alone", async () => {

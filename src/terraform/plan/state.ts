@@ -1,6 +1,12 @@
 // The objects in a state file of version 4, as internal/states/statefile/version4.go writes it.
 import { jsonAt, parseJson, valueOfJson } from "../../check/json-input.js";
+import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
+
+/** An attribute's name, or a key or position with its type. */
+interface StoredStep {
+  readonly value: string | { readonly value: string | number };
+}
 
 interface StoredResource {
   readonly module?: string;
@@ -12,7 +18,7 @@ interface StoredResource {
     readonly deposed?: string;
     readonly attributes?: unknown;
     readonly dependencies?: readonly string[];
-    readonly sensitive_attributes?: readonly (readonly { readonly value?: unknown }[])[];
+    readonly sensitive_attributes?: readonly (readonly StoredStep[])[];
   }[];
 }
 
@@ -21,13 +27,16 @@ export interface StoredObject {
   readonly type: string;
   readonly old: Value;
   readonly isDeposed: boolean;
-  readonly isIdSensitive: boolean;
+  readonly sensitive: readonly Path[];
   readonly dependencies: readonly string[];
 }
 
 /** A key as an address has it, in which `${` and `%{` are escaped. */
 const keyText = (key: string | number | undefined): string =>
   key === undefined ? "" : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
+
+const pathOf = (steps: readonly StoredStep[]): Path =>
+  steps.map(({ value }) => (typeof value === "string" ? value : value.value));
 
 /** Undefined for what is not a readable state, such as an encrypted one. */
 export function objectsInState(text: string): StoredObject[] | undefined {
@@ -42,7 +51,7 @@ export function objectsInState(text: string): StoredObject[] | undefined {
         type,
         old: valueOfJson(attributes),
         isDeposed: Boolean(deposed),
-        isIdSensitive: sensitive_attributes.some(([step]) => (step?.value ?? "id") === "id"),
+        sensitive: sensitive_attributes.map(pathOf),
         dependencies,
       })),
     );

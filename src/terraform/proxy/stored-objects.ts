@@ -1,6 +1,7 @@
 // For the summary of a run whose plan nobody sees: the addresses that the state gives its objects. Nothing is decided by them.
 import { readFile } from "node:fs/promises";
-import { childAt, type Value } from "../../values/value.js";
+import { secretsIn } from "../../check/redact.js";
+import { childAt, type Value, valueAt } from "../../values/value.js";
 import type { Entry } from "../exec/journal.js";
 import { runAside } from "../exec/run.js";
 import type { Mode } from "../exec/session.js";
@@ -26,9 +27,8 @@ async function stateText({ program, stateFile }: Mode & { kind: "alone" }, env: 
 export async function readStoredObjects(mode: Mode & { kind: "alone" }, env: NodeJS.ProcessEnv): Promise<FindStored> {
   const index = new Map<string, Found[]>();
   const dependentsOf = new Map<string, Dependent[]>();
-  for (const { address, type, old, isDeposed, isIdSensitive, dependencies } of objectsInState(
-    await stateText(mode, env),
-  ) ?? []) {
+  for (const { address, type, old, isDeposed, sensitive, dependencies } of objectsInState(await stateText(mode, env)) ??
+    []) {
     if (isDeposed) continue;
     for (const block of dependencies) {
       const dependents = dependentsOf.get(block) ?? [];
@@ -36,7 +36,8 @@ export async function readStoredObjects(mode: Mode & { kind: "alone" }, env: Nod
       dependentsOf.set(block, dependents);
     }
     const id = childAt(old, "id");
-    const found = { address, id: typeof id === "string" && !isIdSensitive ? id : undefined };
+    const { isSecret } = secretsIn(sensitive.map((path) => valueAt(old, path)));
+    const found = { address, id: typeof id === "string" && !isSecret(id) ? id : undefined };
     for (const key of [objectKey(type, old), ...(typeof id === "string" ? [`${type} ${id}`] : [])])
       index.set(key, [...(index.get(key)?.slice(0, 1) ?? []), found]);
   }
