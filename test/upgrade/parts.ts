@@ -28,19 +28,10 @@ export const addShapes = (dir, shapes) =>
 /** What `tsc --strict` finds in a program, against the SDKs that the project has now. */
 export async function typeErrors(dir, source) {
   writeFileSync(join(dir, "program.ts"), source);
-  const options = [
-    "--strict",
-    "--noEmit",
-    "--skipLibCheck",
-    "--target",
-    "es2020",
-    "--module",
-    "nodenext",
-    "--types",
-    "node",
-  ];
+  const options = ["--strict", "--noEmit", "--skipLibCheck", "--target", "es2020", "--module", "nodenext"];
+  const nodeTypes = ["--typeRoots", join(ROOT, "node_modules", "@types"), "--types", "node"];
   const tsc = join(ROOT, "node_modules", "typescript", "bin", "tsc");
-  const { stdout, stderr } = await run(dir, process.execPath, [tsc, ...options, "program.ts"]);
+  const { stdout, stderr } = await run(dir, process.execPath, [tsc, ...options, ...nodeTypes, "program.ts"]);
   return stdout + stderr;
 }
 
