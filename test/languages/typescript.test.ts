@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -9,14 +9,10 @@ import { read } from "./projects.js";
 
 const EXAMPLE = join(ROOT, "examples", "typescript");
 
-/** What `npm install` would make of the example's package.json, from the checkout's own packages. */
+/** What `npm install` would add beside Pulumi's SDK for the example's package.json, from the checkout's own packages. */
 function linkPackages(dir: string, sdks: string[]) {
   const modules = join(dir, "node_modules");
-  rmSync(modules);
-  mkdirSync(join(modules, "@pulumi"), { recursive: true });
-  for (const name of ["@pulumi/pulumi", "@types", "typescript"]) {
-    symlinkSync(join(ROOT, "node_modules", name), join(modules, name));
-  }
+  for (const name of ["@types", "typescript"]) symlinkSync(join(ROOT, "node_modules", name), join(modules, name));
   for (const name of sdks) symlinkSync(join(dir, "sdks", name), join(modules, "@pulumi", name));
 }
 
