@@ -72,12 +72,12 @@ test("the preview says why each resource is replaced, kept or forgotten, and sho
   expect(preview.text).toContain("Did you mean `list_block`?");
 
   await stack.up(program("2"));
-  const calls = stack.takeCalls();
+  // Around a delete, the bridge reads the objects that it may take too. Which those are depends on the engine's order.
+  const calls = stack.takeCalls().filter(({ operation }) => operation !== "read");
   const callsOf = (name) => calls.filter(({ values }) => values.name.startsWith(name));
   const of = (name) => callsOf(name).map(({ operation }) => operation);
   expect(callsOf("timed")).toMatchObject([{ operation: "create", timeout: "3m0s" }]);
-  // Around a delete that follows the create, the bridge reads both objects.
-  expect(of("nested").filter((operation) => operation !== "read")).toEqual(["create", "delete"]);
+  expect(of("nested")).toEqual(["create", "delete"]);
   expect(["secret", "kept", "forgotten"].map(of)).toEqual([["delete", "create"], [], ["create"]]);
 });
 
