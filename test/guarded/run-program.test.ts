@@ -74,3 +74,17 @@ test("wrap takes a `get` of a guarded object for no refresh", async () => {
   for (const _ of ["first", "second"]) expect((await stack.up(program)).text).not.toContain("stack export");
   expect(Object.keys(stack.resources())).toEqual(["db", "seen"]);
 });
+
+test("wrap takes no refresh for a `get`, though the object's outputs are its inputs", async () => {
+  const stack = await HOSTS.wrap.open(currentPulumi());
+  writeFileSync(join(stack.objects, "found.json"), JSON.stringify({ zone: "a" }));
+  await stack.up(() => void server("db", { zone: "a" }, { import: "found" }));
+  expect(stack.resources().db.outputs).toEqual(stack.resources().db.inputs);
+  appendFileSync(join(stack.dir, "spandrel.yaml"), "\nrules: [{ address: db, then: deny }]\n");
+
+  const program = () => void server("orders", { zone: "a" }, { aliases: [{ name: "db" }] });
+  const { text } = await stack.refresh({ ...FAILING, args: ["--run-program"], program });
+  expect.soft(text).toContain("denied by a rule");
+  await stack.destroy(FAILING);
+  expect(stack.writes()).toEqual([]);
+});

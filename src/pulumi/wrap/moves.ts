@@ -1,6 +1,12 @@
 // An alias, of which the engine tells a plugin nothing. It shows as an object that the state has under another URN.
 import { create } from "@bufbuild/protobuf";
-import { type DiffRequest, DiffRequestSchema, ReadRequestSchema, StructSchema } from "../../gen/pulumi_pb.js";
+import {
+  type DiffRequest,
+  DiffRequestSchema,
+  type ReadRequest,
+  ReadRequestSchema,
+  StructSchema,
+} from "../../gen/pulumi_pb.js";
 import { coversAddress } from "../../policy/address.js";
 import { sameProperties } from "../../projection/property-value.js";
 import { decode } from "../../rpc/codec.js";
@@ -66,12 +72,24 @@ function refuseMove(
   if (kind === "deny") throw refusalOf(reasons, edit, false, "up");
 }
 
+/**
+ * For `get`, ReadStep (pkg/resource/deploy/step.go) sends its arguments as both inputs and outputs. A refresh looks the
+ * same where a plugin echoes its inputs, but it sends the stored outputs. Their names are compared, as a value may be
+ * encrypted.
+ */
+async function isGet({ state }: Wrapper, { urn, id, properties, inputs }: ReadRequest): Promise<boolean> {
+  const sent = fromStruct(properties);
+  if (!sameProperties(sent, fromStruct(inputs))) return false;
+  const wasSent = ({ outputs }: StoredObject): boolean => Object.keys(outputs ?? {}).every((name) => sent.has(name));
+  return !(await state.around(urn, id))?.some((each) => each.id === id && wasSent(each));
+}
+
 /** A refresh under `--run-program` stores the new URN with no `Diff`. */
 export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<void> {
-  const { urn, id, properties: olds, inputs: oldInputs } = decode(ReadRequestSchema, request);
-  // For `get`, ReadStep (pkg/resource/deploy/step.go) sends its arguments as both.
-  if (sameProperties(fromStruct(olds), fromStruct(oldInputs))) return;
+  const read = decode(ReadRequestSchema, request);
+  const { urn, id, properties: olds, inputs: oldInputs } = read;
   const rules = await wrapper.rulebook.forType(urn);
+  if (rules.addressGuards.length === 0 || (await isGet(wrapper, read))) return;
   const previousAddress = await previousAddressOf(wrapper, urn, id, rules);
   if (previousAddress !== undefined) refuseMove(rules, { urn, id, olds, oldInputs }, previousAddress);
 }
