@@ -76,6 +76,8 @@ async function applied(host, age, action, by) {
     writeFileSync(stack.stateFile, stored);
     await stack.up(programOf([], name), FAILING);
     halfMade[resources[name].urn] = stack.resources()[name];
+    // The bridge may find an object gone, and then sends no delete.
+    cpSync(stack.objects, `${stack.objects}.applied`, { recursive: true });
   }
   appendFileSync(join(stack.dir, "spandrel.yaml"), `\n${guardYaml(type, action, by)}`);
   takeWrites(stack);
