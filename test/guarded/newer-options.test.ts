@@ -5,6 +5,7 @@ import { describe, expect, test, vi } from "vitest";
 import { gated } from "../support/gate.js";
 import { FAILING, pulumi } from "../support/stack.js";
 import { currentPulumi } from "../support/tools.js";
+import { server } from "../wrap/depot.js";
 import { expectOnlyOpenDeleted, guardYaml, SIDES } from "./cell.js";
 import { HOSTS } from "./pulumi-hosts.js";
 
@@ -109,4 +110,20 @@ test.each(Object.keys(HOSTS))("%s: an alias beside a trigger is refused before i
   const { ok, text } = await stack.up(program("orders", "b"), FAILING);
   expect([ok, text]).toEqual([false, expect.stringContaining("denied by a rule")]);
   expect([takeWrites(stack), Object.keys(stack.resources())]).toEqual([[], ["db"]]);
+});
+
+test.each([
+  ["an asset", () => ({ bootScript: new pulumi.asset.StringAsset("start") })],
+  ["no inputs", () => ({})],
+])("wrap: so is one of a resource with %s", async (_, inputs) => {
+  const stack = await HOSTS.wrap.open(currentPulumi());
+  const program = (name, replacementTrigger) => () =>
+    void server(name, inputs(), { aliases: [{ name: "db" }], replacementTrigger });
+  await stack.up(program("db", "a"));
+  appendFileSync(join(stack.dir, "spandrel.yaml"), "\nrules: [{ address: db, then: deny }]\n");
+  stack.writes();
+
+  const { ok, text } = await stack.up(program("orders", "b"), FAILING);
+  expect([ok, text]).toEqual([false, expect.stringMatching(/denied by a rule.*its old inputs fit/s)]);
+  expect([stack.writes(), Object.keys(stack.resources())]).toEqual([[], ["db"]]);
 });

@@ -83,9 +83,11 @@ function toKind(value: PropertyValue): pb.Value["kind"] {
   if (typeof value === "boolean") return { case: "bool", value };
   if (isArray(value)) return { case: "list", value: { $typeName: "pulumirpc.Value.List", values: value.map(toValue) } };
   if (isMap(value)) return { case: "struct", value: toStruct(value) };
-  // An asset is only ever sent back beside the failure that refuses it.
-  if (value.special !== "secret") return toKind(value.special === "unknown" ? UNKNOWN_STRING : null);
-  return toKind(new Map<string, PropertyValue>().set(SIGNATURE_KEY, SECRET).set("value", value.value));
+  if (value.special === "unknown") return toKind(UNKNOWN_STRING);
+  const fields = new Map<string, PropertyValue>();
+  if (value.special === "secret") return toKind(fields.set(SIGNATURE_KEY, SECRET).set("value", value.value));
+  // Only an asset's hash is kept, by which it is compared.
+  return toKind(fields.set(SIGNATURE_KEY, value.isArchive ? ARCHIVE : ASSET).set("hash", value.hash ?? ""));
 }
 
 const toValue = (value: PropertyValue): pb.Value => ({ $typeName: "pulumirpc.Value", kind: toKind(value) });

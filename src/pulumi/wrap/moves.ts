@@ -1,5 +1,6 @@
 // An alias, of which the engine tells a plugin nothing. It shows as an object that the state has under another URN.
 import { create } from "@bufbuild/protobuf";
+import { UserError } from "../../errors/user-error.js";
 import {
   type DiffRequest,
   DiffRequestSchema,
@@ -25,6 +26,10 @@ import type { TypeRules } from "./type-rules.js";
 const NO_ALIAS_CHECK =
   "`pulumi stack export` fails here, so an alias that takes a resource away from a rule's `address` would go " +
   "unnoticed. Run this as `spandrel exec -- pulumi ...`.";
+
+const BY_INPUTS =
+  "Pulumi does not say which object this resource was, and its old inputs fit that one. If it was another, run this " +
+  "as `spandrel exec -- pulumi ...`, which sees the alias itself.";
 
 /** The URNs from which an alias may have taken an object. There are several only where objects share an ID. */
 function formerUrns(objects: readonly StoredObject[], urn: string, id: string): string[] {
@@ -62,14 +67,14 @@ export async function readBeforeMoves({ rulebook, state }: Wrapper, providerUrn:
 }
 
 /** For an object whose values stay as they are. `stored` has the new URN. */
-function refuseMove(
+function moveRefusal(
   rules: TypeRules,
   stored: Pick<DiffRequest, "urn" | "id" | "olds" | "oldInputs">,
   previousAddress: string,
-): void {
+): Error | undefined {
   const edit = editIn(create(DiffRequestSchema, { ...stored, news: stored.oldInputs }));
   const { kind, reasons } = rules.decide({ ...undiffedChange(edit), action: "change", changed: [], previousAddress });
-  if (kind === "deny") throw refusalOf(reasons, edit, false, "up");
+  return kind === "deny" ? refusalOf(reasons, edit, false, "up") : undefined;
 }
 
 /**
@@ -91,23 +96,31 @@ export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<v
   const rules = await wrapper.rulebook.forType(urn);
   if (rules.addressGuards.length === 0 || (await isGet(wrapper, read))) return;
   const previousAddress = await previousAddressOf(wrapper, urn, id, rules);
-  if (previousAddress !== undefined) refuseMove(rules, { urn, id, olds, oldInputs }, previousAddress);
+  const refusal = previousAddress && moveRefusal(rules, { urn, id, olds, oldInputs }, previousAddress);
+  if (refusal) throw refusal;
 }
 
-/** So does a replacement that the engine decides on by itself. Only the old inputs tell which object it is about. */
-export async function guardUndiffedMove({ rulebook, state }: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
+/**
+ * So does a replacement that the engine decides on by itself. Only the old inputs tell which object it is about, so
+ * each that has them counts, and each whose secrets cannot be read.
+ */
+export async function guardUndiffedMove(wrapper: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
+  const { rulebook, state, tell } = wrapper;
   const rules = await rulebook.forType(urn);
-  if (inputs.length === 0 || rules.addressGuards.length === 0 || isGated(process.env)) return;
+  if (rules.addressGuards.length === 0 || isGated(process.env)) return;
   const [prefix = "", project] = urn.split("::");
   const root = `${prefix}::${project}::pulumi:pulumi:Stack::${project}-${parseUrn(urn).stack}`;
-  if ((await state.around(root, ""))?.some((each) => each.urn === urn)) return;
+  const objects = await state.around(root, "");
+  if (!objects) return tell("warn", NO_ALIAS_CHECK, "");
+  if (objects.some((each) => each.urn === urn)) return;
   const oldInputs = decode(StructSchema, inputs);
-  for (const each of (await state.around(root, "", ["--show-secrets"])) ?? []) {
+  for (const each of (await state.around(root, "", ["--show-secrets"])) ?? objects) {
     if (each.delete || parseUrn(each.urn).token !== parseUrn(urn).token) continue;
-    const stored = editIn(
-      create(DiffRequestSchema, { urn, oldInputs, news: toStruct(storedProperties(each.inputs) ?? new Map()) }),
-    );
+    const stored = storedProperties(each.inputs);
+    const news = stored ? toStruct(stored) : oldInputs;
+    if (editIn(create(DiffRequestSchema, { urn, oldInputs, news })).paths.length > 0) continue;
     const olds = toStruct(storedProperties(each.outputs) ?? new Map());
-    if (stored.paths.length === 0) refuseMove(rules, { urn, id: each.id ?? "", olds, oldInputs }, each.urn);
+    const refusal = moveRefusal(rules, { urn, id: each.id ?? "", olds, oldInputs }, each.urn);
+    if (refusal) throw new UserError(`${refusal.message}\n${BY_INPUTS}`);
   }
 }
