@@ -107,7 +107,7 @@ const DEPARTED =
 const DID_LESS =
   "The update is complete. Pulumi reports an error only because some steps of the checked preview were not needed.";
 
-async function carryOut(run: Run, report: Report): Promise<number> {
+async function carryOut(run: Run, { report, preview }: Checked): Promise<number> {
   const bound = run.operation === "up" ? [{ name: "plan", value: planPath(run) }] : [];
   const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
   const log = eventLogOf(run, flags, "update");
@@ -115,7 +115,7 @@ async function carryOut(run: Run, report: Report): Promise<number> {
   const events = await readEvents((status !== 0 && log.path) || "");
   const errors = errorsIn(events);
   if (departsFromPlan(errors)) warn(DEPARTED);
-  if (onlyDidLess(errors, events.steps) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
+  if (onlyDidLess(errors, preview.steps, events.steps) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
     note(DID_LESS);
     status = EXIT.success;
   }
@@ -180,5 +180,5 @@ export async function passGate(run: Run, before: readonly State[] | UserError): 
   if (run.operation === "up") await fitToEngine(planPath(run), checked.preview);
   if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.failed;
   await refuseChangedStack(run, stored);
-  return interruption() ?? carryOut(run, checked.report);
+  return interruption() ?? carryOut(run, checked);
 }

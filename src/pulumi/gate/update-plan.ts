@@ -89,11 +89,24 @@ const LEFT_OUT = /expected resource operations for (.*) but none were seen/;
 export const departsFromPlan = (errors: readonly Diagnostic[]): boolean =>
   errors.some(({ message }) => DEPARTURE.test(message ?? ""));
 
+/** How many more objects a resource has after a step. */
+const GAINS: Readonly<Record<string, number>> = { "create-replacement": 1, "delete-replaced": -1, delete: -1 };
+
+/** For each resource that the steps come to, how many objects they add in all. */
+function gainsOf(steps: readonly Step[]): Map<string, number> {
+  const gains = new Map<string, number>();
+  for (const { op, urn, old } of steps.filter(({ op }) => op !== "refresh"))
+    for (const each of new Set([urn, old?.urn ?? urn])) gains.set(each, (gains.get(each) ?? 0) + (GAINS[op] ?? 0));
+  return gains;
+}
+
 /**
  * An update fails at its very end if a planned step was not needed, as when an input that the preview did not know
- * turns out unchanged. It says the same of a resource that it never came to, after a failure that is no event.
+ * turns out unchanged. It says the same after a cancellation or a failure that is no event: of a resource that it never
+ * came to, of half a replacement, and of a delete that is still due.
  */
-export function onlyDidLess(errors: readonly Diagnostic[], steps: readonly Step[]): boolean {
-  const reached = new Set(steps.flatMap(({ op, urn, old }) => (op === "refresh" ? [] : [urn, old?.urn ?? urn])));
-  return errors.length > 0 && errors.every(({ message }) => reached.has(LEFT_OUT.exec(message ?? "")?.[1] ?? ""));
+export function onlyDidLess(errors: readonly Diagnostic[], planned: readonly Step[], done: readonly Step[]): boolean {
+  const [due, made] = [gainsOf(planned), gainsOf(done)];
+  const leftOut = errors.map(({ message }) => LEFT_OUT.exec(message ?? "")?.[1] ?? "");
+  return errors.length > 0 && leftOut.every((urn) => made.get(urn) === (due.get(urn) ?? 0));
 }
