@@ -92,6 +92,30 @@ describe.each(ENGINES)("under %s", (engine) => {
     module.write("main.tf", head + number("twin", 8) + importing("8,7,8"));
     ok(await module.exec(APPLY));
   });
+
+  test("so does an import of a deposed one", async () => {
+    const files = { "main.tf": HEAD + thing("db", "db"), "spandrel.yaml": guard("deny"), "objects/.keep": "" };
+    const module = await appliedModule(engine, files, { FIXTURE_DIR: "objects" });
+    const state = JSON.parse(module.read("terraform.tfstate"));
+    state.resources[0].instances[0].deposed = "00000001";
+    module.write("terraform.tfstate", JSON.stringify(state));
+    const importing = 'import {\n to = fixture_thing.twin\n id = "db"\n}\n';
+    module.write("main.tf", HEAD + thing("db", "next") + thing("twin", "db", 'zone = "other"') + importing);
+    refused(await module.exec(APPLY), "denied: fixture_thing.twin");
+    refused(await module.exec([...APPLY, "-target=fixture_thing.twin"]), "denied: fixture_thing.twin");
+    expect(module.takeLog().filter(({ operation }) => operation !== "read")).toEqual([]);
+  });
+
+  test("a key that the engine escapes is no move", async () => {
+    const keys = String.raw`for_each = toset(["a\u00a0b", "\u0008", "\U000e0001", "\"\\\n", "é😀", "%%{x}"])`;
+    const module = await appliedModule(engine, {
+      "main.tf": HEAD + thing("db", "db") + thing("open", "open", keys),
+      "spandrel.yaml": guard("deny"),
+    });
+    ok(await module.exec(["refresh"]));
+    ok(await module.exec([...DESTROY, "-target=fixture_thing.open"]));
+    expect(module.takeLog().filter(({ operation }) => operation === "delete")).toHaveLength(6);
+  });
 });
 
 test("a state whose key is in a variable is read, and a secret variable is not repeated", async () => {
@@ -122,4 +146,22 @@ test("a saved destroy is applied where the backend is set by a variable", async 
   module.takeLog();
   ok(await module.exec(["apply", "saved"]));
   expect(module.takeLog().map(({ operation }) => operation)).toEqual(["delete"]);
+});
+
+test("a state is read where the backend is set by a variable without a type", async () => {
+  const backend =
+    'variable "at" { default = { path = "it" } }\nterraform {\n backend "local" { path = var.at.path }\n}\n';
+  const module = await appliedModule("tofu", {
+    "main.tf": HEAD + backend + thing("open", "open"),
+    "spandrel.yaml": guard("deny"),
+  });
+  ok(await module.exec(DESTROY));
+  expect(module.takeLog().map(({ operation }) => operation)).toEqual(["delete"]);
+});
+
+test("an encrypted state file is named as the cause", async () => {
+  const files = { "main.tf": HEAD + encrypting("state") + thing("open", "open"), "spandrel.yaml": guard("deny") };
+  const module = await appliedModule("tofu", files, { TF_VAR_phrase: "sixteen-letters-and-more" });
+  refused(await module.exec([...DESTROY, "-state=terraform.tfstate"]), "The file is encrypted.");
+  expect(module.takeLog()).toEqual([]);
 });

@@ -1,6 +1,7 @@
 // Has the engine write a plan, and holds that against the rules.
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { check } from "../../check/check.js";
 import { parsePlanJson } from "../../check/json-input.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
@@ -74,19 +75,36 @@ async function inquire(
 export const showPlan = (run: EngineRun, operation: Operation, path: string): ReturnType<typeof runAside> =>
   inquire(run, operation, ["show", "-json"], path);
 
+interface StateText {
+  readonly stdout: string;
+  /** Why it may not be a readable state. */
+  readonly stderr: string;
+}
+
+const readState = (path: string): Promise<StateText> =>
+  readFile(path, "utf8").then(
+    (stdout) => ({ stdout, stderr: stdout.includes('"encrypted_data"') ? "The file is encrypted." : "" }),
+    (error: unknown) => ({ stdout: "", stderr: messageOf(error) }),
+  );
+
+/**
+ * OpenTofu's backend may be set by a variable that only the plan now has. But the plan does not give a variable's type,
+ * on which it depends how the engine reads the environment, so the user's own is tried too.
+ */
+async function pullState(run: EngineRun, operation: Operation, plan: unknown): Promise<StateText> {
+  const pull = (env: NodeJS.ProcessEnv): ReturnType<typeof runAside> =>
+    inquire({ ...run, env }, operation, ["state", "pull"]);
+  const first = await pull({ ...run.env, ...variablesOf(plan) });
+  const { stdout, stderr } = first.ok || wasSignalled() ? first : await pull(run.env);
+  return { stdout, stderr: stripVTControlCharacters(stderr) };
+}
+
 /** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
 async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
   const { rules } = run.ruleSet;
   if (!rules.some(isObjectRule) || !mayHideMoves(plan, json)) return plan;
   const file = optionValue(operation, "state");
-  // OpenTofu's backend may be set by a variable that only the plan now has.
-  const pulling = { ...run, env: { ...run.env, ...variablesOf(json) } };
-  const { stdout, stderr } = file
-    ? await readFile(resolve(run.dir, file), "utf8").then(
-        (stdout) => ({ stdout, stderr: "" }),
-        (error: unknown) => ({ stdout: "", stderr: messageOf(error) }),
-      )
-    : await inquire(pulling, operation, ["state", "pull"]);
+  const { stdout, stderr } = await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, json));
   const stored = objectsInState(stdout);
   if (stored) return withHiddenMoves(plan, stored);
   if (rules.every(({ addresses }) => addresses.length === 0)) return plan;

@@ -15,7 +15,7 @@ function identityOf({ change: { type, old } }: PlannedResource): string | undefi
 export function withImportsAsMoves(resources: PlannedResource[], imported: ReadonlySet<string>): PlannedResource[] {
   if (imported.size === 0) return resources;
   const isImported = ({ change }: PlannedResource): boolean => imported.has(String(change.address));
-  const stored = resources.filter((each) => !isImported(each) && each.deposed === undefined);
+  const stored = resources.filter((each) => !isImported(each));
   const addresses = new Map(stored.map((each) => [identityOf(each), each.change.address]));
   addresses.delete(undefined);
   return resources.map((resource) => {

@@ -31,9 +31,16 @@ export interface StoredObject {
   readonly dependencies: readonly string[];
 }
 
-/** A key as an address has it, in which `${` and `%{` are escaped. */
-const keyText = (key: string | number | undefined): string =>
-  key === undefined ? "" : `[${JSON.stringify(key).replace(/([$%])\{/g, "$1$1{")}]`;
+/** A key as an address has it, by `toHCLQuotedString` in internal/addrs/instance_key.go. */
+function keyText(key: string | number | undefined): string {
+  if (typeof key !== "string") return key === undefined ? "" : `[${key}]`;
+  const escaped = key.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (character) => {
+    if (/["\\\n\r\t]/.test(character)) return JSON.stringify(character).slice(1, -1);
+    const code = (character.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`;
+  });
+  return `["${escaped.replace(/([$%])\{/g, "$1$1{")}"]`;
+}
 
 const pathOf = (steps: readonly StoredStep[]): Path =>
   steps.map(({ value }) => (typeof value === "string" ? value : value.value));
