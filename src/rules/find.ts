@@ -10,7 +10,7 @@ import { readText, shownPath } from "../yaml/text.js";
 import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
 import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
 import type { RuleSet } from "./rule-set.js";
-import { type TerragruntCopy, terragruntCopy } from "./terragrunt.js";
+import { isCopy, type TerragruntCopy, terragruntCopy } from "./terragrunt.js";
 
 /** Where a folder's own file is. */
 export type Search =
@@ -23,6 +23,8 @@ export type Search =
 interface Found {
   /** The folder that the user works in, where Terragrunt has made a copy of it. */
   readonly home?: string;
+  /** The path that Terragrunt took to `home`. */
+  readonly unitPath?: string | undefined;
   /** They are all in one folder. */
   readonly own: readonly string[];
   /** `own` is from further up, and so may serve other folders as well. */
@@ -34,6 +36,10 @@ interface Found {
   /** Files that somebody may take to hold here, each with why it does not. */
   readonly ignored?: readonly (readonly [path: string, why: string])[];
 }
+
+const UNIT_NOT_FOUND =
+  "the path that Terragrunt took to this unit cannot be found from here, so an inherited rule file above it may be " +
+  "missed. Run this in the unit's folder, or in one above it.";
 
 const filesUpFrom = (dir: string): string[] => foldersUpFrom(dir).flatMap(ruleFilesIn);
 const textOf = (path: string | undefined): string | undefined => path && readText(path)?.text;
@@ -60,7 +66,7 @@ function forTerraform(dir: string, startDir: string | undefined): Found {
   const copy = terragruntCopy(dir, startDir);
   const home = copy?.unit ?? dir;
   const sourced = copy ? sourcedFiles(dir, copy) : [];
-  const fromStart = startDir === undefined ? [] : filesUpFrom(startDir);
+  const fromStart = startDir === undefined ? [] : filesUpFrom(realPath(startDir));
   const near = [...new Set([...(ruleFilesIn(home).length > 0 ? [] : sourced), ...filesUpFrom(home)])];
   const files = near.length > 0 ? near : fromStart;
   const own = files.filter((path) => dirname(path) === dirname(files[0] ?? ""));
@@ -74,7 +80,8 @@ function forTerraform(dir: string, startDir: string | undefined): Found {
       each(ruleFilesIn(folder), `the file of a child module (${key}) is not read. Name it under \`include\`.`),
     ),
   ];
-  return { home, own, isShared: dirname(own[0] ?? "") !== home, above: files.slice(own.length), ignored };
+  const isShared = dirname(own[0] ?? "") !== home;
+  return { home, unitPath: copy?.path, own, isShared, above: files.slice(own.length), ignored };
 }
 
 /** Whether a file that cannot be loaded has a key like `inherited`. */
@@ -104,12 +111,14 @@ async function addFromAbove(loading: Loading, path: string, { workspace }: Found
   return undefined;
 }
 
-/** The files above the other paths to `dir`: the one that was given, and those from where the user stands. */
-function aboveLinks(given: string, dir: string, search: Search): string[] {
+/** The files above the other paths to `dir`: those that were given, and those from where the user stands. */
+function aboveLinks(given: readonly string[], dir: string, search: Search): string[] {
   const starts = [shellDir(), ...(search.engine === "terraform" && search.startDir ? [search.startDir] : [])];
-  const fromStarts = starts.flatMap((start) => [given, dir].map((to) => resolve(start, relative(realPath(start), to))));
+  const fromStarts = starts.flatMap((start) =>
+    [...given, dir].map((to) => resolve(start, relative(realPath(start), to))),
+  );
   const own = filesUpFrom(dir).map(realPath);
-  return [...new Set([given, ...fromStarts])]
+  return [...new Set([...given, ...fromStarts])]
     .filter((path) => path !== dir && realPath(path) === dir)
     .flatMap(filesUpFrom)
     .filter((path) => !own.includes(realPath(path)));
@@ -118,9 +127,10 @@ function aboveLinks(given: string, dir: string, search: Search): string[] {
 /** As `findRuleSet`, but with the errors of single rules listed and not thrown. */
 export async function loadFolder(given: string, search: Search): Promise<Loading> {
   const dir = realPath(given);
-  const found =
-    search.engine === "pulumi" ? forPulumi(dir) : forTerraform(dir, search.startDir && realPath(search.startDir));
+  const found = search.engine === "pulumi" ? forPulumi(dir) : forTerraform(dir, search.startDir);
   const loading = startLoading();
+  if (search.engine === "terraform" && search.startDir && !found.unitPath && isCopy(dir))
+    loading.warnings.push(UNIT_NOT_FOUND);
   const isRead = (path: string): boolean => existsSync(path) && loading.read.has(realpathSync(path));
 
   const own = found.own.find(isWellNamed);
@@ -132,8 +142,8 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
   if (stray !== undefined) throw misnamed(stray);
 
   const unused = new Map<string, string | undefined>(found.ignored);
-  const { home = dir } = found;
-  for (const path of aboveLinks(resolve(given), home, search).filter((each) => !isRead(each))) {
+  const { home = dir, unitPath = home } = found;
+  for (const path of aboveLinks([resolve(given), unitPath], home, search).filter((each) => !isRead(each))) {
     const why = `a symbolic link leads out of its folder, to ${home}. Name it under \`include\` there.`;
     if (mayBeInherited(path) && openRuleFile(path).data.inherited)
       throw new UserError(`${path} is inherited, but would not hold here: ${why}`);

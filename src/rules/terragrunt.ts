@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
-import { foldersDownFrom, foldersUpFrom } from "../project/files/tree.js";
+import { foldersDownFrom, foldersUpFrom, realPath } from "../project/files/tree.js";
 import { fileAt, settingsIn } from "../terraform/exec/modules.js";
 
 export const TERRAGRUNT_CACHE = ".terragrunt-cache";
@@ -12,6 +12,8 @@ export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
 export interface TerragruntCopy {
   /** The folder of terragrunt.hcl. */
   readonly unit: string;
+  /** The path that Terragrunt took to it, if that can be told. */
+  readonly path: string | undefined;
   /** From the module up, the folders that were copied. They are the originals where `sourceOf` can tell. */
   readonly folders: readonly string[];
 }
@@ -30,20 +32,27 @@ export function sourceOf(unit: string): string | undefined {
 
 const hashOf = (unit: string): string => createHash("sha1").update(unit).digest("base64url");
 
-/** Undefined unless `dir` is such a copy. With a download folder of the user's, the unit is sought around `startDir`. */
+export const isCopy = (dir: string): boolean => existsSync(join(dir, ".terragrunt-module-manifest"));
+
+/** Terragrunt hashes a unit's path as it came to it, links and all. The nearest and cheapest places are tried first. */
+function pathAround(startDir: string, isUnit: (folder: string) => boolean): string | undefined {
+  const starts = [...new Set([startDir, realPath(startDir)])];
+  const below = (throughLinks: boolean): string | undefined =>
+    starts.flatMap((start) => [...foldersDownFrom(start, { throughLinks }).keys()]).find(isUnit);
+  return starts.flatMap(foldersUpFrom).find(isUnit) ?? below(false) ?? below(true);
+}
+
+/**
+ * Undefined unless `dir` is such a copy. With a link or a download folder of the user's, the unit is sought around
+ * `startDir`.
+ */
 export function terragruntCopy(dir: string, startDir: string | undefined): TerragruntCopy | undefined {
   const steps = dir.split(sep);
   const isUnit = (folder: string): boolean => steps.includes(hashOf(folder));
-  const beside = steps.includes(TERRAGRUNT_CACHE)
-    ? steps.slice(0, steps.indexOf(TERRAGRUNT_CACHE)).join(sep)
-    : undefined;
-  const isElsewhere = startDir !== undefined && existsSync(join(dir, ".terragrunt-module-manifest"));
-  const unit =
-    foldersUpFrom(dir).find(isUnit) ??
-    (isElsewhere ? [...foldersDownFrom(startDir).keys()].find(isUnit) : undefined) ??
-    beside;
-  if (unit === undefined) return undefined;
-  const unitStep = steps.includes(hashOf(unit)) ? steps.indexOf(hashOf(unit)) : steps.indexOf(TERRAGRUNT_CACHE) + 1;
-  const depth = steps.slice(unitStep + 1).length;
-  return { unit, folders: foldersUpFrom(sourceOf(unit) ?? dir).slice(0, Math.max(1, depth)) };
+  const cacheStep = steps.indexOf(TERRAGRUNT_CACHE);
+  const path = foldersUpFrom(dir).find(isUnit) ?? (startDir && isCopy(dir) ? pathAround(startDir, isUnit) : undefined);
+  if (path === undefined && cacheStep < 0) return undefined;
+  const unit = path === undefined ? steps.slice(0, cacheStep).join(sep) : realPath(path);
+  const depth = steps.slice((path === undefined ? cacheStep + 1 : steps.indexOf(hashOf(path))) + 1).length;
+  return { unit, path, folders: foldersUpFrom(sourceOf(unit) ?? dir).slice(0, Math.max(1, depth)) };
 }

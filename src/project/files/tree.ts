@@ -24,13 +24,20 @@ function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** Each folder from this one down, with the names in it. Links, hidden folders and packages are not entered. */
-export function foldersDownFrom(top: string): Map<string, string[]> {
+/**
+ * Each folder from this one down, with the names in it. Hidden folders and packages are not entered. Nor are links,
+ * unless asked for, and then each only once.
+ */
+export function foldersDownFrom(top: string, { throughLinks = false } = {}): Map<string, string[]> {
   const found = new Map<string, string[]>([[top, []]]);
+  const links = new Set<string>();
+  const isNew = (link: string): boolean => !links.has(link) && Boolean(links.add(link));
   for (const [folder, names] of found) {
     for (const entry of entriesOf(folder)) {
       names.push(entry.name);
-      if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name)) found.set(join(folder, entry.name), []);
+      if (/^(\.|node_modules$)/.test(entry.name)) continue;
+      if (entry.isDirectory() || (throughLinks && entry.isSymbolicLink() && isNew(join(realPath(folder), entry.name))))
+        found.set(join(folder, entry.name), []);
     }
     if (found.size > MOST_FOLDERS)
       throw new UserError(`there are more than ${MOST_FOLDERS} folders below ${top}. Run this further down.`);

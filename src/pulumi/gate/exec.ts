@@ -1,7 +1,7 @@
 // `spandrel exec -- pulumi ...`: decides whether a run needs the gate.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { warn } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
@@ -62,7 +62,8 @@ export async function execPulumi(command: Command, options: ExecOptions): Promis
   const cwd = realPath(given);
   // `pulumi destroy --stack` runs without a project.
   const dir = pulumiProjectDir(cwd) ?? cwd;
-  const ruleSet = await findRuleSet(dir === cwd ? given : dir, { engine: "pulumi" });
+  const asGiven = resolve(given, relative(cwd, dir));
+  const ruleSet = await findRuleSet(realPath(asGiven) === dir ? asGiven : dir, { engine: "pulumi" });
   const isGated = needsGate(ruleSet) || allowed.length > 0;
   if (line.kind === "refresh" && !isGated) return runAttached({ ...command, env });
   if (line.kind === "uncheckable" && isGated)

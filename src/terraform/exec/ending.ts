@@ -20,13 +20,12 @@ const MANY_UNITS = /^(--all|-a|--graph|--working-dir)(=|$)|^stack$/;
 /** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
 function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   const [program = "", ...args] = stage.typed.command;
-  const startDir = realPath(stage.startDir);
-  const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, startDir)?.unit : undefined;
+  const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
   if (unit === undefined) return undefined;
   const words = args
     .filter((word, at) => !MANY_UNITS.test(word) && args[at - 1] !== "--working-dir")
     .map((word) => (word === "run-all" ? "run" : word));
-  return [program, ...(unit === startDir ? [] : ["--working-dir", unit]), ...words];
+  return [program, ...(unit === realPath(stage.startDir) ? [] : ["--working-dir", unit]), ...words];
 }
 
 /** The command as it was typed, but for the values of variables that may be secret. */

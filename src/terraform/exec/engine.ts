@@ -68,6 +68,7 @@ export async function runEngine(stage: Stage, engine: Engine, command: Command, 
   const isRefresh = line.subcommand === "refresh";
   if (isRefresh && !needsGate(ruleSet)) return runAttached({ ...command, env: { ...command.env, ...GUARDED } });
   if (ruleSet.files.length === 0) {
+    for (const warning of ruleSet.warnings) warn(warning);
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
     return runAttached(command);
   }
