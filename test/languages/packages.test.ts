@@ -90,6 +90,9 @@ test("`pulumi install` records the packages of Pulumi.yaml, and from then on the
   expect(JSON.stringify(locked().tls)).toContain("subject");
   expect((await stack.spandrel("doctor")).stdout).toContain("its SDK is Pulumi's to write");
 
+  // `pulumi install` leaves its plugins to end by themselves, and a binary that still runs cannot be written to.
+  rmSync(binary);
+  copyFileSync(fixtureBinary("fixture"), binary);
   appendFileSync(binary, "changed");
   stack.program('resources:\n  it: { type: "own:Thing", properties: { name: it } }\n');
   expect((await stack.up(undefined, FAILING)).text).toContain("does not match the hash in spandrel.lock");
