@@ -2,7 +2,7 @@
 // copies the unit's files over it (`NewSource` in tf/source.go). The rule files are read where they were written.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { foldersDownFrom, foldersUpFrom, realPath } from "../project/files/tree.js";
 import { fileAt, settingsIn } from "../terraform/exec/modules.js";
 
@@ -37,8 +37,9 @@ export const isCopy = (dir: string): boolean => existsSync(join(dir, ".terragrun
 /** Terragrunt hashes a unit's path as it came to it, links and all. The nearest and cheapest places are tried first. */
 function pathAround(startDir: string, isUnit: (folder: string) => boolean): string | undefined {
   const starts = [...new Set([startDir, realPath(startDir)])];
+  const fromEachStart = (folder: string): string[] => starts.map((start) => join(start, relative(startDir, folder)));
   const below = (throughLinks: boolean): string | undefined =>
-    starts.flatMap((start) => [...foldersDownFrom(start, { throughLinks }).keys()]).find(isUnit);
+    [...foldersDownFrom(startDir, { throughLinks }).keys()].flatMap(fromEachStart).find(isUnit);
   return starts.flatMap(foldersUpFrom).find(isUnit) ?? below(false) ?? below(true);
 }
 
