@@ -69,7 +69,9 @@ async function inquire(
     });
   const variables = operation.options.filter(({ name }) => /^var(-file)?$/.test(name)).flatMap(({ words }) => words);
   const plain = await ask([]);
-  return plain.ok || run.engine !== "tofu" || variables.length === 0 || wasSignalled() ? plain : ask(variables);
+  const isLast = plain.ok || run.engine !== "tofu" || variables.length === 0 || wasSignalled();
+  const answer = isLast ? plain : await ask(variables);
+  return { ...answer, stderr: stripVTControlCharacters(answer.stderr) };
 }
 
 export const showPlan = (run: EngineRun, operation: Operation, path: string): ReturnType<typeof runAside> =>
@@ -95,8 +97,7 @@ async function pullState(run: EngineRun, operation: Operation, plan: unknown): P
   const pull = (env: NodeJS.ProcessEnv): ReturnType<typeof runAside> =>
     inquire({ ...run, env }, operation, ["state", "pull"]);
   const first = await pull({ ...run.env, ...variablesOf(plan) });
-  const { stdout, stderr } = first.ok || wasSignalled() ? first : await pull(run.env);
-  return { stdout, stderr: stripVTControlCharacters(stderr) };
+  return first.ok || wasSignalled() ? first : pull(run.env);
 }
 
 /** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
