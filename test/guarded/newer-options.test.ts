@@ -112,11 +112,20 @@ test.each(Object.keys(HOSTS))("%s: an alias beside a trigger is refused before i
   expect([takeWrites(stack), Object.keys(stack.resources())]).toEqual([[], ["db"]]);
 });
 
+/** As where the passphrase was typed at a prompt, the `pulumi` that a plugin finds cannot decrypt. */
+function withoutSecrets(stack) {
+  const script = `#!/bin/sh\ncase "$*" in *--show-secrets*) exit 1;; esac\nexec '${currentPulumi()}' "$@"\n`;
+  writeFileSync(join(stack.dir, "pulumi"), script, { mode: 0o755 });
+  stack.env.PATH = `${stack.dir}:${stack.env.PATH}`;
+}
+
 test.each([
   ["an asset", () => ({ bootScript: new pulumi.asset.StringAsset("start") })],
   ["no inputs", () => ({})],
-])("wrap: so is one of a resource with %s", async (_, inputs) => {
+  ["a secret that cannot be read", () => ({ password: pulumi.secret("hidden") }), withoutSecrets],
+])("wrap: so is one of a resource with %s", async (_, inputs, prepare?) => {
   const stack = await HOSTS.wrap.open(currentPulumi());
+  prepare?.(stack);
   const program = (name, replacementTrigger) => () =>
     void server(name, inputs(), { aliases: [{ name: "db" }], replacementTrigger });
   await stack.up(program("db", "a"));
