@@ -50,7 +50,7 @@ mkdirSync(folder, { recursive: true });
 const work = mkdtempSync(join(folder, "work-"));
 try {
   const inputs = await bundle({
-    entryPoints: ["src/distribution/executable.ts"],
+    entryPoints: ["src/bin/executable.ts"],
     outfile: join(work, "spandrel.cjs"),
     format: "cjs",
     // Node cannot use `import()` together with a code cache.

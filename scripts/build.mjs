@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { bundle } from "./bundle.mjs";
 import { notices } from "./notices.mjs";
@@ -27,25 +27,27 @@ https://github.com/openpgpjs/openpgpjs. The LGPL builds on the GNU GPL, https://
 `;
 
 /** Each file is declared on its own, which is far quicker than a compiler's run over the whole program. */
-function declare(from, to) {
+function declare(files) {
   const ts = createRequire(import.meta.url)("typescript");
-  mkdirSync(to);
-  for (const file of readdirSync(from)) {
-    const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(`${from}/${file}`, "utf8"), {});
+  for (const file of files) {
+    const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(`src/${file}.ts`, "utf8"), {});
     const [fault] = diagnostics;
-    if (fault) throw new Error(`${from}/${file}: ${ts.flattenDiagnosticMessageText(fault.messageText, "\n")}`);
-    writeFileSync(`${to}/${basename(file, ".ts")}.d.ts`, outputText);
+    if (fault) throw new Error(`src/${file}.ts: ${ts.flattenDiagnosticMessageText(fault.messageText, "\n")}`);
+    mkdirSync(`dist/types/${dirname(file)}`, { recursive: true });
+    writeFileSync(`dist/types/${file}.d.ts`, outputText);
   }
 }
 
 execFileSync(process.execPath, ["node_modules/@bufbuild/buf/bin/buf", "generate"], { stdio: ["ignore", 2, 2] });
 rmSync("dist", { recursive: true, force: true });
 
+const programs = readdirSync("src/bin").filter((file) => file !== "executable.ts");
+
 // A bundle starts several times faster than the module tree, and Pulumi starts a plugin for every provider.
 const inputs = await bundle({
   // The code finds its neighbours by its own path, so every output lies directly in dist/.
   entryPoints: {
-    ...Object.fromEntries(readdirSync("src/bin").map((file) => [basename(file, ".ts"), `src/bin/${file}`])),
+    ...Object.fromEntries(programs.map((file) => [basename(file, ".ts"), `src/bin/${file}`])),
     api: "src/api/index.ts",
   },
   outdir: "dist",
@@ -55,7 +57,7 @@ const inputs = await bundle({
   external: ["./openpgp.mjs"],
   banner: { js: COMMONJS_GLOBALS },
 });
-declare("src/api", "dist/types");
+declare(["api/index", "api/types", "check/json-types"]);
 copyFileSync(OPENPGP, "dist/openpgp.mjs");
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(PREAMBLE, [...inputs, OPENPGP]));
 chmodSync("dist/cli.js", 0o755);

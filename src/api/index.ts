@@ -1,7 +1,9 @@
 // All that the package exports. Callers get plain views, so that the models behind them stay free to change.
-import { checkFile } from "../check/check-file.js";
+
 import { reportToJson } from "../check/json.js";
+import type { PlanCheck } from "../check/json-types.js";
 import { classifyBytes, classifyJson, readPlanBytes } from "../check/plan-file.js";
+import { checkFile } from "../commands/check/check-file.js";
 import { UserError } from "../errors/user-error.js";
 import { checkName } from "../project/files/config.js";
 import { checkOnly } from "../project/install/only.js";
@@ -20,13 +22,13 @@ import type {
   CheckPlanOptions,
   LoadSchemaOptions,
   PackageSchema,
-  PlanCheck,
   ProjectSchemaOptions,
   Rule,
   RuleCheck,
   Schema,
 } from "./types.js";
 
+export type * from "../check/json-types.js";
 export type * from "./types.js";
 
 function views<View extends object, Model>(maker: string) {

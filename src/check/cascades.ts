@@ -1,7 +1,8 @@
 // A cloud deletes a child with its parent while the plan calls the child unchanged, and a forgotten bucket is not
 // whole without its policy. No plan shows either, so the dependencies in the state are all there is to go by.
+
+import { cite } from "../lifecycle/reason.js";
 import { decide } from "../policy/decide.js";
-import { cite } from "../policy/explain.js";
 import type { Policy } from "../policy/model.js";
 import { ofKind } from "../policy/reasons.js";
 import { groupBy } from "./group.js";

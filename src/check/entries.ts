@@ -1,16 +1,17 @@
 // A report in words, before it is laid out as text or Markdown.
 import type { Reason } from "../lifecycle/reason.js";
+import { cite } from "../lifecycle/reason.js";
 import { exactPattern } from "../policy/address.js";
-import { cite, explain, isLiftable, listed } from "../policy/explain.js";
+import { explain, isLiftable, listed } from "../policy/explain.js";
 import { ofKind, pathsOf } from "../policy/reasons.js";
-import { parseUrn } from "../pulumi/protocol/urn.js";
-import { count } from "../report/entries.js";
+import { count } from "../text/numbers.js";
+import { shellLine } from "../text/shell.js";
+import { parseUrn } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, valueAt } from "../values/value.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
 import type { Delete, Denial, InPlace, Rename, Report } from "./report.js";
-import { shellLine } from "./shell.js";
 
 /** The command that was run, split where another `--allow` would go. */
 export interface AllowCommand {

@@ -1,8 +1,8 @@
 // Address patterns that have no effect on a plan. A typo in one is an unguarded database.
 import { didYouMean } from "../errors/suggest.js";
 import { type Address, coversAddress } from "../policy/address.js";
-import { parseUrn } from "../pulumi/protocol/urn.js";
 import { isAboutType, type Rule } from "../rules/rule.js";
+import { parseUrn } from "../text/urn.js";
 import type { Plan } from "./plan.js";
 
 const addressesIn = ({ resources, creates }: Plan): Address[] => [

@@ -1,9 +1,10 @@
 // A report as plain data, for `--format json` and the API.
-import type { CheckedResource, PlanCheck, PlanDenial, PlannedDelete } from "../api/types.js";
+
 import type { Reason } from "../lifecycle/reason.js";
 import { pathsOf } from "../policy/reasons.js";
 import type { Path } from "../values/path.js";
 import { forcingPaths, importHint, patternsToAllow, sentencesOf, tooManyDeletes } from "./entries.js";
+import type { CheckedResource, PlanCheck, PlanDenial, PlannedDelete } from "./json-types.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";

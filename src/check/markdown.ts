@@ -1,7 +1,8 @@
 // A report as a comment on a pull request. The author of that request chose the addresses and values in it.
-import { neutral } from "../cli/terminal.js";
-import { count } from "../report/entries.js";
-import { plain } from "../report/markdown.js";
+
+import { plain } from "../text/markdown.js";
+import { neutral } from "../text/neutral.js";
+import { count } from "../text/numbers.js";
 import { type AllowCommand, denialEntries, type Entry, otherEntries, type Part, totals } from "./entries.js";
 import type { Report } from "./report.js";
 

@@ -1,13 +1,15 @@
 // Tells what kind of file was given as a plan. Whatever is not a whole plan is refused, or it would pass as "no deletes".
 import { createReadStream } from "node:fs";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
-import { formatLimit } from "../registry/limits.js";
-import { MAKE_A_PLAN } from "../terraform/plan/read-plan.js";
+import { formatLimit } from "../text/numbers.js";
 import { decodeText } from "../yaml/text.js";
 import { jsonAt, parseJson } from "./json-input.js";
 
 /** V8 holds no longer string than 512 MiB. */
 export const MOST_PLAN_BYTES = 500 * 2 ** 20;
+
+export const MAKE_A_PLAN =
+  "`tofu plan -out=tfplan && tofu show -json tfplan > plan.json` (or the same with `terraform`)";
 
 const MAKE_A_PREVIEW = "`pulumi preview --json --show-replacement-steps --show-sames > preview.json`";
 

@@ -1,8 +1,8 @@
 // Pairs a removed object with the create that looks like it. A wrong hint would move the wrong object, so a pair
 // counts only if each side has no other match as good.
 import { type Address, coversAddress } from "../policy/address.js";
-import { parseUrn } from "../pulumi/protocol/urn.js";
 import { isAboutType, type Rule } from "../rules/rule.js";
+import { parseUrn } from "../text/urn.js";
 import { factsOf } from "../values/pairing.js";
 import { groupBy } from "./group.js";
 import type { Plan, PlannedCreate, PlannedResource } from "./plan.js";

@@ -1,7 +1,7 @@
+import { note, print, styled } from "../process/terminal.js";
 import { applyChanges } from "../project/files/changes.js";
 import type { Project } from "../project/files/project.js";
 import type { Plan } from "../project/install/install.js";
-import { note, print, styled } from "./terminal.js";
 
 /** Writes a plan, then says what it did and what to run next. */
 export function carryOut({ dir }: Project, { changes, providers, removed, nextSteps, notes }: Plan): void {

@@ -1,10 +1,11 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeFailure } from "../errors/user-error.js";
+import { EXIT } from "../process/exit-status.js";
+import { printError, watchOutput } from "../process/terminal.js";
+import { neutral } from "../text/neutral.js";
 import { COMMANDS } from "./command-list.js";
 import { examples } from "./examples.js";
-import { EXIT } from "./exit-status.js";
-import { neutral, printError, watchOutput } from "./terminal.js";
 
 async function buildProgram(): Promise<Command> {
   const program = new Command("spandrel")

@@ -1,6 +1,7 @@
 import { SingleBar } from "cli-progress";
+import { note, warn } from "../process/terminal.js";
 import type { Report } from "../registry/progress.js";
-import { neutral, note, warn } from "./terminal.js";
+import { neutral } from "../text/neutral.js";
 
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
 

@@ -1,20 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../errors/user-error.js";
+import { pulumiProjectOf } from "../layout/workspace.js";
+import { note, print, styled } from "../process/terminal.js";
 import { holdProviders } from "../project/files/hold.js";
-import { pulumiProjectOf } from "../project/files/workspace.js";
-import { forecast } from "../pulumi/forecast/forecast.js";
 import { readExport } from "../pulumi/state/export.js";
-import { count } from "../report/entries.js";
 import { renderForecast } from "../report/forecast.js";
 import { renderOutcome } from "../report/upgrade.js";
 import { isAdmitted } from "../schema/glob.js";
+import { count } from "../text/numbers.js";
+import { forecast } from "../upgrade/forecast/forecast.js";
 import { outcomeOf } from "../upgrade/outcome.js";
 import { planUpgrade, type UpgradeRequest } from "../upgrade/plan-upgrade.js";
 import { inUseOf } from "../upgrade/types-in-use.js";
 import { carryOut } from "./carry-out.js";
 import type { UpgradeOptions } from "./commands/upgrade.js";
 import { showProgress } from "./progress.js";
-import { note, print, styled } from "./terminal.js";
 
 export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Promise<void> {
   const project = await holdProviders(process.cwd(), showProgress());

@@ -57,3 +57,5 @@ export interface RuledDiagnostic extends Diagnostic {
 }
 
 export const isRuled = (diagnostic: Diagnostic): diagnostic is RuledDiagnostic => "reason" in diagnostic;
+
+export const cite = ({ file, line }: CitedRule): string => `the rule at ${file}:${line}`;

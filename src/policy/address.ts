@@ -1,5 +1,5 @@
-import { parseUrn } from "../pulumi/protocol/urn.js";
 import { matchesParts } from "../schema/glob.js";
+import { parseUrn } from "../text/urn.js";
 
 /** An instance's address under Terraform and OpenTofu, or a URN under Pulumi. */
 export type Address = string;

@@ -1,4 +1,5 @@
 import type { CitedRule, Reason, RuledDiagnostic, RuleReason } from "../lifecycle/reason.js";
+import { cite } from "../lifecycle/reason.js";
 import { formatPath, type Path } from "../values/path.js";
 
 /** Writes a path in the names that the reader uses. */
@@ -16,8 +17,6 @@ export function listed(paths: readonly Path[], format: PathFormat): string {
   const last = names.length > shown.length ? `${names.length - shown.length} more` : shown.pop();
   return shown.length > 0 ? `${shown.join(", ")} and ${last}` : (last ?? "");
 }
-
-export const cite = ({ file, line }: CitedRule): string => `the rule at ${file}:${line}`;
 
 const citeInherited = ({ file, line }: CitedRule): string => `the inherited rule at ${file}:${line}`;
 

@@ -8,9 +8,10 @@ import zlib from "node:zlib";
 import portableCrc32 from "buffer-crc32";
 import type { Entry, ZipFile } from "yauzl";
 import { messageOf, UserError } from "../errors/user-error.js";
+import { formatLimit } from "../text/numbers.js";
 import { binaryHash, CLOCK_TICK_MS, streamHash } from "./binary-hash.js";
 import { h1Of, sortedHashes } from "./hashes.js";
-import { formatLimit, LIMITS } from "./limits.js";
+import { LIMITS } from "./limits.js";
 
 /** Node has its own, far quicker, from 20.15 on. */
 const crc32: typeof zlib.crc32 = zlib.crc32 ?? portableCrc32.unsigned;

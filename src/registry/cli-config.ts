@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf } from "../errors/user-error.js";
 import { type CliConfig, parseCliConfig, parseHosts } from "../hcl/syntax.js";
-import { formatLimit, LIMITS } from "./limits.js";
+import { formatLimit } from "../text/numbers.js";
+import { LIMITS } from "./limits.js";
 import { namesIn } from "./package-folder.js";
 import type { Report } from "./progress.js";
 

@@ -13,7 +13,3 @@ export const LIMITS = {
   redirects: 10,
   attempts: 4,
 } as const;
-
-export function formatLimit(bytes: number): string {
-  return bytes >= GIB ? `${bytes / GIB} GiB` : `${bytes / MIB} MiB`;
-}

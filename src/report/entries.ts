@@ -1,3 +1,5 @@
+import { oneLine } from "../text/neutral.js";
+import { count } from "../text/numbers.js";
 import { type Change, isBreaking } from "../upgrade/change.js";
 
 export interface Comparison {
@@ -93,9 +95,6 @@ export function sectionsOf(changes: readonly Change[]): Section[] {
   ].filter(({ entries }) => entries.length > 0);
 }
 
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
-
 /** Such as `in 1,204 places`, or nothing for a change that occurs once. */
 export function repetition({ places, across }: Entry): string {
   return places.length === 1 ? "" : `in ${count(places.length, across === "paths" ? "place" : "type")}`;
@@ -119,6 +118,3 @@ export function headline(sections: readonly Section[]): string {
   if (all === 0) return "No changes.";
   return `${count(all, "change")}: ${terraform} breaking for Terraform, ${pulumi} for Pulumi.`;
 }
-
-/** A provider's words on one line, unable to steer a terminal. */
-export const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Bidi_Control}\s]+/gu, " ").trim();

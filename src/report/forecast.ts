@@ -1,7 +1,8 @@
-import { ENCRYPTED, type ResourceForecast as Forecast } from "../pulumi/forecast/forecast.js";
-import { parseUrn } from "../pulumi/protocol/urn.js";
 import { EXPORT_COMMAND } from "../pulumi/state/export.js";
-import { count, oneLine } from "./entries.js";
+import { oneLine } from "../text/neutral.js";
+import { count } from "../text/numbers.js";
+import { parseUrn } from "../text/urn.js";
+import { ENCRYPTED, type ResourceForecast as Forecast } from "../upgrade/forecast/forecast.js";
 
 /** The worst first. */
 const TITLES: readonly (readonly [Forecast["kind"], string])[] = [

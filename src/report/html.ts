@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
+import { oneLine } from "../text/neutral.js";
+import { count } from "../text/numbers.js";
 import {
   type Comparison,
-  count,
   type Entry,
   headline,
-  oneLine,
   placeOf,
   repetition,
   type Section,

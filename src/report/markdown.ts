@@ -1,24 +1,9 @@
-import {
-  type Comparison,
-  count,
-  type Entry,
-  headline,
-  oneLine,
-  placeOf,
-  repetition,
-  scopeOf,
-  sectionsOf,
-} from "./entries.js";
+import { plain } from "../text/markdown.js";
+import { count } from "../text/numbers.js";
+import { type Comparison, type Entry, headline, placeOf, repetition, scopeOf, sectionsOf } from "./entries.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_TABLE_CHARACTERS = 60_000;
-
-/** Escapes markup, and keeps `@name`, `#12` and addresses from becoming mentions and links. */
-export const plain = (text: string): string =>
-  oneLine(text)
-    .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
-    .replace(/[\\`*[\]|~$!]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, "\\$&")
-    .replace(/@|(?<!&)#/g, "$&&#8203;");
 
 /** Only a name of ordinary characters is safe between backticks in a table. */
 const code = (text: string): string => (/^[\w./@ -]+$/.test(text) ? `\`${text}\`` : plain(text));

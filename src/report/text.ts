@@ -1,4 +1,5 @@
-import { type Comparison, type Entry, headline, oneLine, placeOf, repetition, scopeOf, sectionsOf } from "./entries.js";
+import { oneLine } from "../text/neutral.js";
+import { type Comparison, type Entry, headline, placeOf, repetition, scopeOf, sectionsOf } from "./entries.js";
 
 /** A heading and its entries, one to a line so that `grep` finds a type's. */
 export function textSection(title: string, entries: readonly Entry[]): string {

@@ -1,7 +1,9 @@
+import { oneLine } from "../text/neutral.js";
+import { count } from "../text/numbers.js";
 import type { Change } from "../upgrade/change.js";
 import type { Outcome } from "../upgrade/outcome.js";
 import type { InUse } from "../upgrade/types-in-use.js";
-import { count, entriesOf, oneLine } from "./entries.js";
+import { entriesOf } from "./entries.js";
 import { textSection } from "./text.js";
 
 /** More harmless changes than this would bury the others, and are only counted. */

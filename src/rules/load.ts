@@ -2,7 +2,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
-import { CONFIG_FILE } from "../project/files/layout.js";
+import { CONFIG_FILE } from "../layout/names.js";
 import { checkYaml, type Yaml } from "../yaml/read.js";
 import { readText, type TextFile } from "../yaml/text.js";
 import { INCLUDED_FILE, PROJECT_FILE, type RuleFile } from "./file-format.js";

@@ -3,7 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { shippedPacks } from "../distribution/packs.js";
 import { didYouMean } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
-import { foldersUpFrom } from "../project/files/tree.js";
+import { foldersUpFrom } from "../files/tree.js";
 import type { TextFile } from "../yaml/text.js";
 
 const SHIPPED = "spandrel/packs/";

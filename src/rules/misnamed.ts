@@ -2,7 +2,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../errors/user-error.js";
-import { CONFIG_FILE } from "../project/files/layout.js";
+import { CONFIG_FILE } from "../layout/names.js";
 
 export const isLikeRuleFile = (name: string): boolean => /^\.?spandrel\.ya?ml(\.txt|\.ya?ml)?\s*$/i.test(name);
 

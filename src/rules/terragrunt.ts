@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { foldersDownFrom, foldersUpFrom, realPath } from "../project/files/tree.js";
-import { fileAt, settingsIn } from "../terraform/exec/modules.js";
+import { foldersDownFrom, foldersUpFrom, realPath } from "../files/tree.js";
+import { fileAt, settingsIn } from "../hcl/modules.js";
 
 export const TERRAGRUNT_CACHE = ".terragrunt-cache";
 export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];

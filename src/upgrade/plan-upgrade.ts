@@ -1,7 +1,7 @@
 import { UserError } from "../errors/user-error.js";
+import { LOCK_FILE } from "../layout/names.js";
 import { checkVersion, type ProviderSpec, specOf } from "../project/files/config.js";
 import { withProvider } from "../project/files/config-edit.js";
-import { LOCK_FILE } from "../project/files/layout.js";
 import type { LockEntry } from "../project/files/lock.js";
 import type { Project } from "../project/files/project.js";
 import { recordedPath } from "../project/install/add.js";

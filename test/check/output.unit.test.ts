@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { classifyBytes } from "../../src/check/plan-file.js";
-import { shellLine } from "../../src/check/shell.js";
 import { readTerraformPlan } from "../../src/terraform/plan/read-plan.js";
+import { shellLine } from "../../src/text/shell.js";
 import { checked, planOf, removed, replaced, rules, THROUGH_EXEC, updated } from "./plans.js";
 
 const DENY = rules("resource: x_db, then: deny");

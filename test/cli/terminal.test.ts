@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { showProgress } from "../../src/cli/progress.js";
-import { neutral } from "../../src/cli/terminal.js";
+import { neutral } from "../../src/text/neutral.js";
 import { folderWith, run, spandrel } from "../support/cli.js";
 import { CLI } from "../support/tools.js";
 

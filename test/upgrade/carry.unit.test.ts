@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { COMPUTED, secret } from "../../src/projection/property-value.js";
-import { carry, changesOutputs } from "../../src/pulumi/forecast/carry.js";
+import { carry, changesOutputs } from "../../src/upgrade/forecast/carry.js";
 
 const map = (object) => new Map(Object.entries(object));
 const STORED = { id: "vpc-1234", cidr: "10.0.0.0/16", port: 80, tags: map({ env: "staging" }), note: null };

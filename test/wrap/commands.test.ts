@@ -1,9 +1,9 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { pluginsOf } from "../../src/layout/pulumi-file.js";
 import { applyChanges } from "../../src/project/files/changes.js";
 import { openProject } from "../../src/project/files/project.js";
-import { pluginsOf } from "../../src/project/files/pulumi-file.js";
 import { planUnwrap, planWrap } from "../../src/project/wrap/wrap.js";
 import { snapshot } from "../support/cli.js";
 import { PROJECT, projectWith } from "./engine.js";

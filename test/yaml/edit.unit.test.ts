@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withoutPlugin, withPlugin } from "../../src/project/files/pulumi-file.js";
+import { withoutPlugin, withPlugin } from "../../src/layout/pulumi-file.js";
 import { editList, editYaml } from "../../src/yaml/edit.js";
 import { emptyFile, encodeText, readText } from "../../src/yaml/text.js";
 import { folderWith } from "../support/cli.js";

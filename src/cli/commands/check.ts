@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { CheckResult } from "../../check/check-file.js";
 import type { AllowCommand } from "../../check/text.js";
+import type { CheckResult } from "../../commands/check/check-file.js";
 import { allowedIn } from "../../policy/model.js";
+import { EXIT } from "../../process/exit-status.js";
+import { print, warn } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { print, warn } from "../terminal.js";
 
 const RENDERERS = {
   text: async ({ report, engine }, again) => (await import("../../check/text.js")).renderText(report, again, engine),
@@ -33,7 +33,7 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 async function run(plan: string, options: Options): Promise<void> {
   const { format, rules = [], allow = [], workspace, appliedThroughExec = false } = options;
   const { classifyBytes, readPlanBytes } = await import("../../check/plan-file.js");
-  const { checkFile } = await import("../../check/check-file.js");
+  const { checkFile } = await import("../../commands/check/check-file.js");
   const name = plan === "-" ? "standard input" : plan;
   const result = await checkFile({
     file: classifyBytes(await readPlanBytes(plan, name), name),

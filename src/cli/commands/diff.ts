@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { EXIT } from "../../process/exit-status.js";
+import { print } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { print } from "../terminal.js";
 
 const RENDERERS = {
   text: async () => (await import("../../report/text.js")).renderText,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { EXIT } from "../../process/exit-status.js";
+import { print, styled } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { print, styled } from "../terminal.js";
 
 const LABELS = {
   ok: styled("green", "ok     "),
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .description("Checks the tools, the project's files and each provider. It changes and downloads nothing.")
     .addHelpText("after", examples("spandrel doctor"))
     .action(async () => {
-      const { examine } = await import("../../project/doctor/doctor.js");
+      const { examine } = await import("../../commands/doctor/doctor.js");
       for await (const { level, message } of examine(process.cwd())) {
         print(LABELS[level], " ", message.replaceAll(/\n */g, "\n        "));
         if (level === "problem") process.exitCode = EXIT.failed;

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { describeFailure, UserError } from "../../errors/user-error.js";
+import { EXIT } from "../../process/exit-status.js";
+import { printError, warn } from "../../process/terminal.js";
 import { isFalse } from "../../terraform/exec/command-line.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { printError, warn } from "../terminal.js";
 
 function withPattern(pattern: string, earlier: readonly string[] = []): string[] {
   if (pattern.trim() === "" || pattern === "--" || pattern.includes("\n"))
@@ -41,7 +41,7 @@ export function register(program: Command): void {
       ),
     )
     .action(async (command: string, args: string[], { allow = [] }: { allow?: string[] }) => {
-      const { exec } = await import("../../terraform/exec/exec.js");
+      const { exec } = await import("../../commands/exec/exec.js");
       process.exitCode = await exec({ allowed: allow, command: [command, ...args] }, warn).catch((error: unknown) => {
         if (!hasDetailedExitCode(args, process.env)) throw error;
         printError(describeFailure(error));

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { DataHolder } from "../../init/init.js";
+import type { DataHolder } from "../../commands/init/init.js";
+import { print, styled, warn } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { print, styled, warn } from "../terminal.js";
 
 function printHolder({ address, isGuarded, reason }: DataHolder): void {
   const rule = reason?.kind === "lifted" ? reason.by : reason?.rule;
@@ -10,7 +10,7 @@ function printHolder({ address, isGuarded, reason }: DataHolder): void {
 }
 
 async function run({ stack }: { stack?: string }): Promise<void> {
-  const { includeOf, init } = await import("../../init/init.js");
+  const { includeOf, init } = await import("../../commands/init/init.js");
   const { shownPath } = await import("../../yaml/text.js");
   const { engine, providers, packs, file, isWritten, holders, warnings } = await init(process.cwd(), stack);
   print(`Providers: ${providers.join(", ") || "none found"}`);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { note, print, styled } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { note, print, styled } from "../terminal.js";
 
 export function register(program: Command): void {
   program

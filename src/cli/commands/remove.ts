@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { note } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { note } from "../terminal.js";
 
 export function register(program: Command): void {
   program

@@ -1,17 +1,17 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../../errors/user-error.js";
-import { CONFIG_FILE } from "../../project/files/layout.js";
+import { CONFIG_FILE } from "../../layout/names.js";
+import { EXIT } from "../../process/exit-status.js";
+import { print, styled, warn } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { print, styled, warn } from "../terminal.js";
 
 const TEST_FILE = "spandrel.test.yaml";
 
 async function test(files: readonly string[]): Promise<void> {
   const { explain } = await import("../../policy/explain.js");
-  const { readExamples } = await import("../../rules/examples/read.js");
-  const { runExample } = await import("../../rules/examples/run.js");
+  const { readExamples } = await import("../../commands/rules-test/read.js");
+  const { runExample } = await import("../../commands/rules-test/run.js");
   const { findRuleSet } = await import("../../rules/find.js");
   const { formatPath } = await import("../../values/path.js");
   const { shownPath } = await import("../../yaml/text.js");

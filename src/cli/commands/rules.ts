@@ -1,13 +1,13 @@
 import type { Command } from "commander";
+import { EXIT } from "../../process/exit-status.js";
+import { note, print, styled } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { EXIT } from "../exit-status.js";
-import { note, print, styled } from "../terminal.js";
 import { registerTest } from "./rules-test.js";
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 async function check(): Promise<void> {
-  const { checkFolder } = await import("../../project/doctor/check-rules.js");
+  const { checkFolder } = await import("../../commands/doctor/check-rules.js");
   const { loadPackage } = await import("../../project/install/load-package.js");
   const { showProgress } = await import("../progress.js");
   const report = showProgress();

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { print } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { print } from "../terminal.js";
 
 export function register(program: Command): void {
   program

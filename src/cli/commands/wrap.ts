@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { note, print, styled } from "../../process/terminal.js";
 import { examples } from "../examples.js";
-import { note, print, styled } from "../terminal.js";
 
 export function register(program: Command): void {
   program
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .action(async (name: string, versions: string[]) => {
       const { holdProject } = await import("../../project/files/hold.js");
       const { planWrap } = await import("../../project/wrap/wrap.js");
-      const { describeCopies } = await import("../../project/doctor/wrap.js");
+      const { describeCopies } = await import("../../commands/doctor/wrap.js");
       const { applyChanges } = await import("../../project/files/changes.js");
       const { showProgress } = await import("../progress.js");
       const project = await holdProject(process.cwd(), showProgress());

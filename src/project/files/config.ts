@@ -2,6 +2,8 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
+import { CONFIG_FILE } from "../../layout/names.js";
+import { workspaceOf } from "../../layout/workspace.js";
 import { formatSource, parseSource } from "../../registry/source.js";
 import { checkConstraint, isVersion } from "../../registry/versions.js";
 import { PROJECT_FILE } from "../../rules/file-format.js";
@@ -9,7 +11,6 @@ import { refuseMisnamed } from "../../rules/misnamed.js";
 import type { YamlPath } from "../../yaml/document.js";
 import { checkYaml } from "../../yaml/read.js";
 import { emptyFile, readText, type TextFile } from "../../yaml/text.js";
-import { CONFIG_FILE } from "./layout.js";
 import { whyInvalidName } from "./name.js";
 
 /** An error in the rules is for src/rules to report, and stops no `install`. */
@@ -86,3 +87,8 @@ export function specOf({ file, providers }: Config, name: string): ProviderSpec 
   const meant = [...providers.values()].find(({ source }) => source === name)?.name ?? name;
   throw new UserError(`${file.name} has no provider \`${name}\`.${didYouMean(meant, names) || others}`);
 }
+
+/** The names of the providers that Spandrel bridges for a Pulumi project. */
+export const bridgedIn = (projectDir: string): string[] => [
+  ...readConfig(workspaceOf(projectDir) ?? projectDir).providers.keys(),
+];

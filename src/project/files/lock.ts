@@ -3,11 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { stringify } from "yaml";
 import * as z from "zod/mini";
 import { UserError } from "../../errors/user-error.js";
+import { LOCK_FILE } from "../../layout/names.js";
 import { isVersion, satisfies } from "../../registry/versions.js";
 import { checkYaml } from "../../yaml/read.js";
 import { emptyFile, readText, type TextFile, withLineEndingsOf } from "../../yaml/text.js";
 import type { ProviderSpec } from "./config.js";
-import { LOCK_FILE } from "./layout.js";
 import { whyInvalidName } from "./name.js";
 
 /** Format 2 adds `types`. A lock without them is written as format 1, which every release reads. */

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { foldersUpFrom } from "../../files/tree.js";
+import { CONFIG_FILE, PULUMI_FILES } from "../../layout/names.js";
+import { runtimeOf } from "../../layout/pulumi-file.js";
+import { isPulumiProject, mayBeWorkspace, membersOf, workspaceOf } from "../../layout/workspace.js";
 import { emptyFile, readText, type TextFile } from "../../yaml/text.js";
 import { type Config, readConfig } from "./config.js";
-import { CONFIG_FILE, PULUMI_FILES } from "./layout.js";
 import { type Lock, readLock } from "./lock.js";
-import { runtimeOf } from "./pulumi-file.js";
-import { foldersUpFrom } from "./tree.js";
-import { isPulumiProject, mayBeWorkspace, membersOf, workspaceOf } from "./workspace.js";
 
 /** A Pulumi project that a workspace serves. */
 export interface Member {

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { receiptFile } from "../../layout/names.js";
 import type { ProviderSpec } from "./config.js";
-import { receiptFile } from "./layout.js";
 import type { LockEntry } from "./lock.js";
 
 const receiptSchema = z.object({

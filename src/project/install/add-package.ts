@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { UserError } from "../../errors/user-error.js";
+import { LOCK_FILE } from "../../layout/names.js";
+import { workspaceOf } from "../../layout/workspace.js";
 import type { Report } from "../../registry/progress.js";
 import { applyChanges } from "../files/changes.js";
 import { type Config, specOf } from "../files/config.js";
 import { withProvider } from "../files/config-edit.js";
 import { holdProject } from "../files/hold.js";
-import { LOCK_FILE } from "../files/layout.js";
 import { answers, parametersOf, parseParameters, withPackage } from "../files/packages.js";
 import type { Project } from "../files/project.js";
-import { workspaceOf } from "../files/workspace.js";
 import { specFor } from "./add.js";
 import { fetchLocked, fetchNewest } from "./fetch.js";
 import { planChanges } from "./install.js";

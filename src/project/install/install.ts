@@ -1,16 +1,16 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { CONFIG_FILE, LOCK_FILE, PLUGINS_FOLDER, pluginFolder, receiptFile } from "../../layout/names.js";
+import { type PluginEntry, pluginsOf, withoutPlugin, withPlugin } from "../../layout/pulumi-file.js";
 import type { Report } from "../../registry/progress.js";
 import type { TextFile } from "../../yaml/text.js";
 import type { Change } from "../files/changes.js";
 import type { Config } from "../files/config.js";
-import { CONFIG_FILE, LOCK_FILE, PLUGINS_FOLDER, pluginFolder, receiptFile } from "../files/layout.js";
 import { disagreement, keepsNames, type LockEntry, lockFileWith } from "../files/lock.js";
 import { whyInvalidName } from "../files/name.js";
 import { isMoved, parametersOf, withoutPackage, withParametersFor } from "../files/packages.js";
 import type { Member, Project } from "../files/project.js";
-import { type PluginEntry, pluginsOf, withoutPlugin, withPlugin } from "../files/pulumi-file.js";
 import { sdkChanges } from "../sdk/folder.js";
 import { sdkFor } from "../sdk/sdks.js";
 import { wrappedNames } from "../wrap/entries.js";

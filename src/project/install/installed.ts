@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { CONFIG_FILE, LOCK_FILE } from "../../layout/names.js";
 import type { KeptNames } from "../../projection/kept-names.js";
 import { keptNamesOf } from "../../projection/places.js";
 import { binaryHash } from "../../registry/binary-hash.js";
 import { type ProviderSpec, readConfig } from "../files/config.js";
-import { CONFIG_FILE, LOCK_FILE } from "../files/layout.js";
 import { disagreement, type LockEntry, readLock } from "../files/lock.js";
 import { fingerprint, readReceipt } from "../files/receipt.js";
 

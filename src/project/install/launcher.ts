@@ -1,7 +1,7 @@
 import { isAbsolute, posix, relative, sep } from "node:path";
 import { type Entry, isSingleExecutable, selfCommand } from "../../distribution/self-command.js";
+import { LOCAL_FOLDER } from "../../layout/names.js";
 import type { Change } from "../files/changes.js";
-import { LOCAL_FOLDER } from "../files/layout.js";
 
 /** A plugin that runs Spandrel with `SCRIPT PROJECT_DIR NAME`, followed by the engine's arguments. */
 export interface Launcher {

@@ -1,10 +1,10 @@
 // Pulumi finds a plugin by its package's name alone. A bridged provider would be sent the published package's resources.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { foldersUpFrom } from "../../files/tree.js";
+import { sdkFolder } from "../../layout/names.js";
 import { readText, shownPath } from "../../yaml/text.js";
-import { sdkFolder } from "../files/layout.js";
 import type { Project } from "../files/project.js";
-import { foldersUpFrom } from "../files/tree.js";
 
 /** For each kind of manifest, a line that depends on the published package. A name has no special character. */
 function dependencies(name: string): [file: RegExp, line: RegExp][] {

@@ -1,7 +1,8 @@
 // Pulumi stops at a missing plugin folder before it starts any plugin (`parsePluginOpts` in plugin/host.go), and says
 // only "no folder at path". So each folder holds a stub that is the same on every machine, and is committed.
+
+import { pluginFolder } from "../../layout/names.js";
 import type { Change } from "../files/changes.js";
-import { pluginFolder } from "../files/layout.js";
 import { bundled, launcherChanges, launcherPaths } from "./launcher.js";
 
 const HEADER = "Written by Spandrel. Commit this file.";

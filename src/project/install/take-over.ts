@@ -3,11 +3,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "yaml";
 import * as z from "zod/mini";
+import { sdkFolder } from "../../layout/names.js";
 import { editYaml } from "../../yaml/edit.js";
 import { checkYaml } from "../../yaml/read.js";
 import type { TextFile } from "../../yaml/text.js";
 import type { ProviderSpec } from "../files/config.js";
-import { sdkFolder } from "../files/layout.js";
 import { packagesOf } from "../wrap/entries.js";
 
 const OLD_PLUGIN = "terraform-provider";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { sdkFolder } from "../../layout/names.js";
 import type { Change } from "../files/changes.js";
-import { sdkFolder } from "../files/layout.js";
 import { oldSdkVersion } from "../install/take-over.js";
 
 /** Lists what Spandrel wrote in an SDK's folder. Nothing else there is ever deleted, but for build output. */

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { sdkFolder } from "../../layout/names.js";
 import type { Files } from "../../sdk/codegen/gen-sdk.js";
-import { sdkFolder } from "../files/layout.js";
 import { writtenFiles } from "./folder.js";
 
 const STAMP = ".spandrel-stamp";

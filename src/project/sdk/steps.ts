@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { foldersUpFrom } from "../../files/tree.js";
+import { sdkFolder } from "../../layout/names.js";
 import type { Files } from "../../sdk/codegen/gen-sdk.js";
 import { goModuleOf } from "../../sdk/codegen/go.js";
 import type { Language } from "../../sdk/codegen/index.js";
 import type { PackageSchema } from "../../sdk/package-schema.js";
 import { checkYaml } from "../../yaml/read.js";
-import { sdkFolder } from "../files/layout.js";
 import type { Project } from "../files/project.js";
-import { foldersUpFrom } from "../files/tree.js";
 
 const PNPM_FILES = ["pnpm-lock.yaml", "pnpm-workspace.yaml"];
 

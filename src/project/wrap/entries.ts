@@ -1,12 +1,12 @@
 // Pulumi.yaml alone records what is wrapped. The engine takes the first entry that fits, so ours go in front.
 import * as z from "zod/mini";
 import { UserError } from "../../errors/user-error.js";
+import { WRAPPERS_FOLDER } from "../../layout/names.js";
+import { type PluginEntry, pluginsOf } from "../../layout/pulumi-file.js";
 import { isVersion } from "../../registry/versions.js";
 import { insertIntoList } from "../../yaml/edit.js";
 import { checkYaml } from "../../yaml/read.js";
 import type { TextFile } from "../../yaml/text.js";
-import { WRAPPERS_FOLDER } from "../files/layout.js";
-import { type PluginEntry, pluginsOf } from "../files/pulumi-file.js";
 
 const PLUGIN_NAME = /^[a-z0-9][\w.-]{0,127}$/i;
 

@@ -4,10 +4,10 @@ import { homedir, userInfo } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
+import { WRAPPERS_FOLDER } from "../../layout/names.js";
+import { pluginsOf } from "../../layout/pulumi-file.js";
 import { compareVersions, isStable, isVersion } from "../../registry/versions.js";
 import type { TextFile } from "../../yaml/text.js";
-import { WRAPPERS_FOLDER } from "../files/layout.js";
-import { pluginsOf } from "../files/pulumi-file.js";
 import { isWrapper, packagesOf } from "./entries.js";
 
 /** One copy of a plugin. */

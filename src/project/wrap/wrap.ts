@@ -2,13 +2,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
+import { LOCAL_FOLDER, WRAPPERS_FOLDER } from "../../layout/names.js";
+import { type PluginEntry, withoutPlugin } from "../../layout/pulumi-file.js";
 import { isVersion } from "../../registry/versions.js";
 import { readText, type TextFile } from "../../yaml/text.js";
 import type { Change } from "../files/changes.js";
-import { LOCAL_FOLDER, WRAPPERS_FOLDER } from "../files/layout.js";
+import { bridgedIn } from "../files/config.js";
 import type { Project } from "../files/project.js";
-import { type PluginEntry, withoutPlugin } from "../files/pulumi-file.js";
-import { bridgedIn } from "../files/workspace.js";
 import { bundled, launcherChanges, launcherPaths } from "../install/launcher.js";
 import {
   checkPluginName,

@@ -1,8 +1,9 @@
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { planChange } from "../../lifecycle/plan.js";
+import { cite } from "../../lifecycle/reason.js";
 import { ruleErrors } from "../../planning/with-rules.js";
 import { decide } from "../../policy/decide.js";
-import { cite, stopFor } from "../../policy/explain.js";
+import { stopFor } from "../../policy/explain.js";
 import { ofKind } from "../../policy/reasons.js";
 import { toConfig } from "../../projection/to-config.js";
 import { isConfigurable } from "../../schema/model.js";

@@ -1,5 +1,5 @@
 import type { PropertyMap } from "../../projection/property-value.js";
-import { parseUrn } from "../protocol/urn.js";
+import { parseUrn } from "../../text/urn.js";
 import { storedAttributes } from "../state/go-bridge.js";
 
 /** An object that the state will list when the run ends. */

@@ -1,9 +1,10 @@
 import { UserError } from "../../errors/user-error.js";
+import { pulumiProjectOf } from "../../layout/workspace.js";
 import { Deadlines } from "../../lifecycle/deadlines.js";
 import type { Provider } from "../../lifecycle/provider.js";
 import { openProvider, type RunningProvider } from "../../plugin/open.js";
 import { isTrace, readableLine } from "../../plugin/output.js";
-import { bridgedIn, pulumiProjectOf } from "../../project/files/workspace.js";
+import { bridgedIn } from "../../project/files/config.js";
 import type { loadInstalled } from "../../project/install/installed.js";
 import { type Package, projectPackage } from "../../projection/package.js";
 import { NO_SECRETS, type Secrecy } from "../../projection/secrecy.js";

@@ -7,7 +7,7 @@ import { planChange, planCreate } from "../../lifecycle/plan.js";
 import type { Instance } from "../../lifecycle/provider.js";
 import { refresh } from "../../lifecycle/read.js";
 import type { PropertyMap } from "../../projection/property-value.js";
-import { parseUrn } from "../protocol/urn.js";
+import { parseUrn } from "../../text/urn.js";
 import type { Listed } from "./listed-objects.js";
 import { idOf, isPlaceholderId } from "./outputs.js";
 import { applyContextOf, configOf, priorOf, type Resource, withResource } from "./resource.js";

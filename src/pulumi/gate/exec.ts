@@ -2,14 +2,14 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
-import { warn } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
+import { realPath } from "../../files/tree.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
-import { realPath } from "../../project/files/tree.js";
+import { type Command, runAttached, wasSignalled } from "../../process/run.js";
+import { warn } from "../../process/terminal.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
-import { type Command, runAttached, wasSignalled } from "../../terraform/exec/run.js";
 import { previewOf, readEvents } from "../preview/events.js";
 import { orRefusal, Plugins, pulumiProjectDir } from "../preview/plugins.js";
 import { isObject, packageOf, type State } from "../preview/preview.js";

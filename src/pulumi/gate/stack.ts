@@ -1,6 +1,6 @@
 // The stack's stored resources, asked of Pulumi on the side. No secret is decrypted for it.
 import { UserError } from "../../errors/user-error.js";
-import { type Command, runAside } from "../../terraform/exec/run.js";
+import { type Command, runAside } from "../../process/run.js";
 import type { State } from "../preview/preview.js";
 import { parseExport } from "../state/export.js";
 import { type Flag, toArgs } from "./command-line.js";

@@ -8,7 +8,7 @@ import * as z from "zod/mini";
 import { describeFailure, UserError } from "../../errors/user-error.js";
 import { ParameterizeRequestSchema } from "../../gen/pulumi_pb.js";
 import { GetMappingSchema, MappingSchema } from "../../gen/wrap_pb.js";
-import { readPulumiFile } from "../../project/files/pulumi-file.js";
+import { readPulumiFile } from "../../layout/pulumi-file.js";
 import { type Copy, chooseCopy, findCopies, programIn } from "../../project/wrap/search.js";
 import { cacheDir } from "../../registry/cache-dir.js";
 import { decode, encode } from "../../rpc/codec.js";

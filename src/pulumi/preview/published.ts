@@ -1,13 +1,13 @@
 // Holds the rules that are written in Terraform's names against the resources of a published plugin, or stops the run.
 import type { PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
+import { cite } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
-import { cite } from "../../policy/explain.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
+import { parseUrn } from "../../text/urn.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { withTerraformNames } from "../mapping/translate.js";
-import { parseUrn } from "../protocol/urn.js";
 import { packageOf, type State } from "./preview.js";
 import { hasProperty } from "./properties.js";
 

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { coversAddress, exactPattern } from "../../policy/address.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import type { RuleSet } from "../../rules/rule-set.js";
+import { parseUrn } from "../../text/urn.js";
 import { isGated } from "../gate/variable.js";
-import { parseUrn } from "./urn.js";
 
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 

@@ -3,8 +3,8 @@
 import { create } from "@bufbuild/protobuf";
 import { UserError } from "../../errors/user-error.js";
 import { CheckResponseSchema, type DeleteRequest, DiffRequestSchema, type Struct } from "../../gen/pulumi_pb.js";
+import { cite } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
-import { cite } from "../../policy/explain.js";
 import { allowedIn, type Decision } from "../../policy/model.js";
 import { decode } from "../../rpc/codec.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";

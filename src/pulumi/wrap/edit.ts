@@ -12,6 +12,7 @@ import {
   propertyAt,
   reveal,
 } from "../../projection/property-value.js";
+import { parseUrn } from "../../text/urn.js";
 import { type Change, changedLeaves, changesBetween } from "../../values/changes.js";
 import { keyOf } from "../../values/equality.js";
 import { numberOf } from "../../values/number.js";
@@ -19,7 +20,6 @@ import { formatPath, type Path, type Pattern, parsePattern, startsWith } from ".
 import { childrenOf, listOf, objectOf, UNKNOWN, type Value } from "../../values/value.js";
 import type { Leaf } from "../protocol/difference.js";
 import { fromStruct } from "../protocol/struct.js";
-import { parseUrn } from "../protocol/urn.js";
 
 export interface Edit extends View {
   readonly urn: string;

@@ -1,6 +1,6 @@
 // What `rules check` learns from a project's wrapped plugins.
 
-import { readPulumiFile } from "../../project/files/pulumi-file.js";
+import { readPulumiFile } from "../../layout/pulumi-file.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { type Copies, chooseCopy, findCopies } from "../../project/wrap/search.js";
 import type { Known } from "../../rules/lint/known.js";

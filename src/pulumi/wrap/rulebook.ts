@@ -1,6 +1,5 @@
 // The project's rules in a running wrapper: read, and refused if one of them would not do what it says.
-import { readConfig } from "../../project/files/config.js";
-import { bridgedIn } from "../../project/files/workspace.js";
+import { bridgedIn, readConfig } from "../../project/files/config.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { findRuleSet } from "../../rules/find.js";
 import { isOwn, type Known, remembered } from "../../rules/lint/known.js";

@@ -1,5 +1,5 @@
 import { UserError } from "../../errors/user-error.js";
-import { readPulumiFile } from "../../project/files/pulumi-file.js";
+import { readPulumiFile } from "../../layout/pulumi-file.js";
 import { findCopies } from "../../project/wrap/search.js";
 import { type Interceptor, type ProxyOptions, startProxy } from "../../rpc/proxy.js";
 import type { EngineLog } from "../protocol/engine-log.js";

@@ -1,7 +1,7 @@
 // The engine tells a plugin neither that a resource has an alias, nor that an object was replaced in an earlier run.
 // Both are in the stack's state, which `pulumi stack export` reads while the run holds the lock.
 import * as z from "zod/mini";
-import { parseUrn } from "../protocol/urn.js";
+import { parseUrn } from "../../text/urn.js";
 import { runPulumi } from "../published/cli.js";
 
 const storedObject = z.object({

@@ -4,9 +4,9 @@ import { matchRules } from "../../policy/match.js";
 import { allowedIn, type Decision, type Policy, type ResourceChange } from "../../policy/model.js";
 import { ofKind } from "../../policy/reasons.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
+import { parseUrn } from "../../text/urn.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { withTerraformNames } from "../mapping/translate.js";
-import { parseUrn } from "../protocol/urn.js";
 
 /** The rules that are about one Pulumi token, in either vocabulary, and the way from them to the policy. */
 export class TypeRules {

@@ -1,5 +1,5 @@
 // The rules that can never decide, since an earlier one always does.
-import { cite } from "../../policy/explain.js";
+import { cite } from "../../lifecycle/reason.js";
 import { matchesGlob } from "../../schema/glob.js";
 import { ANY, formatPath, type Pattern } from "../../values/path.js";
 import { covers } from "../cover.js";

@@ -1,8 +1,9 @@
 // The question that a plain apply asks (opApply in internal/backend/local/backend_apply.go).
+
+import { readLine, wasSignalled } from "../../process/run.js";
 import { isSet, type Operation, purposeOf } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { workspaceOf } from "./installed.js";
-import { readLine, wasSignalled } from "./run.js";
 
 const NO_UNDO = "There is no undo. Only 'yes' will be accepted to confirm.";
 

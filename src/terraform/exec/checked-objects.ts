@@ -1,7 +1,9 @@
 // What the proxy is told of a checked plan, and the plans in which it could not do as the check has decided.
 import type { PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
+import { filesOnDisk, type ModuleFiles, settingsIn } from "../../hcl/modules.js";
 import { coversAddress } from "../../policy/address.js";
+import { wasSignalled } from "../../process/run.js";
 import { isObjectRule, rulesFor } from "../../rules/rule.js";
 import { type Archive, readArchive } from "../plan/archive.js";
 import { withoutKeys } from "../plan/configuration.js";
@@ -10,9 +12,7 @@ import type { Operation } from "./command-line.js";
 import { type EngineRun, planningMode, proxiedEnv } from "./engine-run.js";
 import { dataDir } from "./installed.js";
 import { startedProxies } from "./journal.js";
-import { filesOnDisk, type ModuleFiles, settingsIn } from "./modules.js";
 import { type Checked, planningProviders, providerOf, showPlan } from "./plan-step.js";
-import { wasSignalled } from "./run.js";
 import type { CheckedObject, CheckedObjects, Mode } from "./session.js";
 import { isTouched, type Outcome } from "./summary.js";
 

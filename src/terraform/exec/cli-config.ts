@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
 import { parseCliConfig, settingsOf, textOf, wordsOf } from "../../hcl/syntax.js";
-import { formatLimit, LIMITS } from "../../registry/limits.js";
+import { LIMITS } from "../../registry/limits.js";
+import { formatLimit } from "../../text/numbers.js";
 import type { Engine } from "./programs.js";
 
 export interface UserConfig {

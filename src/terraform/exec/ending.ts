@@ -2,16 +2,16 @@
 import { basename } from "node:path";
 import type { Report } from "../../check/report.js";
 import { type AllowCommand, renderDenials } from "../../check/text.js";
-import { note, printError } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
-import { realPath } from "../../project/files/tree.js";
+import { realPath } from "../../files/tree.js";
+import { runAside, wasSignalled } from "../../process/run.js";
+import { note, printError } from "../../process/terminal.js";
 import { terragruntCopy } from "../../rules/terragrunt.js";
 import { isSet, type Operation, option, optionValue } from "./command-line.js";
 import { type EngineRun, planningMode } from "./engine-run.js";
 import { errorEvent } from "./events.js";
 import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
-import { runAside, wasSignalled } from "./run.js";
 import { entriesByResource, NO_REPORT, type Outcome, summarize } from "./summary.js";
 import { secretAssignments } from "./variables.js";
 

@@ -1,4 +1,6 @@
 // One command of an engine in a folder that has rules: what is known of it, and how each of its steps is started.
+
+import type { Command } from "../../process/run.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { UserConfig } from "./cli-config.js";
 import { argsOf, type Operation, optionValue, type Purpose, purposeOf, withoutCliArgs } from "./command-line.js";
@@ -7,7 +9,6 @@ import type { Folder } from "./installed.js";
 import { clearJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage } from "./prepare.js";
 import { locate } from "./programs.js";
-import type { Command } from "./run.js";
 import { GUARDED, type Mode } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 

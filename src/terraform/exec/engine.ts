@@ -1,8 +1,9 @@
 // A command of `tofu` or `terraform` that may plan.
 import { UserError } from "../../errors/user-error.js";
+import { realPath } from "../../files/tree.js";
+import { CONFIG_FILE } from "../../layout/names.js";
 import { allowedIn } from "../../policy/model.js";
-import { CONFIG_FILE } from "../../project/files/layout.js";
-import { realPath } from "../../project/files/tree.js";
+import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
@@ -20,7 +21,6 @@ import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
 import { readJournal } from "./journal.js";
 import type { Stage } from "./prepare.js";
 import type { Engine } from "./programs.js";
-import { type Command, runAttached, wasSignalled } from "./run.js";
 import { GUARDED } from "./session.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];

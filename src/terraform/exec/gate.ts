@@ -1,9 +1,10 @@
 // The runs in which `exec` makes the plan: it is checked whole, and only that very plan is saved or applied.
 import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { shellLine } from "../../check/shell.js";
-import { note, print } from "../../cli/terminal.js";
 import { UserError } from "../../errors/user-error.js";
+import { type Command, runAttached, wasSignalled } from "../../process/run.js";
+import { note, print } from "../../process/terminal.js";
+import { shellLine } from "../../text/shell.js";
 import { isApproved } from "./approval.js";
 import { forApply, forgottenIn, isDenied, refuseUnproxied, review } from "./checked-objects.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
@@ -13,7 +14,6 @@ import { afterPlanEvents, relayEvents } from "./events.js";
 import { readJournal } from "./journal.js";
 import { checkPlanFile, PLAN_FILE, planCommand } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
-import { type Command, runAttached, wasSignalled } from "./run.js";
 import { savePlan } from "./saved-plan.js";
 import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 

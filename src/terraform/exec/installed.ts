@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, UserError } from "../../errors/user-error.js";
+import { moduleFileNames } from "../../hcl/modules.js";
 import { settingsOf } from "../../hcl/syntax.js";
 import { isHash } from "../../registry/hashes.js";
-import { formatLimit, LIMITS } from "../../registry/limits.js";
+import { LIMITS } from "../../registry/limits.js";
 import { findBinary, folderHash, namesIn } from "../../registry/package-folder.js";
 import { currentPlatform } from "../../registry/platform.js";
-import { moduleFileNames } from "./modules.js";
+import { formatLimit } from "../../text/numbers.js";
 import { type Engine, isOnPath } from "./programs.js";
 
 export const LOCK_FILE = ".terraform.lock.hcl";

@@ -2,15 +2,15 @@
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { shellLine } from "../../check/shell.js";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
+import { runAside } from "../../process/run.js";
+import { shellLine } from "../../text/shell.js";
 import { configText, type UserConfig } from "./cli-config.js";
 import { impliedMethods } from "./implied-mirrors.js";
 import { typeOf } from "./installed.js";
 import { clearJournal } from "./journal.js";
 import { ENGINES, isOnPath } from "./programs.js";
-import { runAside } from "./run.js";
 import {
   CERTIFICATES_VARIABLE,
   configFile,

@@ -1,9 +1,9 @@
 // An engine refuses a lock that no longer meets the modules' constraints, but not for a provider that is overridden.
 import { basename } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { filesOnDisk, type ModuleFile, type ModuleFiles, settingsIn } from "../../hcl/modules.js";
 import { satisfies } from "../../registry/versions.js";
 import { addressOf, dataDir, type Folder, type Installed, readLock } from "./installed.js";
-import { filesOnDisk, type ModuleFile, type ModuleFiles, settingsIn } from "./modules.js";
 
 interface Requirement {
   readonly file: string;

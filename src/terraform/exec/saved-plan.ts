@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
 import { decide } from "../../policy/decide.js";
 import { ofKind } from "../../policy/reasons.js";
+import { holdSignals, runAttached, wasSignalled } from "../../process/run.js";
 import { type Archive, readArchive, workspaceIn } from "../plan/archive.js";
 import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
 import { forApply, forgottenIn, isDenied, refuseUnproxied, review } from "./checked-objects.js";
@@ -14,7 +15,6 @@ import { addressOf, workspaceOf } from "./installed.js";
 import { type Entry, readJournal } from "./journal.js";
 import { type Checked, checkPlanFile, PLAN_FILE, providerOf, readsWorkspace } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
-import { holdSignals, runAttached, wasSignalled } from "./run.js";
 import { entriesByResource, type Outcome } from "./summary.js";
 import { withRereadableFiles } from "./variables.js";
 

@@ -2,9 +2,9 @@
 import type { PlannedResource } from "../../check/plan.js";
 import type { InPlace, Report } from "../../check/report.js";
 import { renderSummary } from "../../check/text.js";
-import { note, warn } from "../../cli/terminal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { ofKind } from "../../policy/reasons.js";
+import { note, warn } from "../../process/terminal.js";
 import { UNKNOWN } from "../../values/value.js";
 import { objectKey } from "../plan/object-key.js";
 import { dependentsWarning, type Entry, latest } from "./journal.js";

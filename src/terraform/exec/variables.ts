@@ -3,12 +3,12 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isJsonObject, jsonAt } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
+import { fileAt, filesOnDisk, settingsIn } from "../../hcl/modules.js";
+import { readLine } from "../../process/run.js";
 import { isFalse, isSet, type Operation, option, optionValue } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { dataDir } from "./installed.js";
-import { fileAt, filesOnDisk, settingsIn } from "./modules.js";
 import { secretFile } from "./prepare.js";
-import { readLine } from "./run.js";
 import { GUARDED } from "./session.js";
 
 /** The arguments of each `variable` block of the root module that may be a secret. */

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { readUserConfig } from "./cli-config.js";
@@ -12,7 +13,6 @@ import { dataDir, isModule, likelyEngine } from "./installed.js";
 import { readJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
 import { engineOf, locate } from "./programs.js";
-import { type Command, runAttached } from "./run.js";
 import { NO_LOCK_CHANGES, NO_PLANS, NO_UNGATED_RUNS, TYPED_VARIABLE, withOptions } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 

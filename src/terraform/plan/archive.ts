@@ -6,7 +6,7 @@ import { BinaryReader } from "@bufbuild/protobuf/wire";
 import yauzl from "yauzl";
 import yazl from "yazl";
 import { messageOf, UserError } from "../../errors/user-error.js";
-import { formatLimit } from "../../registry/limits.js";
+import { formatLimit } from "../../text/numbers.js";
 import { LOCK_FILE } from "../exec/installed.js";
 
 const MOST_BYTES = 2 * 1024 ** 3;

@@ -1,7 +1,9 @@
 // Reads the output of `show -json PLAN`, which internal/command/jsonplan writes in OpenTofu.
+
 import { isDeepStrictEqual } from "node:util";
 import { checkDepth, isJsonObject, type JsonObject, jsonAt, valueOfJson } from "../../check/json-input.js";
 import type { Cause, Plan, PlannedCreate, PlannedResource } from "../../check/plan.js";
+import { MAKE_A_PLAN } from "../../check/plan-file.js";
 import { UserError } from "../../errors/user-error.js";
 import { equal } from "../../values/equality.js";
 import type { Path, Step } from "../../values/path.js";
@@ -9,9 +11,6 @@ import { childAt, isObject, isWhollyKnown, objectOf, type Value } from "../../va
 import { type ResourceConfig, readConfiguration, withoutKeys } from "./configuration.js";
 import { findEdits } from "./edits.js";
 import { withImportsAsMoves } from "./imports.js";
-
-export const MAKE_A_PLAN =
-  "`tofu plan -out=tfplan && tofu show -json tfplan > plan.json` (or the same with `terraform`)";
 
 const ACTIONS = ["no-op", "create", "read", "update", "delete", "forget"];
 

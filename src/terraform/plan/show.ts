@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parsePlanJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
+import { runAside } from "../../process/run.js";
 import { ENGINES, type Engine, isOnPath } from "../exec/programs.js";
-import { runAside } from "../exec/run.js";
 import { readSeal, type Seal } from "./seal.js";
 
 export interface ShownPlan {

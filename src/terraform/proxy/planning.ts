@@ -1,10 +1,10 @@
 // What only Terraform and OpenTofu add to the rules: how a reason is shown, and what they give no way to honour.
 import { type Diagnostic, errorAt } from "../../lifecycle/diagnostics.js";
 import { type Planner, type PlanRequest, type PlanResponse, resourceSchema } from "../../lifecycle/provider.js";
-import { isRuled, type Reason } from "../../lifecycle/reason.js";
+import { cite, isRuled, type Reason } from "../../lifecycle/reason.js";
 import { unmarked } from "../../planning/marker.js";
 import { withRules } from "../../planning/with-rules.js";
-import { cite, detail, headline } from "../../policy/explain.js";
+import { detail, headline } from "../../policy/explain.js";
 import type { Place, Policy } from "../../policy/model.js";
 import { rulesFor } from "../../rules/rule.js";
 import { distinct, formatPath, type Path } from "../../values/path.js";

@@ -7,10 +7,10 @@ import { UserError } from "../../errors/user-error.js";
 import { type Handshake, parseHandshake } from "../../plugin/handshake.js";
 import { methodPath } from "../../plugin/methods.js";
 import { socketParent } from "../../plugin/supervised.js";
+import { statusOf } from "../../process/run.js";
 import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
 import { noteStart } from "../exec/journal.js";
-import { statusOf } from "../exec/run.js";
 import { CERTIFICATES_VARIABLE, type Proxied, type Proxying, readSession, withoutSession } from "../exec/session.js";
 import type { Interceptors, Target } from "./interceptors.js";
 

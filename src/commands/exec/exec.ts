@@ -1,0 +1,69 @@
+// `spandrel exec`: tells an engine from Pulumi and from a wrapper, and owns the session's folder.
+import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { UserError } from "../../errors/user-error.js";
+import { shellDir } from "../../files/tree.js";
+import { type Command, runAttached } from "../../process/run.js";
+import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
+import { isModule } from "../../terraform/exec/installed.js";
+import type { Stage } from "../../terraform/exec/prepare.js";
+import { engineOf, isScript, locate } from "../../terraform/exec/programs.js";
+import {
+  GUARDED,
+  readSession,
+  SESSION_VARIABLE,
+  TYPED_VARIABLE,
+  type Typed,
+  withoutSession,
+} from "../../terraform/exec/session.js";
+
+async function runAny(stage: Stage, command: Command): Promise<number> {
+  const { program, args, env } = command;
+  const path = locate(program, env);
+  const engine = engineOf(program) ?? (path && !isScript(path) ? engineOf(realpathSync(path)) : undefined);
+  const asWrapper = async (): Promise<number> =>
+    (await import("../../terraform/exec/wrapper.js")).runWrapper(stage, command);
+  if (!engine) return asWrapper();
+  const line = parseCommandLine(args, env);
+  if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARDED } });
+  // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
+  if (!path || isModule(line.chdir) || !isScript(path))
+    return (await import("../../terraform/exec/engine.js")).runEngine(stage, engine, command, line);
+  if (path !== locate(engine, env)) return asWrapper();
+  throw new UserError(`${path} is a script, and there is no module here. Run this in the folder of the .tf files.`);
+}
+
+/** Under a wrapper, what the outer `exec` was given counts. */
+function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
+  const { env } = process;
+  const outer = env[SESSION_VARIABLE];
+  if (!outer) return { startDir: shellDir(), env, typed };
+  if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
+  const session = readSession(outer);
+  const first: Typed = JSON.parse(env[TYPED_VARIABLE] ?? JSON.stringify(typed));
+  return {
+    startDir: session.startDir,
+    env: withoutSession(env, outer, session),
+    typed: { ...first, allowed: [...new Set([...first.allowed, ...typed.allowed])] },
+  };
+}
+
+/** Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status. */
+export async function exec(given: Typed, warn: Stage["warn"]): Promise<number> {
+  const [program = "", ...args] = given.command;
+  const caller = callerOf(given);
+  const command = { program, args, env: caller.env };
+  if (/^pulumi(\.exe)?$/.test(basename(program))) {
+    const { execPulumi } = await import("../../pulumi/gate/exec.js");
+    return execPulumi(command, { allowed: caller.typed.allowed, typed: caller.typed.command });
+  }
+  if (process.platform === "win32")
+    throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");
+  const folder = mkdtempSync(join(resolve(tmpdir()), "spandrel-"));
+  try {
+    return await runAny({ ...caller, folder, warn }, command);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

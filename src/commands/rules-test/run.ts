@@ -1,0 +1,45 @@
+// One example as a host's `ResourceChange`, with `forces` in the provider's place.
+import type { Action, Reason } from "../../lifecycle/reason.js";
+import { decide } from "../../policy/decide.js";
+import { matchRules } from "../../policy/match.js";
+import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
+import { ofKind, pathsOf } from "../../policy/reasons.js";
+import { touches } from "../../rules/cover.js";
+import type { Rule } from "../../rules/rule.js";
+import { changesBetween } from "../../values/changes.js";
+import type { Example } from "./read.js";
+
+export interface Result {
+  readonly passed: boolean;
+  /** What the rules did, the weightiest first. `error` is a rule that cannot be applied, and no example expects it. */
+  readonly actions: readonly (Action | "none" | "error")[];
+  readonly reasons: readonly Reason[];
+}
+
+function changeOf(policy: Policy, { type, address, old, new: proposed, forces }: Example): ResourceChange {
+  // With no address at all, each rule that has one would be in doubt. This one fits only a wildcard.
+  const object = { type, address: address ?? `${type}.?`, old, new: proposed, changed: [], forcing: [] };
+  if (proposed === null) return { ...object, action: "delete", stage: "delete" };
+  const changed = changesBetween(old, proposed).map(({ path }) => path);
+  const change = { ...object, changed, action: "change", stage: "plan" } as const;
+  // A provider is not shown what is kept, so it cannot replace for that.
+  const kept = new Set(pathsOf(ofKind(matchRules(policy, change), "keep")));
+  const forcing = changed.filter((path) => !kept.has(path) && (forces?.some((each) => touches(each, path)) ?? true));
+  return { ...change, forcing, unplanned: [...kept] };
+}
+
+function actionsOf({ kind, reasons }: Decision): Result["actions"] {
+  const has = (...kinds: Parameters<typeof ofKind>[1][]): boolean => ofKind(reasons, ...kinds).length > 0;
+  if (kind === "deny") return [has("failed") ? "error" : has("forbid") ? "forbid" : "deny"];
+  if (kind === "forget") return ["forget"];
+  const actions: Action[] = (["replace", "keep", "warn"] as const).filter((action) => has(action));
+  if (has("allow", "lifted")) actions.push("allow");
+  return actions.length > 0 ? actions : ["none"];
+}
+
+export function runExample(rules: readonly Rule[], example: Example): Result {
+  const policy = { rules, workspace: example.workspace };
+  const decision = decide(policy, changeOf(policy, example));
+  const actions = actionsOf(decision);
+  return { passed: actions.includes(example.expected), actions, reasons: decision.reasons };
+}

@@ -1,0 +1,115 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { createInterface } from "node:readline";
+import { codeOf, messageOf, UserError } from "../errors/user-error.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+
+export interface Command {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** The status that a shell would report. */
+export const statusOf = (code: number | null, signal: NodeJS.Signals | null): number =>
+  code ?? 128 + (signal ? constants.signals[signal] : 0);
+
+/** The first signal since `holdSignals`. It is never cleared: a run that was interrupted starts no next step. */
+let signalled: NodeJS.Signals | undefined;
+function noteSignal(signal: NodeJS.Signals): void {
+  signalled ??= signal;
+}
+
+/** From here on a signal is noted, and does not end this process: a saved plan must not stay half done. */
+export function holdSignals(): void {
+  for (const signal of SIGNALS) if (!process.listeners(signal).includes(noteSignal)) process.on(signal, noteSignal);
+}
+
+export const wasSignalled = (): NodeJS.Signals | undefined => signalled;
+
+/** An idle member of this process group. The function returned ends it, and tells whether a signal did so first. */
+function startWitness(): () => Promise<boolean> {
+  const witness = spawn("/bin/sh", ["-c", "read -r _ || exit 0"], { stdio: ["pipe", "ignore", "ignore"] });
+  const wasSignalled = new Promise<boolean>((resolve) => {
+    witness.on("error", () => resolve(false)).on("exit", (code) => resolve(code !== 0));
+  });
+  return () => {
+    witness.stdin.on("error", () => {}).end();
+    return wasSignalled;
+  };
+}
+
+/**
+ * Lets each signal reach the child once. Ctrl-C goes to the whole group, and a second one makes the engine quit
+ * without saving its state; but a signal to this process alone must be passed on.
+ */
+function relaySignals(child: () => ChildProcess): () => void {
+  let endWitness = startWitness();
+  const relay = async (signal: NodeJS.Signals): Promise<void> => {
+    const reachedGroup = endWitness();
+    endWitness = startWitness();
+    if (!(await reachedGroup)) child().kill(signal);
+  };
+  holdSignals();
+  for (const signal of SIGNALS) process.on(signal, relay);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, relay);
+    void endWitness();
+  };
+}
+
+/** Runs a command on this process's own terminal, and resolves with its exit status. */
+export async function runAttached(
+  { program, args, env }: Command,
+  stdio: StdioOptions = "inherit",
+  onStart?: (child: ChildProcess) => void,
+): Promise<number> {
+  let child: ChildProcess;
+  const stop = relaySignals(() => child);
+  try {
+    return await new Promise((resolve, reject) => {
+      child = spawn(program, args, { env, stdio });
+      onStart?.(child);
+      child.on("error", reject).on("close", (code, signal) => resolve(statusOf(code, signal)));
+    });
+  } catch (error) {
+    const causes: Record<string, string> = { ENOENT: "there is no such command", EACCES: "it is not executable" };
+    throw new UserError(`cannot run \`${program}\`: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}.`);
+  } finally {
+    stop();
+  }
+}
+
+/** Asks the engine something on the side, without the options that the environment adds to the user's commands. */
+export function runAside({ program, args, env }: Command): Promise<{ ok: boolean; stdout: string; stderr: string }> {
+  const own = Object.entries(env).filter(([name]) => !/^TF_(CLI_ARGS|LOG)/.test(name));
+  const child = spawn(program, args, {
+    env: { ...Object.fromEntries(own), CHECKPOINT_DISABLE: "1" },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const)
+    child[name].setEncoding("utf8").on("data", (text: string) => (output[name] += text));
+  return new Promise((resolve) => {
+    child.on("error", (error) => resolve({ ok: false, stdout: "", stderr: error.message }));
+    child.on("close", (code) => resolve({ ok: code === 0, ...output }));
+  });
+}
+
+/** One line of input, after a prompt on stdout. Undefined at the end of input and on a signal. */
+export async function readLine(prompt: string, echo: "shown" | "hidden" = "shown"): Promise<string | undefined> {
+  if (signalled || process.stdin.readableEnded) return undefined;
+  // On a terminal readline does the echoing, and it has no output here.
+  const lines = createInterface({ input: process.stdin, terminal: echo === "hidden" && process.stdin.isTTY === true });
+  const cancel = (): void => lines.close();
+  lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  holdSignals();
+  for (const signal of SIGNALS) process.on(signal, cancel);
+  process.stdout.write(prompt);
+  const line = await new Promise<string | undefined>((resolve) => lines.once("line", resolve).once("close", resolve));
+  for (const signal of SIGNALS) process.off(signal, cancel);
+  lines.close();
+  process.stdout.write("\n");
+  return line?.trimEnd();
+}
