@@ -50,3 +50,6 @@ export interface Plan {
   /** What the reader could not tell from the file. */
   readonly warnings: readonly string[];
 }
+
+export const isTouched = ({ cause, change }: PlannedResource): boolean =>
+  cause !== undefined || change.changed.length > 0;

@@ -45,3 +45,7 @@ export interface Report {
   readonly denials: readonly Denial[];
   readonly warnings: readonly string[];
 }
+
+/** The objects whose delete is left out. */
+export const forgottenIn = ({ deletes }: Report): PlannedResource[] =>
+  deletes.filter(({ outcome }) => outcome === "forgotten").map(({ resource }) => resource);

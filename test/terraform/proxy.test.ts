@@ -1,6 +1,8 @@
 // The proxy on its own, with calls that no engine can be made to send on demand.
+
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
+import { readJournal } from "../../src/gate/journal.js";
 import * as pb from "../../src/gen/tfplugin_pb.js";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { valueToWire } from "../../src/plugin/wire.js";
@@ -41,24 +43,23 @@ test("a field newer than Spandrel is that of the plan which is returned, not of 
   expect($unknown.map(({ data }) => Buffer.from(data.subarray(1)).toString())).toEqual(["create"]);
 });
 
-test("a delete that the checked plan does not have is decided again, and denied wherever its address could matter", async () => {
+test("a delete is done as the check decided, and one that the plan does not have is denied wherever its address could matter", async () => {
   process.env.SPANDREL_CACHE_DIR = scratchDir();
   const binary = fixtureBinary("legacy");
   const { block } = (await loadSchema(binary)).resources.get("legacy_bare");
   const keyOf = (id) => objectKey("legacy_bare", objectFor(block, { id }));
   const deletes = {
-    [keyOf("free")]: { address: "legacy_bare.free", isAllowed: false },
-    [keyOf("left")]: { address: "legacy_bare.left", isAllowed: true },
-    [keyOf("allowed")]: { address: "legacy_bare.db[0]", isAllowed: true },
-    [keyOf("denied")]: { address: "legacy_bare.db[1]", isAllowed: false },
+    [keyOf("left")]: { address: "legacy_bare.left", fate: "forget" },
+    [keyOf("allowed")]: { address: "legacy_bare.db[0]", id: "allowed", fate: "delete" },
   };
+  const folder = scratchDir();
   const yaml = "rules: [{ address: legacy_bare.db, then: deny }, { address: legacy_bare.left, then: forget }]";
   const { apply } = ruleInterceptors({
     binary,
     rules: storeRules(await rulesFrom(yaml)),
     purpose: "change",
-    mode: { kind: "checked", objects: { updates: {}, deletes } },
-    folder: scratchDir(),
+    mode: { kind: "checked", decisions: { updates: {}, deletes } },
+    folder,
     env: {},
   });
   const outcomeOf = async (id) => {
@@ -72,11 +73,12 @@ test("a delete that the checked plan does not have is decided again, and denied 
     const reply = await apply(encode(pb.ApplyRequestSchema, request), async () => sent);
     return reply === sent ? "sent" : (decode(pb.ApplyResponseSchema, reply).diagnostics[0]?.summary ?? "left out");
   };
-  expect(await Promise.all(["free", "left", "allowed", "denied", "unplanned"].map(outcomeOf))).toEqual([
-    "sent",
+  expect(await Promise.all(["left", "allowed", "unplanned"].map(outcomeOf))).toEqual([
     "left out",
     "sent",
-    "Delete denied by a rule",
     "Denied for want of a value",
+  ]);
+  expect(readJournal(folder).filter(({ kind }) => kind === "deleted")).toMatchObject([
+    { address: "legacy_bare.db[0]", type: "legacy_bare", id: "allowed" },
   ]);
 });

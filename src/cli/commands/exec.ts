@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { describeFailure, UserError } from "../../errors/user-error.js";
 import { EXIT } from "../../process/exit-status.js";
-import { printError, warn } from "../../process/terminal.js";
+import { printError } from "../../process/terminal.js";
 import { isFalse } from "../../terraform/exec/command-line.js";
 import { examples } from "../examples.js";
 
@@ -42,7 +42,7 @@ export function register(program: Command): void {
     )
     .action(async (command: string, args: string[], { allow = [] }: { allow?: string[] }) => {
       const { exec } = await import("../../commands/exec/exec.js");
-      process.exitCode = await exec({ allowed: allow, command: [command, ...args] }, warn).catch((error: unknown) => {
+      process.exitCode = await exec({ allowed: allow, command: [command, ...args] }).catch((error: unknown) => {
         if (!hasDetailedExitCode(args, process.env)) throw error;
         printError(describeFailure(error));
         return EXIT.failed;

@@ -1,9 +1,12 @@
 // `spandrel exec`: tells an engine from Pulumi and from a wrapper, and owns the session's folder.
+
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { shellDir } from "../../files/tree.js";
+import type { Typed } from "../../gate/request.js";
+import type { Finished } from "../../gate/result.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
@@ -14,15 +17,15 @@ import {
   readSession,
   SESSION_VARIABLE,
   TYPED_VARIABLE,
-  type Typed,
   withoutSession,
 } from "../../terraform/exec/session.js";
+import { TERMINAL } from "./listener.js";
 
-async function runAny(stage: Stage, command: Command): Promise<number> {
+async function runAny(stage: Stage, command: Command): Promise<Finished | number> {
   const { program, args, env } = command;
   const path = locate(program, env);
   const engine = engineOf(program) ?? (path && !isScript(path) ? engineOf(realpathSync(path)) : undefined);
-  const asWrapper = async (): Promise<number> =>
+  const asWrapper = async (): Promise<Finished | number> =>
     (await import("../../terraform/exec/wrapper.js")).runWrapper(stage, command);
   if (!engine) return asWrapper();
   const line = parseCommandLine(args, env);
@@ -49,21 +52,26 @@ function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   };
 }
 
-/** Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status. */
-export async function exec(given: Typed, warn: Stage["warn"]): Promise<number> {
+async function run(given: Typed): Promise<Finished | number> {
   const [program = "", ...args] = given.command;
   const caller = callerOf(given);
   const command = { program, args, env: caller.env };
   if (/^pulumi(\.exe)?$/.test(basename(program))) {
     const { execPulumi } = await import("../../pulumi/gate/exec.js");
-    return execPulumi(command, { allowed: caller.typed.allowed, typed: caller.typed.command });
+    return execPulumi(command, caller.typed, TERMINAL);
   }
   if (process.platform === "win32")
     throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");
   const folder = mkdtempSync(join(resolve(tmpdir()), "spandrel-"));
   try {
-    return await runAny({ ...caller, folder, warn }, command);
+    return await runAny({ ...caller, folder, listener: TERMINAL }, command);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status. */
+export async function exec(given: Typed): Promise<number> {
+  const ended = await run(given);
+  return typeof ended === "number" ? ended : (await import("./conclude.js")).conclude(ended);
 }

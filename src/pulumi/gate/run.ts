@@ -1,12 +1,11 @@
 // One `pulumi up`, `preview`, `refresh` or `destroy` under `spandrel exec`, and what its steps share.
+
 import type { StdioOptions } from "node:child_process";
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { check } from "../../check/check.js";
-import type { Report } from "../../check/report.js";
-import { type AllowCommand, renderSummary } from "../../check/text.js";
+import type { Planned } from "../../gate/engine.js";
+import type { Listener } from "../../gate/request.js";
 import { type Command, runAttached } from "../../process/run.js";
-import { note } from "../../process/terminal.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { type Events, previewOf } from "../preview/events.js";
@@ -24,7 +23,7 @@ export interface Run {
   readonly dir: string;
   readonly ruleSet: RuleSet;
   readonly allowed: readonly string[];
-  readonly allowCommand: AllowCommand;
+  readonly listener: Listener;
   /** A folder that only this user can read. It is removed when the run ends. */
   readonly scratch: string;
 }
@@ -48,12 +47,13 @@ export function eventLogOf(run: Run, flags: readonly Flag[], name: string): { fl
   return isFile ? { flags, path } : { flags };
 }
 
-export interface Checked {
+export interface Previewed extends Planned {
   readonly preview: Preview;
-  readonly report: Report;
+  /** The stack's state before the preview. */
+  readonly stored: readonly State[];
 }
 
-export async function checkEvents(run: Run, events: Events, stored: readonly State[]): Promise<Checked> {
+export async function readPreview(run: Run, events: Events, stored: readonly State[]): Promise<Previewed> {
   const { dir, ruleSet, allowed } = run;
   const preview = previewOf(events, stored, run.operation === "destroy");
   const plan = await planOf(preview, { dir, ruleSets: [ruleSet], allowed });
@@ -61,13 +61,13 @@ export async function checkEvents(run: Run, events: Events, stored: readonly Sta
   const linted = lintForRun(ruleSet, plan.known).filter(
     (warning) => !events.diagnostics.some(({ message }) => message?.includes(warning)),
   );
-  const report = check(plan, { ruleSets: [ruleSet], allowed, isBehindSpandrel: plan.isBehindSpandrel });
-  return { preview, report: { ...report, warnings: [...linted, ...report.warnings] } };
-}
-
-/** `status` is that of the run which the report is about. */
-export function showSummary(report: Report, status = 0): void {
-  const preface = status === 0 ? "" : "The run failed, so some of this may not have happened yet. ";
-  const summary = renderSummary(report, "pulumi");
-  if (summary) note(`\n${preface}${summary}`);
+  return {
+    plan: { ...plan, warnings: [...linted, ...plan.warnings] },
+    preview,
+    stored,
+    noted: undefined,
+    isBehindSpandrel: plan.isBehindSpandrel,
+    keyOf: ({ change, id, deposed }) =>
+      JSON.stringify([change.previousAddress ?? change.address, change.type, id, deposed]),
+  };
 }

@@ -6,7 +6,7 @@ import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
 import { parseCliConfig, settingsOf, textOf, wordsOf } from "../../hcl/syntax.js";
 import { LIMITS } from "../../registry/limits.js";
 import { formatLimit } from "../../text/numbers.js";
-import type { Engine } from "./programs.js";
+import type { EngineName } from "./programs.js";
 
 export interface UserConfig {
   readonly files: readonly string[];
@@ -20,7 +20,7 @@ export interface UserConfig {
   readonly others: string;
 }
 
-function configFiles(engine: Engine, env: NodeJS.ProcessEnv): string[] {
+function configFiles(engine: EngineName, env: NodeJS.ProcessEnv): string[] {
   const chosen = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
   if (chosen) return [chosen].filter(existsSync);
   const home = env.HOME || homedir();
@@ -100,7 +100,7 @@ function tokenVariables(credentials: readonly string[][], env: NodeJS.ProcessEnv
   );
 }
 
-export function readUserConfig(engine: Engine, env: NodeJS.ProcessEnv): UserConfig {
+export function readUserConfig(engine: EngineName, env: NodeJS.ProcessEnv): UserConfig {
   const files = configFiles(engine, env);
   const items = files.flatMap(readItems);
   const installation = items.find(named("provider_installation"));

@@ -1,12 +1,12 @@
 // One command of an engine in a folder that has rules: what is known of it, and how each of its steps is started.
 
-import type { Command } from "../../process/run.js";
+import type { GateRequest, Goal } from "../../gate/request.js";
+import { type Command, wasSignalled } from "../../process/run.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { UserConfig } from "./cli-config.js";
 import { argsOf, type Operation, optionValue, type Purpose, purposeOf, withoutCliArgs } from "./command-line.js";
 import type { Covered } from "./coverage.js";
 import type { Folder } from "./installed.js";
-import { clearJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage } from "./prepare.js";
 import { locate } from "./programs.js";
 import { GUARDED, type Mode } from "./session.js";
@@ -28,7 +28,6 @@ export interface EngineRun extends Folder {
 /** The environment in which the engine reaches these providers through Spandrel. */
 export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): Promise<NodeJS.ProcessEnv> {
   const { stage, engine, providers, user, dir } = run;
-  clearJournal(stage.folder);
   if (providers.length === 0) return { ...run.env, ...GUARDED };
   const checkedFor = { dir, dataDir: run.env.TF_DATA_DIR };
   const rules = storeRules(run.ruleSet.rules);
@@ -57,3 +56,13 @@ export async function commandFor(run: EngineRun, operation: Operation, mode: Mod
   const env = withoutCliArgs(await proxiedEnv(run, mode, purposeOf(operation)));
   return { program: run.program, args: argsOf(operation), env };
 }
+
+export const requestFor = ({ ruleSet, allowed, stage }: EngineRun, goal: Goal): GateRequest => ({
+  ruleSet,
+  allowed,
+  goal,
+  listener: stage.listener,
+});
+
+/** An engine that is interrupted ends with 1, whatever the signal. */
+export const interruption = (): number | undefined => (wasSignalled() ? 1 : undefined);

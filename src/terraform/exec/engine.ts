@@ -1,9 +1,12 @@
 // A command of `tofu` or `terraform` that may plan.
+
 import { UserError } from "../../errors/user-error.js";
 import { realPath } from "../../files/tree.js";
+import { entriesIn, readJournal } from "../../gate/journal.js";
+import type { Finished } from "../../gate/result.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { allowedIn } from "../../policy/model.js";
-import { type Command, runAttached, wasSignalled } from "../../process/run.js";
+import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
@@ -18,9 +21,8 @@ import {
 } from "./command-line.js";
 import { refuseRemoteRuns, ruledBy, ruledProviders } from "./coverage.js";
 import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
-import { readJournal } from "./journal.js";
 import type { Stage } from "./prepare.js";
-import type { Engine } from "./programs.js";
+import type { EngineName } from "./programs.js";
 import { GUARDED } from "./session.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];
@@ -31,38 +33,37 @@ const holdsInTests = (rule: Rule): boolean => !isObjectRule(rule) && !["deny", "
 function forTests(run: EngineRun): EngineRun {
   const rules = run.ruleSet.rules.filter(holdsInTests);
   if (rules.length < run.ruleSet.rules.length)
-    run.stage.warn(
+    run.stage.listener.warn(
       "tests make and destroy their own objects, so they run without `deny`, `forbid`, `warn` and the rules on deletes.",
     );
   return { ...run, ruleSet: { ...run.ruleSet, rules }, providers: ruledBy(rules, run.providers) };
 }
 
-/** The engine runs once, as it was asked to, and the proxy decides each change as it is planned. */
-async function runUngated(run: EngineRun, operation: Operation, command: Command): Promise<number> {
+/** The engine runs once, as it was asked to. Where the proxy had nothing to say, no more code is loaded. */
+async function runUngated(run: EngineRun, operation: Operation, command: Command): Promise<Finished | number> {
   const env = await proxiedEnv(run, aloneMode(run, operation), purposeOf(operation));
   const status = await runAttached({ ...command, env });
-  const entries = readJournal(run.stage.folder);
-  if (entries.length > 0)
-    await (await import("./ending.js")).endRun(
-      run,
-      operation,
-      { entries },
-      status === 0 || (status === 2 && operation.subcommand === "plan"),
-    );
-  return status;
+  if (entriesIn(readJournal(run.stage.folder)).length === 0) return status;
+  return (await import("./ungated.js")).finishUngated(run, operation, status);
 }
 
-async function runOperation(run: EngineRun, operation: Operation, command: Command): Promise<number> {
+async function runOperation(run: EngineRun, operation: Operation, command: Command): Promise<Finished | number> {
   if (operation.subcommand === "plan") {
     const isSaved = optionValue(operation, "out") !== undefined && run.providers.length > 0;
-    if (run.isGated || isSaved) return (await import("./gate.js")).planOnly(run, operation);
+    if (run.isGated || isSaved) return (await import("./made-plan.js")).planOnly(run, operation);
   } else if (optionValue(operation, "")) return (await import("./saved-plan.js")).applySaved(run, operation);
-  else if (run.isGated) return (await import("./gate.js")).planAndApply(run, operation);
+  else if (run.isGated) return (await import("./made-plan.js")).planAndApply(run, operation);
   return runUngated(run, operation, command);
 }
 
-export async function runEngine(stage: Stage, engine: Engine, command: Command, line: CommandLine): Promise<number> {
-  const { env, warn } = stage;
+export async function runEngine(
+  stage: Stage,
+  engine: EngineName,
+  command: Command,
+  line: CommandLine,
+): Promise<Finished | number> {
+  const { env } = stage;
+  const { warn } = stage.listener;
   const dir = realPath(line.chdir);
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
   const isRefresh = line.subcommand === "refresh";
@@ -92,10 +93,5 @@ export async function runEngine(stage: Stage, engine: Engine, command: Command, 
     const other = line.subcommand === "test" ? forTests(run) : run;
     return runAttached({ ...command, env: await proxiedEnv(other, { kind: "alone" }, "change") });
   }
-  return runOperation(run, operation, command).catch((error) => {
-    // Ctrl-C also ends what the engine is asked on the side.
-    if (!(error instanceof UserError) || !wasSignalled()) throw error;
-    warn("the run was interrupted. Nothing was applied.");
-    return 1;
-  });
+  return runOperation(run, operation, command);
 }

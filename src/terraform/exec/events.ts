@@ -2,7 +2,7 @@
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { Operation } from "./command-line.js";
-import type { Engine } from "./programs.js";
+import type { EngineName } from "./programs.js";
 
 /** The apply of a saved plan starts with events that the plan has given, and does not know that it is a `destroy`. */
 export function afterPlanEvents({ subcommand }: Operation, line: string): string {
@@ -24,7 +24,7 @@ export function relayEvents(operation: Operation, input: Readable | null): void 
 }
 
 /** For a reader of the events, to whom the run would otherwise seem to end well. */
-export function errorEvent(engine: Engine, summary: string, detail: string): string {
+export function errorEvent(engine: EngineName, summary: string, detail: string): string {
   const common = { "@level": "error", "@message": `Error: ${summary}`, "@module": `${engine}.ui` };
   const diagnostic = { severity: "error", summary, detail };
   return `${JSON.stringify({ ...common, "@timestamp": new Date().toISOString(), diagnostic, type: "diagnostic" })}\n`;

@@ -8,14 +8,14 @@ import { LIMITS } from "../../registry/limits.js";
 import { findBinary, folderHash, namesIn } from "../../registry/package-folder.js";
 import { currentPlatform } from "../../registry/platform.js";
 import { formatLimit } from "../../text/numbers.js";
-import { type Engine, isOnPath } from "./programs.js";
+import { type EngineName, isOnPath } from "./programs.js";
 
 export const LOCK_FILE = ".terraform.lock.hcl";
 
 /** A root module, and what decides which binaries an engine runs for it. */
 export interface Folder {
   readonly dir: string;
-  readonly engine: Engine;
+  readonly engine: EngineName;
   readonly env: NodeJS.ProcessEnv;
   /** The user's own `dev_overrides`. */
   readonly overrides: ReadonlyMap<string, string>;
@@ -46,7 +46,7 @@ export function workspaceOf(folder: Pick<Folder, "dir" | "env">): string {
 export const typeOf = (source: string): string => source.split("/").at(-1)?.toLowerCase() ?? "";
 
 /** A source with the parts that the engine assumes. */
-export function addressOf(source: string, engine: Engine): string {
+export function addressOf(source: string, engine: EngineName): string {
   const assumed = [engine === "tofu" ? "registry.opentofu.org" : "registry.terraform.io", "hashicorp"];
   const parts = source.toLowerCase().split("/");
   return [...assumed.slice(0, Math.max(0, 3 - parts.length)), ...parts].join("/");
@@ -102,7 +102,7 @@ export async function installedProviders(folder: Folder): Promise<Installed[]> {
 }
 
 /** For when no command line says which engine a folder is for. */
-export function likelyEngine(dir: string, env: NodeJS.ProcessEnv): Engine {
+export function likelyEngine(dir: string, env: NodeJS.ProcessEnv): EngineName {
   const isTofus = [...readLock(dir).keys()].some((source) => source.startsWith("registry.opentofu.org/"));
   return isTofus || !isOnPath("terraform", env) ? "tofu" : "terraform";
 }

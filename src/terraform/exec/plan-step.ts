@@ -1,32 +1,33 @@
-// Has the engine write a plan, and holds that against the rules.
+// Has the engine write a plan, and reads it for the check.
+
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { check } from "../../check/check.js";
 import { parsePlanJson } from "../../check/json-input.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
-import type { Report } from "../../check/report.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
+import type { Planned } from "../../gate/engine.js";
+import type { Entry } from "../../gate/journal.js";
 import { type Command, runAside, wasSignalled } from "../../process/run.js";
 import { isObjectRule } from "../../rules/rule.js";
 import { readArchive, workspaceIn } from "../plan/archive.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
+import { objectKey } from "../plan/object-key.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
 import { objectsInState } from "../plan/state.js";
 import { type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
-import type { Entry } from "./journal.js";
 import { GUARDED, type Mode } from "./session.js";
-import { entriesByResource, type Outcome } from "./summary.js";
 import { variablesOf } from "./variables.js";
 
 export const PLAN_FILE = "plan";
 
-export interface Checked extends Outcome {
-  readonly report: Report;
-  readonly resources: readonly PlannedResource[];
+export interface PlanFile extends Planned {
+  /** The file that is applied, in the run's private folder. */
+  readonly path: string;
+  /** The plan as the engine shows it. */
   readonly json: unknown;
 }
 
@@ -123,12 +124,12 @@ const workspaceOfPlan = (path: string): Promise<string | undefined> =>
   readArchive(path).then((archive) => archive && workspaceIn(archive));
 
 /** `noted` is what the rules did while the plan was made, if that is known. */
-export async function checkPlanFile(
+export async function readPlanFile(
   run: EngineRun,
   operation: Operation,
   path: string,
   noted: readonly Entry[] | undefined,
-): Promise<Checked> {
+): Promise<PlanFile> {
   const { ok, stdout, stderr } = await showPlan(run, operation, path);
   if (!ok) {
     // The engine complains of its command line on stdout, where anything else may be a plan with secrets in it.
@@ -139,16 +140,13 @@ export async function checkPlanFile(
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
   const json = parsePlanJson(stdout.slice(Math.max(0, stdout.search(/^\{/m))), name);
   const plan = await withMoves(run, operation, readTerraformPlan(json, name), json);
-  const { resources } = plan;
-
-  const entries = noted ?? [];
-  const byResource = entriesByResource({ entries, resources });
-  const report = check(plan, {
-    ruleSets: [run.ruleSet],
-    allowed: run.allowed,
-    workspace: (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run),
+  const workspace = (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run);
+  return {
+    plan: { ...plan, workspace },
+    path,
+    json,
+    noted,
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
-    ruled: noted && ((resource) => byResource.get(resource)?.reasons ?? []),
-  });
-  return { entries, report, resources, json };
+    keyOf: ({ change }) => objectKey(change.type, change.old),
+  };
 }

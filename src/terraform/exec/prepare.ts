@@ -4,12 +4,12 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
+import type { Listener, Typed } from "../../gate/request.js";
 import { runAside } from "../../process/run.js";
 import { shellLine } from "../../text/shell.js";
 import { configText, type UserConfig } from "./cli-config.js";
 import { impliedMethods } from "./implied-mirrors.js";
 import { typeOf } from "./installed.js";
-import { clearJournal } from "./journal.js";
 import { ENGINES, isOnPath } from "./programs.js";
 import {
   CERTIFICATES_VARIABLE,
@@ -20,7 +20,6 @@ import {
   type Session,
   sessionFile,
   shimFolder,
-  type Typed,
 } from "./session.js";
 
 /** A run in the making. `env` is the user's own. */
@@ -29,7 +28,7 @@ export interface Stage {
   readonly startDir: string;
   readonly env: NodeJS.ProcessEnv;
   readonly typed: Typed;
-  warn(message: string): void;
+  readonly listener: Listener;
 }
 
 /** The engine warns of every override, and prints its folder (providerDevOverrideRuntimeWarnings in meta_providers.go). */
@@ -46,7 +45,6 @@ export function writeSession({ folder, startDir, env }: Stage, proxying: Proxyin
   const userConfigFile = env.TF_CLI_CONFIG_FILE && resolve(env.TF_CLI_CONFIG_FILE);
   const session: Session = { version: 2, startDir, userConfigFile, proxying };
   writeFileSync(sessionFile(folder), JSON.stringify(session), { mode: 0o600 });
-  clearJournal(folder);
   return { ...env, [SESSION_VARIABLE]: folder };
 }
 

@@ -3,10 +3,10 @@ import { accessSync, closeSync, constants, openSync, readSync, statSync } from "
 import { basename, delimiter, resolve } from "node:path";
 
 export const ENGINES = ["tofu", "terraform"] as const;
-export type Engine = (typeof ENGINES)[number];
+export type EngineName = (typeof ENGINES)[number];
 
 /** Undefined for a wrapper. A version may follow the name, as in `terraform_1.9`. */
-export const engineOf = (command: string): Engine | undefined =>
+export const engineOf = (command: string): EngineName | undefined =>
   ENGINES.find((engine) => new RegExp(`^${engine}([-_]?v?[\\d.]+)?$`).test(basename(command)));
 
 function isProgram(path: string): boolean {

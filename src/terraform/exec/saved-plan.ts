@@ -1,22 +1,29 @@
 // A plan that leaves `exec` between its making and its apply.
+
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { forgottenIn } from "../../check/report.js";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
+import { entriesByResource } from "../../gate/account.js";
+import type { Checked, Engine } from "../../gate/engine.js";
+import { passGate } from "../../gate/gate.js";
+import { type Entry, entriesIn, readJournal } from "../../gate/journal.js";
+import type { Finished, RunResult } from "../../gate/result.js";
 import { decide } from "../../policy/decide.js";
 import { ofKind } from "../../policy/reasons.js";
-import { holdSignals, runAttached, wasSignalled } from "../../process/run.js";
+import { holdSignals, runAttached } from "../../process/run.js";
 import { type Archive, readArchive, workspaceIn } from "../plan/archive.js";
 import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
-import { forApply, forgottenIn, isDenied, refuseUnproxied, review } from "./checked-objects.js";
+import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
 import { type Operation, option, optionValue } from "./command-line.js";
-import { endRun, failAsEngine, refuse } from "./ending.js";
-import { aloneMode, commandFor, type EngineRun } from "./engine-run.js";
+import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
-import { type Entry, readJournal } from "./journal.js";
-import { type Checked, checkPlanFile, PLAN_FILE, providerOf, readsWorkspace } from "./plan-step.js";
+import { PLAN_FILE, type PlanFile, providerOf, readPlanFile, readsWorkspace } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
-import { entriesByResource, type Outcome } from "./summary.js";
+import type { Mode } from "./session.js";
+import { finishUngated } from "./ungated.js";
 import { withRereadableFiles } from "./variables.js";
+import { failAsEngine, finished } from "./wording.js";
 
 const PLAN_AGAIN = "Nothing was applied. Plan again through `spandrel exec`.";
 
@@ -24,9 +31,11 @@ const PLAN_AGAIN = "Nothing was applied. Plan again through `spandrel exec`.";
 const isShaped = ({ reasons }: Entry): boolean => ofKind(reasons, "keep", "forget", "replace", "undecided").length > 0;
 
 /** Writes the plan where the user asked for it, and tells whether it is sealed: it needs the proxy, or has not passed. */
-export async function savePlan(run: EngineRun, path: string, out: string, outcome: Outcome): Promise<boolean> {
-  const forgotten = forgottenIn(outcome).map(({ change }) => change.address);
-  const isBarred = isDenied(outcome) || (run.isGated && !outcome.report);
+export async function savePlan(run: EngineRun, path: string, out: string, result: RunResult): Promise<boolean> {
+  const { ending, checked } = result;
+  const entries = entriesIn(result.events);
+  const forgotten = checked ? forgottenIn(checked.report).map(({ change }) => change.address) : [];
+  const isBarred = run.isGated && ending.kind !== "planned";
   const archive = await readArchive(path);
   if (!archive && isBarred) return false;
   if (!archive && forgotten.length > 0)
@@ -35,14 +44,18 @@ export async function savePlan(run: EngineRun, path: string, out: string, outcom
         `It was not saved.\n  Plan and apply in one command: spandrel exec -- ${run.engine} apply`,
     );
   const notes = {
-    isSealed: isBarred || forgotten.length > 0 || outcome.entries.some(isShaped),
+    isSealed: isBarred || forgotten.length > 0 || entries.some(isShaped),
     isGated: run.isGated,
     forgotten,
     workspace: workspaceOf(run),
     providers: run.providers.map(({ source }) => addressOf(source, run.engine)),
-    entries: outcome.resources
-      ? [...entriesByResource(outcome)].map(([{ change, id }, entry]) => ({ ...entry, address: change.address, id }))
-      : outcome.entries,
+    entries: checked
+      ? [...entriesByResource(entries, checked.planned)].map(([{ change, id }, entry]) => ({
+          ...entry,
+          address: change.address,
+          id,
+        }))
+      : entries,
   };
   const bytes = archive ? await withSeal(archive, run.ruleSet.rules, notes) : readFileSync(path);
   writeFileSync(resolve(run.dir, out), bytes);
@@ -63,9 +76,9 @@ function refuseOtherWorkspace(run: EngineRun, archive: Archive | undefined, name
  * The engine plans each update again as it applies it. A replacement by a rule would then be called a bug in the
  * provider, or be denied, after other resources have changed.
  */
-function refuseOutdatedUpdates(run: EngineRun, { resources }: Checked, name: string): void {
+function refuseOutdatedUpdates(run: EngineRun, { planned }: Checked, name: string): void {
   const policy = { rules: run.ruleSet.rules, workspace: workspaceOf(run), allowed: run.allowed };
-  for (const resource of resources) {
+  for (const resource of planned.plan.resources) {
     const { cause, change } = resource;
     if (cause !== undefined || change.changed.length === 0 || !providerOf(run, resource)) continue;
     if (decide(policy, { ...change, stage: "plan" }).kind !== "update")
@@ -75,14 +88,16 @@ function refuseOutdatedUpdates(run: EngineRun, { resources }: Checked, name: str
   }
 }
 
-function headlineOf(name: string, isUnderRules: boolean, { report }: Checked): string {
-  if (isUnderRules) return `the rules deny ${name}. Nothing was applied.`;
-  const replaced = report.deletes.find(({ outcome, resource }) => outcome === "denied" && resource.change.new !== null);
+function headlineOf(name: string, isUnderRules: boolean, checked: Checked | undefined): string {
+  if (isUnderRules || !checked) return `the rules deny ${name}. Nothing was applied.`;
+  const replaced = checked.report.deletes.find(
+    ({ outcome, resource }) => outcome === "denied" && resource.change.new !== null,
+  );
   const what = replaced ? `replaces ${replaced.resource.change.address} against them` : "they deny it";
   return `${name} was planned without the rules as they are now, and ${what}.\n  ${PLAN_AGAIN}`;
 }
 
-export async function applySaved(run: EngineRun, typed: Operation): Promise<number> {
+export async function applySaved(run: EngineRun, typed: Operation): Promise<Finished | number> {
   const name = optionValue(typed, "") ?? "";
   const operation = withRereadableFiles(run, typed);
   const { rules } = run.ruleSet;
@@ -103,28 +118,40 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<numb
   refuseOtherWorkspace(run, archive, name);
   if (archive && seal?.isSealed) writeFileSync(path, await withoutSeal(archive));
 
+  const noted = (seal?.entries ?? []).map((entry) => ({ kind: "ruled", entry }) as const);
+  async function apply(applying: EngineRun, mode: Mode): Promise<number> {
+    const options = operation.options.map((each) => (each.name === "" ? option("", path) : each));
+    const command = await commandFor(applying, { ...operation, options }, mode);
+    return interruption() ?? runAttached(command);
+  }
+
   // Without the gate, the proxy has decided all there is to decide of a plan that was made under these rules.
   const isUnderRules = seal?.isUnder(rules) === true;
-  const needsCheck = run.isGated || (run.providers.length > 0 && (!isUnderRules || seal?.isGated));
-  const checked = needsCheck ? await checkPlanFile(run, operation, path, seal?.entries) : undefined;
-  const mode = checked
-    ? await review(run, checked, path)
-    : seal?.entries
-      ? { kind: "alone" as const }
-      : aloneMode(run, operation);
-  if (checked && isDenied(checked)) return refuse(run, operation, checked, headlineOf(name, isUnderRules, checked));
-  // Whoever approved the plan was told that these objects stay.
-  const stillForgotten = new Set(checked && forgottenIn(checked).map(({ change }) => change.address));
-  if (seal?.forgotten?.some((address) => !stillForgotten.has(address))) throw outdated();
-  if (checked && !seal?.isPlannedUnder(rules)) refuseOutdatedUpdates(run, checked, name);
-  const applying = checked ? forApply(run, checked) : run;
-  if (checked) await refuseUnproxied(applying, operation, checked, path);
+  if (!run.isGated && (run.providers.length === 0 || (isUnderRules && !seal?.isGated))) {
+    if (seal?.forgotten?.length) throw outdated();
+    const status = await apply(run, seal?.entries ? { kind: "alone" } : aloneMode(run, operation));
+    return finishUngated(run, operation, status, noted);
+  }
 
-  const options = operation.options.map((each) => (each.name === "" ? option("", path) : each));
-  const apply = await commandFor(applying, { ...operation, options }, mode);
-  if (wasSignalled()) return 1;
-  const status = await runAttached(apply);
-  const entries = [...(seal?.entries ?? []), ...readJournal(run.stage.folder)];
-  await endRun(run, operation, { ...checked, entries }, status === 0);
-  return status;
+  const engine: Engine<PlanFile> = {
+    plan: async () => ({
+      status: 0,
+      isFailed: false,
+      planned: await readPlanFile(run, operation, path, seal?.entries),
+    }),
+    async admit(checked) {
+      await refuseDestroyProvisioners(run, checked);
+      // Whoever approved the plan was told that these objects stay.
+      const stillForgotten = new Set(forgottenIn(checked.report).map(({ change }) => change.address));
+      if (seal?.forgotten?.some((address) => !stillForgotten.has(address))) throw outdated();
+      if (!seal?.isPlannedUnder(rules)) refuseOutdatedUpdates(run, checked, name);
+      await refuseUnproxied(run, operation, checked);
+    },
+    confirm: async () => true,
+    apply: (checked, decisions) => apply(forApply(run, checked), { kind: "checked", decisions }),
+    events: () => [...noted, ...readJournal(run.stage.folder)],
+    interruption,
+  };
+  const result = await passGate(engine, requestFor(run, "apply"));
+  return finished(run, operation, result, headlineOf(name, isUnderRules, result.checked));
 }

@@ -3,11 +3,11 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import type { Decisions } from "../../gate/decisions.js";
 import type { TlsIdentity } from "../../plugin/certificate.js";
-import type { Address } from "../../policy/address.js";
 import type { Purpose } from "./command-line.js";
 import type { Installed } from "./installed.js";
-import type { Engine } from "./programs.js";
+import type { EngineName } from "./programs.js";
 import type { StoredRule } from "./stored-rules.js";
 
 export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
@@ -37,23 +37,12 @@ export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): Node
   return { ...env, ...Object.fromEntries(added) };
 }
 
-/** One object of a plan that has been checked. */
-export interface CheckedObject {
-  readonly address: Address;
-  readonly previousAddress?: Address | undefined;
-  /** `--allow` covers it. */
-  readonly isAllowed: boolean;
-}
-
-/** By `objectKey`. */
-export type CheckedObjects = Readonly<Record<"updates" | "deletes", Readonly<Record<string, CheckedObject>>>>;
-
 /** How much the proxy knows beyond what the engine tells a provider. */
 export type Mode =
   /** The engine plans for the gate, which has the last word on denials. */
   | { readonly kind: "planning"; readonly allowed: readonly string[] }
   /** It applies a plan that has been checked. */
-  | { readonly kind: "checked"; readonly objects: CheckedObjects }
+  | { readonly kind: "checked"; readonly decisions: Decisions }
   /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */
   | { readonly kind: "alone"; readonly program?: string | undefined; readonly stateFile?: string | undefined };
 
@@ -63,7 +52,7 @@ export interface Proxied extends Installed {
 }
 
 export interface Proxying {
-  readonly engine: Engine;
+  readonly engine: EngineName;
   readonly purpose: Purpose;
   readonly mode: Mode;
   readonly providers: readonly Proxied[];
@@ -74,14 +63,6 @@ export interface Proxying {
   readonly identity: TlsIdentity;
   /** Where `providers` and `rules` are sure to hold. A wrapper may change anything before it starts the engine. */
   readonly checkedFor: { readonly dir: string; readonly dataDir: string | undefined } | undefined;
-}
-
-/** What the user ran. */
-export interface Typed {
-  /** The patterns of `--allow`. */
-  readonly allowed: readonly string[];
-  /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
-  readonly command: readonly string[];
 }
 
 /** Node reads every certificate that NODE_EXTRA_CA_CERTS names as it starts. The proxy needs none, so it waits here. */

@@ -1,7 +1,10 @@
 // A program that runs an engine. If it finds the engine on PATH, that is `spandrel exec` again, with all that it does.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
+import { entriesIn, readJournal } from "../../gate/journal.js";
+import { endingOf, type Finished } from "../../gate/result.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
@@ -10,7 +13,6 @@ import { readUserConfig } from "./cli-config.js";
 import { chdirAmong } from "./command-line.js";
 import { ruledProviders } from "./coverage.js";
 import { dataDir, isModule, likelyEngine } from "./installed.js";
-import { readJournal } from "./journal.js";
 import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
 import { engineOf, locate } from "./programs.js";
 import { NO_LOCK_CHANGES, NO_PLANS, NO_UNGATED_RUNS, TYPED_VARIABLE, withOptions } from "./session.js";
@@ -43,11 +45,11 @@ async function proxyingHere(stage: Stage, { args }: Command): Promise<NodeJS.Pro
   return withOptions(env, { ...NO_LOCK_CHANGES, ...(needsGate(ruleSet) && NO_UNGATED_RUNS) });
 }
 
-export async function runWrapper(stage: Stage, command: Command): Promise<number> {
+export async function runWrapper(stage: Stage, command: Command): Promise<Finished | number> {
   const proxying = await proxyingHere(stage, command).catch((error) => {
     // The wrapper may be about to put it right, or to go elsewhere.
     if (!(error instanceof UserError)) throw error;
-    stage.warn(error.message);
+    stage.listener.warn(error.message);
   });
   const allowed = [...new Set([...allowedIn(stage.env), ...stage.typed.allowed])];
   const env = {
@@ -57,10 +59,10 @@ export async function runWrapper(stage: Stage, command: Command): Promise<number
     [ALLOW_VARIABLE]: allowed.join("\n") || undefined,
   };
   const status = await runAttached({ ...command, env });
-  const entries = readJournal(stage.folder);
-  if (entries.length > 0)
-    (await import("./summary.js")).summarize(likelyEngine(".", stage.env), status === 0 ? "apply" : "unfinished", {
-      entries,
-    });
-  return status;
+  const events = readJournal(stage.folder);
+  if (entriesIn(events).length === 0) return status;
+  return {
+    result: { ending: endingOf("apply", status), checked: undefined, events },
+    wording: { program: likelyEngine(".", stage.env) },
+  };
 }

@@ -3,12 +3,12 @@
 // can be shown by anyone, but applied only once that is undone. What `exec` notes in a plan stands in comments there.
 import { createHash } from "node:crypto";
 import { UserError } from "../../errors/user-error.js";
+import { citedOnly, type Entry } from "../../gate/journal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import type { Address } from "../../policy/address.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
 import { LOCK_FILE } from "../exec/installed.js";
-import { citedOnly, type Entry } from "../exec/journal.js";
 import { type Archive, packArchive, readArchive } from "./archive.js";
 
 const STAMP = "\n# spandrel-plan ";

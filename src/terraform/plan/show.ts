@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { parsePlanJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import { runAside } from "../../process/run.js";
-import { ENGINES, type Engine, isOnPath } from "../exec/programs.js";
+import { ENGINES, type EngineName, isOnPath } from "../exec/programs.js";
 import { readSeal, type Seal } from "./seal.js";
 
 export interface ShownPlan {
   readonly json: unknown;
-  readonly engine: Engine;
+  readonly engine: EngineName;
   readonly seal: Seal | undefined;
 }
 

@@ -27,7 +27,8 @@ const isSame = (a: pb.DynamicValue | undefined, b: pb.DynamicValue | undefined):
 const MSGPACK_NIL = 0xc0;
 const isNull = (value: pb.DynamicValue | undefined): boolean => value?.msgpack[0] === MSGPACK_NIL;
 
-const isError = ({ severity }: pb.Diagnostic): boolean => severity !== pb.Diagnostic_Severity.WARNING;
+export const hasErrors = ({ diagnostics }: { readonly diagnostics: readonly pb.Diagnostic[] }): boolean =>
+  diagnostics.some(({ severity }) => severity !== pb.Diagnostic_Severity.WARNING);
 
 const isMarked = (privateBytes: Uint8Array): boolean => unmarked({ ...NO_INSTANCE, privateBytes }) !== undefined;
 
@@ -50,7 +51,7 @@ export function ruleInterceptors(target: Target): Interceptors {
     // deny, and no object is kept. A rule is of use only where the provider's refusal would stop the destroy.
     if (target.purpose === "destroy" && !isMarked(priorPrivate)) {
       own = await forward(bytes);
-      if (!decode(pb.PlanResponseSchema, own).diagnostics.some(isError)) return own;
+      if (!hasErrors(decode(pb.PlanResponseSchema, own))) return own;
     }
     // A faulty rule stops every plan of its types, changed or not.
     const isPlain = !target.mayHaveFaultyRules && !isMarked(priorPrivate);
@@ -65,7 +66,9 @@ export function ruleInterceptors(target: Target): Interceptors {
 
   const apply: Interceptor = async (bytes, forward) => {
     const { typeName, plannedState, plannedPrivate } = decode(pb.ApplyRequestSchema, bytes);
-    const isRuled = (isNull(plannedState) && hasRule(typeName, "object")) || isMarked(plannedPrivate);
+    // Under the gate every delete is written to the journal, whether or not a rule is about it.
+    const isWatched = target.mode.kind === "checked" || hasRule(typeName, "object");
+    const isRuled = (isNull(plannedState) && isWatched) || isMarked(plannedPrivate);
     return isRuled ? (await ruled()).apply(bytes, forward) : forward(bytes);
   };
   return { plan, apply };

@@ -4,13 +4,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { UserError } from "../../errors/user-error.js";
+import { writeEvent } from "../../gate/journal.js";
 import { type Handshake, parseHandshake } from "../../plugin/handshake.js";
 import { methodPath } from "../../plugin/methods.js";
 import { socketParent } from "../../plugin/supervised.js";
 import { statusOf } from "../../process/run.js";
 import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
-import { noteStart } from "../exec/journal.js";
 import { CERTIFICATES_VARIABLE, type Proxied, type Proxying, readSession, withoutSession } from "../exec/session.js";
 import type { Interceptors, Target } from "./interceptors.js";
 
@@ -99,7 +99,7 @@ export async function serve(folder: string, source: string): Promise<string> {
   const { [CERTIFICATES_VARIABLE]: certificates, ...rest } = withoutSession(process.env, folder, session);
   const env = { ...rest, NODE_EXTRA_CA_CERTS: certificates || undefined };
   const target = { ...found, purpose: proxying.purpose, mode: proxying.mode, folder, env };
-  noteStart(folder, source);
+  writeEvent(folder, { kind: "started", source });
 
   const sockets = mkdtempSync(join(socketParent(), "spandrel-"));
   process.on("exit", () => rmSync(sockets, { recursive: true, force: true }));

@@ -1,9 +1,9 @@
 // For the summary of a run whose plan nobody sees: the addresses that the state gives its objects. Nothing is decided by them.
 import { readFile } from "node:fs/promises";
 import { secretsIn } from "../../check/redact.js";
+import type { Entry } from "../../gate/journal.js";
 import { runAside } from "../../process/run.js";
 import { childAt, type Value, valueAt } from "../../values/value.js";
-import type { Entry } from "../exec/journal.js";
 import type { Mode } from "../exec/session.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";

@@ -1,24 +1,26 @@
-// The gate: preview, check, ask, and then run what was checked.
-import { rmSync, writeFileSync } from "node:fs";
+// Pulumi as the gate's engine: a preview, and then the run that was previewed.
+
+import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { Report } from "../../check/report.js";
-import { renderDenials } from "../../check/text.js";
+import { renderSummary } from "../../check/text.js";
 import { UserError } from "../../errors/user-error.js";
+import type { Engine, PlanStep } from "../../gate/engine.js";
 import { cite } from "../../lifecycle/reason.js";
 import { ALLOW_VARIABLE } from "../../policy/model.js";
 import { EXIT } from "../../process/exit-status.js";
 import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run.js";
-import { note, print, printError, warn } from "../../process/terminal.js";
+import { note, print, warn } from "../../process/terminal.js";
 import { type Events, readEvents } from "../preview/events.js";
 import { orRefusal } from "../preview/plugins.js";
 import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
-import { type Checked, checkEvents, eventLogOf, type Run, runPulumi, showSummary } from "./run.js";
+import { eventLogOf, type Previewed, type Run, readPreview, runPulumi } from "./run.js";
 import { storedResources } from "./stack.js";
 import { departsFromPlan, fitToEngine, onlyDidLess, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
 
-const isOnlyPreview = ({ operation, flags }: Run): boolean => operation === "preview" || isSet(flags, "preview-only");
+export const isOnlyPreview = ({ operation, flags }: Run): boolean =>
+  operation === "preview" || isSet(flags, "preview-only");
 
 const planPath = ({ scratch }: Run): string => join(scratch, "plan.json");
 
@@ -57,25 +59,16 @@ async function preview(run: Run): Promise<{ status: number; events: Events; log:
 
 const succeeded = (events: Events): boolean => events.isComplete && errorsIn(events).length === 0;
 
-function showDenials(run: Run, report: Report): void {
-  note(`\n${renderDenials(report, run.allowCommand)}\n`);
-  printError(isOnlyPreview(run) ? "the rules deny this preview." : "the rules deny this run. Nothing was changed.");
-}
-
 /**
  * A plugin's denial ends a preview early, before the engine has come to the resources that the program no longer has.
  * One more preview, with the plugins' denials lifted, gives the rest. Its only use is the report: the run is over.
  */
-async function reportAfterFailure(run: Run, failed: Events, stored: readonly State[]): Promise<boolean> {
+async function previewAfterFailure(run: Run, failed: Events, stored: readonly State[]): Promise<Previewed | undefined> {
   const citations = run.ruleSet.rules.map(cite);
-  if (!errorsIn(failed).some(({ message }) => citations.some((each) => message?.includes(each)))) return false;
+  if (!errorsIn(failed).some(({ message }) => citations.some((each) => message?.includes(each)))) return undefined;
   const whole = await previewUnseen(run, { [ALLOW_VARIABLE]: "*" });
-  const checked = await orRefusal(checkEvents(run, whole, stored));
-  if (checked instanceof UserError || checked.report.denials.length === 0) return false;
-  if (succeeded(whole)) for (const warning of checked.report.warnings) warn(warning);
-  else warn("the preview did not come to its end, so there may be more denials than these.");
-  showDenials(run, checked.report);
-  return true;
+  const previewed = await orRefusal(readPreview(run, whole, stored));
+  return previewed instanceof UserError ? undefined : { ...previewed, isPartial: !succeeded(whole) };
 }
 
 /** As confirmBeforeUpdating in pkg/backend/apply.go. */
@@ -92,7 +85,7 @@ async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> 
 }
 
 /** An update plan binds the steps, but not the objects that they are done to. A destroy or a refresh takes no plan at all. */
-async function refuseChangedStack(run: Run, checked: readonly State[] | UserError): Promise<void> {
+async function refuseChangedStack(run: Run, checked: readonly State[]): Promise<void> {
   const now = await storedResources(run.command, run.flags);
   if (wasSignalled() || isDeepStrictEqual(now, checked)) return;
   if (now instanceof UserError) throw now;
@@ -107,7 +100,7 @@ const DEPARTED =
 const DID_LESS =
   "The update is complete. Pulumi reports an error only because some steps of the checked preview were not needed.";
 
-async function carryOut(run: Run, { report, preview }: Checked): Promise<number> {
+async function carryOut(run: Run, { preview }: Previewed): Promise<number> {
   const bound = run.operation === "up" ? [{ name: "plan", value: planPath(run) }] : [];
   const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
   const log = eventLogOf(run, flags, "update");
@@ -119,31 +112,7 @@ async function carryOut(run: Run, { report, preview }: Checked): Promise<number>
     note(DID_LESS);
     status = EXIT.success;
   }
-  showSummary(report, status);
   return status;
-}
-
-/** Shows what the rules say of a preview that Pulumi calls good. Undefined if they deny it. */
-async function checkPreview(
-  run: Run,
-  events: Events,
-  stored: readonly State[] | UserError,
-): Promise<Checked | undefined> {
-  let passed: Checked | undefined;
-  try {
-    if (stored instanceof UserError) throw stored;
-    if (!succeeded(events))
-      throw new UserError("Pulumi gave no whole account of its preview, so nothing was checked or changed.");
-    const checked = await checkEvents(run, events, stored);
-    for (const warning of checked.report.warnings) warn(warning);
-    if (checked.report.denials.length > 0) showDenials(run, checked.report);
-    else passed = checked;
-    return passed;
-  } finally {
-    // A plain `pulumi up --plan` would carry it out.
-    const saved = flagValue(run.flags, "save-plan");
-    if (saved && !passed) rmSync(resolve(run.cwd, saved), { force: true });
-  }
 }
 
 function interruption(): number | undefined {
@@ -152,33 +121,53 @@ function interruption(): number | undefined {
 }
 
 /** `before` is the stack's state before the preview. */
-export async function passGate(run: Run, before: readonly State[] | UserError): Promise<number> {
+export function previewingEngine(run: Run, before: readonly State[] | UserError): Engine<Previewed> {
   const { flags, command, cwd } = run;
   const asks = !isOnlyPreview(run) && !isApproved(flags, command.env);
-  if (asks && !isInteractive(flags, command.env))
-    throw new UserError("--yes or --skip-preview must be passed in to proceed when running in non-interactive mode");
-  const planName = flagValue(flags, "plan");
-  const ownPlan = planName ? { name: planName, text: await readUpdatePlan(resolve(cwd, planName)) } : undefined;
+  let ownPlan: { name: string; text: string } | undefined;
+  let previewLog: string | undefined;
 
-  const { status, events, log } = await preview(run);
-  if (wasSignalled()) return status || (interruption() ?? status);
-  // `destroy --exclude-protected` ends before its preview if everything is protected.
-  if (isSet(flags, "exclude-protected") && !events.isComplete && events.steps.length === 0) return status;
-  // The preview may have made the stack.
-  const stored = before instanceof UserError ? await storedResources(command, flags) : before;
-  if (status !== 0 && !succeeded(events))
-    return !(stored instanceof UserError) && (await reportAfterFailure(run, events, stored)) ? EXIT.failed : status;
+  async function plan(): Promise<PlanStep<Previewed>> {
+    if (asks && !isInteractive(flags, command.env))
+      throw new UserError("--yes or --skip-preview must be passed in to proceed when running in non-interactive mode");
+    const name = flagValue(flags, "plan");
+    ownPlan = name ? { name, text: await readUpdatePlan(resolve(cwd, name)) } : undefined;
 
-  const checked = await checkPreview(run, events, stored);
-  if (!checked) return EXIT.failed;
-  if (isOnlyPreview(run) || asks) showSummary(checked.report);
-  if (isOnlyPreview(run) || status !== 0) return status;
-  if (ownPlan) {
-    refuseUnchecked(ownPlan.text, ownPlan.name, checked.preview);
-    writeFileSync(planPath(run), ownPlan.text);
+    const { status, events, log } = await preview(run);
+    previewLog = log;
+    if (wasSignalled()) return { status: status || (interruption() ?? status), isFailed: true };
+    const step = { status, isFailed: status !== 0 };
+    // `destroy --exclude-protected` ends before its preview if everything is protected.
+    if (isSet(flags, "exclude-protected") && !events.isComplete && events.steps.length === 0) return step;
+    // The preview may have made the stack.
+    const stored = before instanceof UserError ? await storedResources(command, flags) : before;
+    if (status !== 0 && !succeeded(events))
+      return stored instanceof UserError ? step : { ...step, planned: await previewAfterFailure(run, events, stored) };
+    if (stored instanceof UserError) throw stored;
+    if (!succeeded(events))
+      throw new UserError("Pulumi gave no whole account of its preview, so nothing was checked or changed.");
+    return { ...step, planned: await readPreview(run, events, stored) };
   }
-  if (run.operation === "up") await fitToEngine(planPath(run), checked.preview);
-  if (asks && !(await isConfirmed(run, log))) return interruption() ?? EXIT.failed;
-  await refuseChangedStack(run, stored);
-  return interruption() ?? carryOut(run, checked);
+
+  return {
+    plan,
+    async admit({ planned }) {
+      if (isOnlyPreview(run)) return;
+      if (ownPlan) {
+        refuseUnchecked(ownPlan.text, ownPlan.name, planned.preview);
+        writeFileSync(planPath(run), ownPlan.text);
+      }
+      if (run.operation === "up") await fitToEngine(planPath(run), planned.preview);
+    },
+    async confirm({ planned, report }) {
+      const summary = asks && renderSummary(report, "pulumi");
+      if (summary) note(`\n${summary}`);
+      if (asks && !(await isConfirmed(run, previewLog))) return false;
+      await refuseChangedStack(run, planned.stored);
+      return true;
+    },
+    apply: ({ planned }) => carryOut(run, planned),
+    events: () => [],
+    interruption,
+  };
 }

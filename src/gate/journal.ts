@@ -1,14 +1,14 @@
-// What the proxies of one engine process tell `exec`. `overriding` empties it before each such process.
-import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+// What the backstops of a run tell `exec`: typed events, one line of JSON each, in a file of the run's private folder.
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { CitedRule, Reason } from "../../lifecycle/reason.js";
-import type { Address } from "../../policy/address.js";
-import type { Rule } from "../../rules/rule.js";
+import type { CitedRule, Reason } from "../lifecycle/reason.js";
+import type { Address } from "../policy/address.js";
+import type { Rule } from "../rules/rule.js";
 
 /** What the rules said of one stored object. */
 export interface Entry {
   readonly type: string;
-  /** From `objectKey`. */
+  /** As the engine's `keyOf` gives it. */
   readonly key: string;
   readonly reasons: readonly Reason[];
   readonly isRefused: boolean;
@@ -18,6 +18,13 @@ export interface Entry {
   /** Of a forgotten object, in a run whose plan nobody sees: what depends on it, and no rule would forget. */
   readonly dependents?: readonly Address[] | undefined;
 }
+
+export type JournalEvent =
+  /** The engine has reached this provider through Spandrel. */
+  | { readonly kind: "started"; readonly source: string }
+  | { readonly kind: "ruled"; readonly entry: Entry }
+  /** The provider was sent the delete, and reported no error. */
+  | ({ readonly kind: "deleted" } & Pick<Entry, "type" | "key" | "address" | "id">);
 
 const MOST_NAMED = 10;
 
@@ -35,25 +42,19 @@ export function citedOnly(_key: string, value: unknown): unknown {
 
 const journalFile = (folder: string): string => join(folder, "journal");
 
-function append(folder: string, line: Entry | { readonly started: string }): void {
-  appendFileSync(journalFile(folder), `${JSON.stringify(line, citedOnly)}\n`, { mode: 0o600 });
+/** One write to a file that is open for appending is not mixed with that of another process. */
+export function writeEvent(folder: string, event: JournalEvent): void {
+  appendFileSync(journalFile(folder), `${JSON.stringify(event, citedOnly)}\n`, { mode: 0o600 });
 }
 
-function linesOf(folder: string): (Entry | { readonly started: string })[] {
+/** Every event so far, in order. A last line that is still being written is left out. */
+export function readJournal(folder: string): JournalEvent[] {
   const text = existsSync(journalFile(folder)) ? readFileSync(journalFile(folder), "utf8") : "";
   return text
     .split("\n")
     .slice(0, -1)
     .map((line) => JSON.parse(line));
 }
-
-export const clearJournal = (folder: string): void => rmSync(journalFile(folder), { force: true });
-export const noteEntry = (folder: string, entry: Entry): void => append(folder, entry);
-export const noteStart = (folder: string, source: string): void => append(folder, { started: source });
-
-/** The sources of the providers that the engine reached through Spandrel. */
-export const startedProxies = (folder: string): string[] =>
-  linesOf(folder).flatMap((line) => ("started" in line ? line.started : []));
 
 /** The last word on each object: an apply plans it once more, with more known. */
 export function latest(entries: readonly Entry[]): Entry[] {
@@ -62,4 +63,5 @@ export function latest(entries: readonly Entry[]): Entry[] {
   return [...byKey.values()];
 }
 
-export const readJournal = (folder: string): Entry[] => latest(linesOf(folder).filter((line) => "key" in line));
+export const entriesIn = (events: readonly JournalEvent[]): Entry[] =>
+  latest(events.flatMap((event) => (event.kind === "ruled" ? event.entry : [])));

@@ -1,0 +1,39 @@
+// The last words of a run, and its exit status. Every run under rules ends here.
+import { renderDenials, renderSummary } from "../../check/text.js";
+import { accountOf } from "../../gate/account.js";
+import type { Finished } from "../../gate/result.js";
+import { EXIT } from "../../process/exit-status.js";
+import { note, printError, warn } from "../../process/terminal.js";
+
+const UNFINISHED = "The run did not finish, so some of this may only have been planned.";
+
+export function conclude({ result, wording: { program, denial }, refusals }: Finished): number {
+  const { ending } = result;
+  const account = accountOf(result);
+  switch (ending.kind) {
+    case "error":
+      throw ending.error;
+    case "declined":
+      return EXIT.failed;
+    case "interrupted":
+      warn("the run was interrupted. Nothing was applied.");
+      return ending.status;
+    case "denied":
+      if (denial) {
+        const text = renderDenials(account, denial.allowCommand());
+        denial.emit?.(text);
+        note(`\n${text}\n`);
+        printError(denial.headline);
+      }
+      return EXIT.failed;
+    default: {
+      for (const warning of account.warnings) warn(warning);
+      const summary = renderSummary(account, program);
+      const isFailed = ending.kind === "plan-failed" || ending.kind === "apply-failed";
+      if (summary) note(`\n${summary}${isFailed ? `\n${UNFINISHED}` : ""}`);
+      const refused = refusals ?? account;
+      if (denial && refused.denials.length > 0) note(`\n${renderDenials(refused, denial.allowCommand())}`);
+      return ending.status;
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// One account of a run, from what the check of its plan found and what the backstops wrote to the journal.
+import { isTouched, type PlannedResource } from "../check/plan.js";
+import type { Denial, InPlace, Report } from "../check/report.js";
+import type { Reason } from "../lifecycle/reason.js";
+import { ofKind } from "../policy/reasons.js";
+import { UNKNOWN } from "../values/value.js";
+import type { Planned } from "./engine.js";
+import { dependentsWarning, type Entry, entriesIn, latest } from "./journal.js";
+import type { RunResult } from "./result.js";
+
+const NO_REPORT: Report = { engine: "terraform", deletes: [], changes: [], denials: [], warnings: [] };
+
+/** All that a backstop knows of a resource. No value of it is shown. */
+function resourceIn({ type, address = `a resource of the type ${type}`, id, reasons }: Entry): PlannedResource {
+  const successor = reasons.some(({ paths }) => paths.length > 0) ? UNKNOWN : null;
+  const change = { type, address, old: null, new: successor, action: "change", changed: [], forcing: [] } as const;
+  return { change, cause: undefined, id, knownAs: [], dependsOn: [], sensitive: [[]] };
+}
+
+/** The last entry on each resource. */
+export function entriesByResource(entries: readonly Entry[], planned?: Planned): Map<PlannedResource, Entry> {
+  if (!planned || entries.length === 0) return new Map(latest(entries).map((entry) => [resourceIn(entry), entry]));
+  const byKey = new Map(latest(entries).map((entry) => [entry.key, entry]));
+  return new Map(
+    planned.plan.resources.filter(isTouched).flatMap((resource) => {
+      const entry = byKey.get(planned.keyOf(resource));
+      return entry ? [[resource, entry]] : [];
+    }),
+  );
+}
+
+/** What the rules did in place, each thing once. A doubt that an apply has settled is no longer worth a word. */
+function changesIn(report: Report, entries: Map<PlannedResource, Entry>, isApplied: boolean): InPlace[] {
+  const noted = [...entries].flatMap(([resource, { reasons, isRefused }]): InPlace[] =>
+    isRefused ? [] : [{ resource, reasons, outcome: ofKind(reasons, "forget").length > 0 ? "forgotten" : "kept" }],
+  );
+  const said = new Map<PlannedResource, Set<string>>();
+  const isNews = (resource: PlannedResource, reason: Reason): boolean => {
+    if (reason.kind === "forced" || (reason.kind === "undecided" && isApplied)) return false;
+    const before = said.get(resource) ?? new Set();
+    const key = JSON.stringify([reason.kind, reason.rule.file, reason.rule.line]);
+    return !before.has(key) && Boolean(said.set(resource, before.add(key)));
+  };
+  for (const { resource, reasons } of report.deletes) for (const reason of reasons) isNews(resource, reason);
+  return [...report.changes, ...noted]
+    .map((each) => ({ ...each, reasons: each.reasons.filter((reason) => isNews(each.resource, reason)) }))
+    .filter(({ reasons }) => reasons.length > 0)
+    .sort((a, b) => a.resource.change.address.localeCompare(b.resource.change.address, "en", { numeric: true }));
+}
+
+/** The check's report with the backstops' part added. Its warnings are those that the listener has not had. */
+export function accountOf({ ending, checked, events }: RunResult): Report {
+  const report = checked?.report ?? NO_REPORT;
+  const entries = entriesByResource(entriesIn(events), checked?.planned);
+  const refused = [...entries]
+    .filter(([, { isRefused, address }]) => isRefused && address !== undefined)
+    .map(([resource, { reasons }]): Denial => ({ kind: "change", resource, reasons }));
+  const orphaning = checked ? [] : [...entries.values()].filter(({ dependents }) => dependents?.length);
+  return {
+    ...report,
+    changes: changesIn(report, entries, ending.kind === "applied"),
+    denials: ending.kind === "denied" ? report.denials : refused,
+    warnings: orphaning.map(dependentsWarning),
+  };
+}

@@ -1,0 +1,33 @@
+// What `spandrel exec` is asked to do, whichever the engine, and whom a run tells of what it finds.
+import type { Report } from "../check/report.js";
+import type { RuleSet } from "../rules/rule-set.js";
+
+/** What the user ran. */
+export interface Typed {
+  /** The patterns of `--allow`. */
+  readonly allowed: readonly string[];
+  /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
+  readonly command: readonly string[];
+}
+
+/** What a plan is held against. */
+export interface RulesInForce {
+  readonly ruleSet: RuleSet;
+  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
+  readonly allowed: readonly string[];
+}
+
+/** Whether the run ends with its plan, or goes on to apply it. */
+export type Goal = "plan" | "apply";
+
+/** What the user must hear while the run can still be stopped. All else is in its result. */
+export interface Listener {
+  warn(message: string): void;
+  /** The plan has been checked, and nobody has been asked to confirm it yet. */
+  checked(report: Report, goal: Goal): void;
+}
+
+export interface GateRequest extends RulesInForce {
+  readonly goal: Goal;
+  readonly listener: Listener;
+}

@@ -1,0 +1,84 @@
+// The checked plans in which the proxy could not do as the check has decided.
+import { forgottenIn } from "../../check/report.js";
+import { UserError } from "../../errors/user-error.js";
+import type { Checked } from "../../gate/engine.js";
+import { readJournal } from "../../gate/journal.js";
+import { filesOnDisk, type ModuleFiles, settingsIn } from "../../hcl/modules.js";
+import { wasSignalled } from "../../process/run.js";
+import { type Archive, readArchive } from "../plan/archive.js";
+import { withoutKeys } from "../plan/configuration.js";
+import type { Operation } from "./command-line.js";
+import { type EngineRun, planningMode, proxiedEnv } from "./engine-run.js";
+import { dataDir } from "./installed.js";
+import { type PlanFile, planningProviders, providerOf, showPlan } from "./plan-step.js";
+
+/** The configuration that a plan will be applied with (internal/plans/planfile/config_snapshot.go). */
+function filesInArchive(archive: Archive): ModuleFiles {
+  return (key) =>
+    [...archive]
+      .filter(([name]) => name.startsWith(`tfconfig/m-${key}/`))
+      .map(([name, content]) => ({ name, text: () => String(content) }));
+}
+
+/** The blocks of one module that have a provisioner with `when = destroy`. The plan's JSON does not say `when`. */
+function provisionedBlocks(files: ModuleFiles, key: string): string[] {
+  const found: string[] = [];
+  const removed: { from?: string | undefined; isProvisioned?: boolean }[] = [];
+  for (const { path, value } of settingsIn(files(key), /provisioner/)) {
+    const isProvisioned = path.at(-3) === "provisioner" && path.at(-1) === "when" && value !== "create";
+    if (path[0] === "resource" && isProvisioned) found.push(`${path[1]}.${path[2]}`);
+    if (path[0] !== "removed") continue;
+    if (path.length === 1) removed.push({});
+    Object.assign(removed.at(-1) ?? {}, path[1] === "from" && { from: value }, isProvisioned && { isProvisioned });
+  }
+  return [...found, ...removed.flatMap(({ from, isProvisioned }) => (isProvisioned && from ? from : []))];
+}
+
+/** They run before the provider is asked to delete (node_resource_destroy.go), except for a tainted object. */
+export async function refuseDestroyProvisioners(run: EngineRun, { planned, report }: Checked<PlanFile>): Promise<void> {
+  if (forgottenIn(report).length === 0) return;
+  const archive = await readArchive(planned.path);
+  const files = archive ? filesInArchive(archive) : filesOnDisk(run.dir, dataDir(run));
+  const known = new Map<string, string[]>();
+  for (const { change, cause } of forgottenIn(report)) {
+    const steps = withoutKeys(change.address).split(".");
+    // A `removed` block may stand in any module above the resource.
+    for (let depth = 0; cause !== "tainted" && depth < steps.length; depth += 2) {
+      const key = steps
+        .slice(0, depth)
+        .filter((_, index) => index % 2 === 1)
+        .join(".");
+      const blocks = known.get(key) ?? provisionedBlocks(files, key);
+      known.set(key, blocks);
+      if (blocks.includes(steps.slice(depth).join(".")))
+        throw new UserError(
+          `a rule forgets ${change.address}, but the engine would still run its destroy-time provisioner. ` +
+            "Nothing was applied.\n  Take the provisioner out first.",
+        );
+    }
+  }
+}
+
+/** The proxy stands in front of a provider whose plans the rules shape, or that is to delete what they concern. */
+export function forApply(run: EngineRun, { report }: Checked): EngineRun {
+  const deleting = report.deletes.map(({ resource }) => providerOf(run, resource));
+  const needed = new Set([...planningProviders(run), ...deleting]);
+  return { ...run, providers: run.providers.filter((provider) => needed.has(provider)) };
+}
+
+/** A script in the engine's place may set its own CLI configuration. The delete of a forgotten object would then be sent. */
+export async function refuseUnproxied(run: EngineRun, operation: Operation, checked: Checked<PlanFile>): Promise<void> {
+  const forgotten = forgottenIn(checked.report);
+  if (forgotten.length === 0) return;
+  const env = await proxiedEnv(forApply(run, checked), planningMode(run), "change");
+  const earlier = readJournal(run.stage.folder).length;
+  await showPlan({ ...run, env }, operation, checked.planned.path);
+  const events = readJournal(run.stage.folder).slice(earlier);
+  const started = events.flatMap((event) => (event.kind === "started" ? event.source : []));
+  const missed = forgotten.find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
+  if (missed && !wasSignalled())
+    throw new UserError(
+      `a rule forgets ${missed.change.address}, but ${run.program} does not reach its provider through Spandrel. ` +
+        "Nothing was applied.\n  Whatever starts the engine must leave TF_CLI_CONFIG_FILE as it is.",
+    );
+}

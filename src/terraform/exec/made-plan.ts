@@ -1,0 +1,140 @@
+// The runs in which `exec` has the engine make the plan. Only that very plan is saved or applied.
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { forgottenIn } from "../../check/report.js";
+import { UserError } from "../../errors/user-error.js";
+import type { Decisions } from "../../gate/decisions.js";
+import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
+import { passGate } from "../../gate/gate.js";
+import { entriesIn, readJournal } from "../../gate/journal.js";
+import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
+import { runAttached, wasSignalled } from "../../process/run.js";
+import { note, print } from "../../process/terminal.js";
+import { shellLine } from "../../text/shell.js";
+import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
+import { isApproved } from "./approval.js";
+import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
+import { aloneMode, commandFor, type EngineRun, interruption, planningMode, requestFor } from "./engine-run.js";
+import { afterPlanEvents, relayEvents } from "./events.js";
+import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step.js";
+import { secretFile } from "./prepare.js";
+import { savePlan } from "./saved-plan.js";
+import { withRefusals } from "./ungated.js";
+import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
+import { failAsEngine, finished } from "./wording.js";
+
+/** With `-detailed-exitcode`, the status of a plan that has changes. */
+const HAS_CHANGES = 2;
+
+async function makePlan(run: EngineRun, operation: Operation, path: string): Promise<PlanStep<never>> {
+  const mode = run.isGated ? planningMode(run) : aloneMode(run, operation);
+  const status = await runAttached(await planCommand(run, operation, mode, path));
+  const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
+  if (hasPassed && run.isGated && !existsSync(path)) throw new UserError(`${run.program} wrote no plan to check.`);
+  return { status, isFailed: !hasPassed };
+}
+
+/** The apply of the gate's own plan, whose events go on from the plan's. */
+async function applyAfterPlan(
+  run: EngineRun,
+  operation: Operation,
+  checked: Checked<PlanFile>,
+  decisions: Decisions,
+): Promise<number> {
+  // `-json-into` truncates its file, so the second step writes to another.
+  const [eventsFile, moreEvents] = [optionValue(operation, "json-into"), secretFile(run.stage, "events")];
+  const options = optionsFor(operation, "apply")
+    .filter(({ name }) => !/^var(-file)?$/.test(name) || takesVariablesAtApply(run, checked.planned.json))
+    .map((each) => (each.name === "json-into" ? option(each.name, moreEvents) : each));
+  const command = await commandFor(
+    forApply(run, checked),
+    { ...operation, subcommand: "apply", options: [...options, option("", checked.planned.path)] },
+    { kind: "checked", decisions },
+  );
+  if (wasSignalled()) return 1;
+  const status = isSet(operation, "json")
+    ? await runAttached(command, ["inherit", "pipe", "inherit"], ({ stdout }) => relayEvents(operation, stdout))
+    : await runAttached(command);
+  if (eventsFile && existsSync(moreEvents)) {
+    const lines = readFileSync(moreEvents, "utf8").split("\n").slice(0, -1);
+    appendFileSync(resolve(run.dir, eventsFile), lines.map((line) => afterPlanEvents(operation, line)).join(""));
+  }
+  return status;
+}
+
+/** `operation` is the user's `plan`, `apply` or `destroy`. The plan is written to `path`. */
+function planningEngine(run: EngineRun, operation: Operation, path: string): Engine<PlanFile> {
+  const isApplied = operation.subcommand !== "plan";
+  const events = () => readJournal(run.stage.folder);
+  let hasChanges = false;
+  return {
+    async plan() {
+      const options = [...operation.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
+      const step = await makePlan(run, { ...operation, options }, path);
+      hasChanges = step.status === HAS_CHANGES;
+      if (isApplied && (step.isFailed || wasSignalled()))
+        return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
+      return step.isFailed ? step : { ...step, planned: await readPlanFile(run, operation, path, entriesIn(events())) };
+    },
+    async admit(checked) {
+      await refuseDestroyProvisioners(run, checked);
+      if (isApplied) await refuseUnproxied(run, operation, checked);
+    },
+    async confirm({ report }) {
+      if (isSet(operation, "auto-approve") || !hasChanges) return true;
+      for (const { change } of forgottenIn(report))
+        note(`${change.address} is shown as destroyed, but a rule forgets it: it only leaves the state.`);
+      return isApproved(run, operation);
+    },
+    apply: (checked, decisions) => applyAfterPlan(run, operation, checked, decisions),
+    events,
+    interruption,
+  };
+}
+
+/** As the engine ends a plan that it has saved, but with the command that applies it through Spandrel. */
+function adviseApply(run: EngineRun, operation: Operation, out: string): void {
+  const allowing = run.stage.typed.allowed.flatMap((pattern) => ["--allow", pattern]);
+  const apply = shellLine(["spandrel", "exec", ...allowing, "--", run.program, ...operation.globals, "apply", out]);
+  print(
+    `\nSaved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    ${apply}`,
+  );
+}
+
+/** Without the gate, a plan comes here only to be sealed. */
+async function planUngated(run: EngineRun, operation: Operation, path: string): Promise<RunResult<never>> {
+  const { status, isFailed } = await makePlan(run, operation, path);
+  return { ending: endingOf("plan", status, isFailed), checked: undefined, events: readJournal(run.stage.folder) };
+}
+
+export async function planOnly(run: EngineRun, typed: Operation): Promise<Finished | number> {
+  const operation = withRereadableFiles(run, typed);
+  const path = secretFile(run.stage, PLAN_FILE);
+  const out = optionValue(operation, "out");
+  if (out && !existsSync(dirname(resolve(run.dir, out))))
+    return failAsEngine(run, operation, "Failed to write plan file", `There is no folder ${dirname(out)}.`);
+  const result = run.isGated
+    ? await passGate(planningEngine(run, operation, path), requestFor(run, "plan"))
+    : await planUngated(run, operation, path);
+
+  if (out && existsSync(path)) {
+    // An older plan must not pass for this one.
+    if (existsSync(resolve(run.dir, out))) writeFileSync(resolve(run.dir, out), "");
+    const { kind } = result.ending;
+    const isSealed = kind !== "error" && kind !== "interrupted" && (await savePlan(run, path, out, result));
+    if (kind === "planned" && !isSet(operation, "json") && (isSealed || !run.env.TF_IN_AUTOMATION))
+      adviseApply(run, operation, out);
+  }
+  return withRefusals(run, operation, finished(run, operation, result));
+}
+
+export async function planAndApply(given: EngineRun, typed: Operation): Promise<Finished | number> {
+  if (!isSet(typed, "auto-approve") && isSet(typed, "json"))
+    return failAsEngine(given, typed, "Plan file or auto-approve required", "`-json` cannot ask for approval.");
+  const operation = withRereadableFiles(given, typed);
+  const run = { ...given, env: { ...given.env, ...(await askForEphemerals(given, operation)) } };
+  if (wasSignalled()) return 1;
+  const engine = planningEngine(run, operation, secretFile(run.stage, PLAN_FILE));
+  const result = await passGate(engine, requestFor(run, "apply"));
+  return finished(run, operation, result, "the rules deny this plan. Nothing was applied.");
+}

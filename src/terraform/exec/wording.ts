@@ -1,0 +1,69 @@
+// The engine's own part in a run's last words: the command to allow a denial, and the events of `-json`.
+import { basename } from "node:path";
+import type { AllowCommand } from "../../check/text.js";
+import { realPath } from "../../files/tree.js";
+import type { Finished, RunResult } from "../../gate/result.js";
+import { printError } from "../../process/terminal.js";
+import { terragruntCopy } from "../../rules/terragrunt.js";
+import { isSet, type Operation } from "./command-line.js";
+import type { EngineRun } from "./engine-run.js";
+import { errorEvent } from "./events.js";
+import type { PlanFile } from "./plan-step.js";
+import { secretAssignments } from "./variables.js";
+
+const MANY_UNITS = /^(--all|-a|--graph|--working-dir)(=|$)|^stack$/;
+
+/** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
+function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
+  const [program = "", ...args] = stage.typed.command;
+  const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
+  if (unit === undefined) return undefined;
+  const words = args
+    .filter((word, at) => !MANY_UNITS.test(word) && args[at - 1] !== "--working-dir")
+    .map((word) => (word === "run-all" ? "run" : word));
+  return [program, ...(unit === realPath(stage.startDir) ? [] : ["--working-dir", unit]), ...words];
+}
+
+/** The command as it was typed, but for the values of variables that may be secret. */
+function allowCommand(run: EngineRun, operation: Operation, json: unknown): AllowCommand {
+  const { allowed, command } = run.stage.typed;
+  const narrowed = inOneUnit(run);
+  const mayRunOthers = !narrowed && command[0] !== run.program;
+  const hidden = secretAssignments(run, operation, json);
+  const masked = (word: string): string =>
+    hidden.reduce(
+      (text, [name, value]) =>
+        ["", '"', "'"].reduce(
+          (each, quote) => each.replaceAll(`${name}=${quote}${value}${quote}`, () => `${name}=...`),
+          text,
+        ),
+      word,
+    );
+  return {
+    before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
+    after: ["--", ...(narrowed ?? command).map(masked)],
+    caution: mayRunOthers
+      ? `This is in ${run.dir}. \`--allow\` holds in every folder and workspace that ${command[0]} goes to, so if there are others, run this one alone.`
+      : undefined,
+  };
+}
+
+export function finished(
+  run: EngineRun,
+  operation: Operation,
+  result: RunResult<PlanFile>,
+  headline = "the rules deny this plan.",
+): Finished {
+  const emit = (text: string): void => {
+    if (isSet(operation, "json")) process.stdout.write(errorEvent(run.engine, "Denied by Spandrel's rules", text));
+  };
+  const allow = () => allowCommand(run, operation, result.checked?.planned.json);
+  return { result, wording: { program: run.engine, denial: { headline, allowCommand: allow, emit } } };
+}
+
+/** For what a plain run would have failed on too, with the same status. */
+export function failAsEngine({ engine }: EngineRun, operation: Operation, summary: string, detail: string): 1 {
+  if (isSet(operation, "json")) process.stdout.write(errorEvent(engine, summary, detail));
+  else printError(`${summary}: ${detail}`);
+  return 1;
+}
