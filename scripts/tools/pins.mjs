@@ -9,6 +9,8 @@ export const PROGRAMS = {
   terragrunt: ["terragrunt=1.0.6", "--no-deps"],
   go: ["go-nocgo=1.26.3"],
   services: ["python=3.12", "pulumi-sdk-python=3.125.0", "moto=5.1.22", "postgresql=18"],
+  // actionlint hands the scripts of a workflow to shellcheck.
+  linters: ["actionlint=1.7.12", "shellcheck=0.11.0", "pre-commit=4.7.0"],
 };
 
 /** From PyPI, by prefix. conda-forge has Pulumi's Python language host, but not the library that programs import. */
