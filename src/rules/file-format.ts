@@ -50,11 +50,17 @@ const nothingMisplaced = z.unknown().check(({ value, issues }) => {
 
 export const INCLUDED_FILE = z.strictObject(sections);
 
-export const PROJECT_FILE = z.strictObject({
-  providers: z.optional(z.pipe(nothingMisplaced, z.record(z.string(), PROVIDER))),
-  "replace-wrapped": z.optional(oneOrMore),
-  ...sections,
-});
+const REPLACE_WRAPPED =
+  "is no longer a key. Remove it. Every `replace` rule now acts on wrapped plugins, so read the next preview: it " +
+  "names the rule behind each replacement.";
+
+export const PROJECT_FILE = z.strictObject(
+  { providers: z.optional(z.pipe(nothingMisplaced, z.record(z.string(), PROVIDER))), ...sections },
+  {
+    error: (issue) =>
+      issue.code === "unrecognized_keys" && issue.keys[0] === "replace-wrapped" ? REPLACE_WRAPPED : undefined,
+  },
+);
 
 export type RuleEntry = z.output<typeof RULE>;
 export type RuleFile = z.output<typeof PROJECT_FILE>;

@@ -2,8 +2,9 @@ import { linkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { applyChanges } from "../../src/project/files/changes.js";
+import { parseConfig } from "../../src/project/files/config.js";
 import { sdkChanges } from "../../src/project/sdk/folder.js";
-import { readText } from "../../src/yaml/text.js";
+import { emptyFile, readText } from "../../src/yaml/text.js";
 import { folderWith, snapshot } from "../support/cli.js";
 
 test("a write that fails takes back those before it", () => {
@@ -64,4 +65,9 @@ test("a copy that was made by a hard link stays whole when its SDK is written ag
   linkSync(join(dir, "sdks/x/a.js"), join(dir, "copy.js"));
   applyChanges(dir, sdkChanges(dir, "x", new Map([["a.js", "new"]])));
   expect(snapshot(dir)).toMatchObject({ "sdks/x/a.js": "new", "copy.js": "old" });
+});
+
+test("a file that still has `replace-wrapped` is told the step to take", () => {
+  const file = { ...emptyFile("spandrel.yaml"), text: "rules: []\nreplace-wrapped: [azure]\n" };
+  expect(() => parseConfig(file)).toThrow(/^spandrel.yaml:2: `replace-wrapped` is no longer a key. Remove it./);
 });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FAILING } from "../support/stack.js";
@@ -126,7 +126,7 @@ test("no run ends with state that lists an object which it deleted", async () =>
   expect(present()).toEqual(["asked", "moved", "renamed"]);
 });
 
-test("an included `replace` rule in Terraform's names stays idle until the user opts in", async () => {
+test("an included `replace` rule in Terraform's names acts, and the preview names it", async () => {
   const shared = `rules:
   - resource: depot_server
     change: admin.group_name
@@ -136,8 +136,6 @@ test("an included `replace` rule in Terraform's names stays idle until the user 
   const stack = await wrappedStack({ files: { "shared.yaml": shared, "spandrel.yaml": "include: shared.yaml\n" } });
   const program = (group) => () => void server("db", { admin: { login: "root", group }, openPorts: [1, 2] });
   await stack.up(program("a"));
-  const idle = await stack.preview(program("b"));
-  expect([idle.actions, idle.text]).toEqual([{ db: "update" }, expect.stringContaining("replace-wrapped: [depot]")]);
-  writeFileSync(join(stack.dir, "spandrel.yaml"), "include: shared.yaml\nreplace-wrapped: [depot]\n");
-  expect((await stack.preview(program("b"))).actions).toEqual({ db: "replace" });
+  const { actions, text } = await stack.preview(program("b"));
+  expect([actions, text]).toEqual([{ db: "replace" }, expect.stringContaining("shared.yaml:2")]);
 });

@@ -34,8 +34,6 @@ export interface Config {
   /** Empty if there is none yet. */
   readonly file: TextFile;
   readonly providers: ReadonlyMap<string, ProviderSpec>;
-  /** The wrapped plugins for which included `replace` rules in Terraform's names are live. */
-  readonly replaceWrapped: readonly string[];
   lineOf(path: YamlPath): number;
 }
 
@@ -56,7 +54,7 @@ export function parseConfig(file: TextFile): Config {
     const source = at("source", () => formatSource(parseSource(entry.source)));
     return [name, { name, source, version, path, only: [entry.only ?? []].flat(), shapes: entry.shapes ?? {} }];
   });
-  return { file, providers: new Map(specs), replaceWrapped: [data["replace-wrapped"] ?? []].flat(), lineOf };
+  return { file, providers: new Map(specs), lineOf };
 }
 
 export function checkName(name: string): void {

@@ -189,7 +189,7 @@ const NOTHING = {
 } as const;
 
 /** Whether the policy holds a rule against the resource's Terraform view, and not against its Pulumi properties. */
-export function isReadInTerraformNames(rule: Rule, token: string, type: string): boolean {
+function isReadInTerraformNames(rule: Rule, token: string, type: string): boolean {
   const terraform = { type, old: null, new: null, path: (path: Path) => path };
   return new Scope({ rules: [] }, { ...NOTHING, type: token, terraform }).viewFor(rule) === terraform;
 }

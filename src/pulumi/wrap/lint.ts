@@ -53,7 +53,3 @@ export function mappingDiagnostics(rule: Rule, mapping: Mapping): RuleDiagnostic
   const text = resource && uncarriedPath(rule, resource, mapping);
   return text ? [{ line: rule.line, text }] : [];
 }
-
-export const idleReplace = (plugin: string): string =>
-  `this \`replace\` rule is in Terraform's names, and stays idle for the wrapped plugin ${plugin}, where it would ` +
-  `DELETE and create resources. To switch it on, add \`replace-wrapped: [${plugin}]\` to spandrel.yaml.`;

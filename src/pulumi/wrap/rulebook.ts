@@ -1,21 +1,20 @@
 // The project's rules in a running wrapper: read, and refused if one of them would not do what it says.
-import { bridgedIn, readConfig } from "../../project/files/config.js";
+import { bridgedIn } from "../../project/files/config.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { findRuleSet } from "../../rules/find.js";
 import { isOwn, type Known, remembered } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
-import { located } from "../../rules/read-rule.js";
 import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { TextFile } from "../../yaml/text.js";
 import { isGated } from "../gate/variable.js";
 import { loadMapping, mappingOf } from "../mapping/fetch.js";
 import type { Mapping } from "../mapping/mapping.js";
-import { assertCarried, assertMapped, isReadInTerraformNames, needsMapping } from "../mapping/translate.js";
+import { assertCarried, assertMapped, needsMapping } from "../mapping/translate.js";
 import { warningsForRun } from "../protocol/advice.js";
 import type { PublishedPlugin } from "../published/plugin.js";
 import { tokenOf } from "./edit.js";
-import { idleReplace, isAbout, packagesServed, strayNames } from "./lint.js";
+import { isAbout, packagesServed, strayNames } from "./lint.js";
 import { schemaDiagnostics } from "./package-schema.js";
 import type { Tell } from "./resources.js";
 import { TypeRules } from "./type-rules.js";
@@ -23,7 +22,6 @@ import { TypeRules } from "./type-rules.js";
 /** What is worked out here is kept for the life of the process, whose plugin and rules do not change. */
 export class Rulebook {
   readonly #bridged: readonly string[];
-  readonly #isOptedIn: boolean;
   readonly #lints = new Map<string, Promise<void>>();
   readonly #byToken = new Map<string, Promise<TypeRules>>();
   #mapping: Promise<Mapping> | undefined;
@@ -34,9 +32,7 @@ export class Rulebook {
     private readonly plugin: PublishedPlugin,
     private readonly tell: Tell,
   ) {
-    const { projectDir, name } = plugin.copies;
-    this.#bridged = bridgedIn(projectDir);
-    this.#isOptedIn = readConfig(projectDir).replaceWrapped.includes(name);
+    this.#bridged = bridgedIn(plugin.copies.projectDir);
     // What needs no plugin stops the run before it starts. The warnings come with the first resource.
     lintForRun(ruleSet, { engine: "pulumi", bridged: this.#bridged });
   }
@@ -65,34 +61,13 @@ export class Rulebook {
       const mapping = await this.#loadMapping();
       const type = mapping?.types.get(token);
       const about = this.ruleSet.rules.filter((rule) => isAboutType(rule, token) || (type && isAboutType(rule, type)));
-      return new TypeRules(type ? await this.#live(about, token, type) : about, mapping);
+      return new TypeRules(about, mapping);
     });
   }
 
   async #loadMapping(): Promise<Mapping | undefined> {
     if (needsMapping(this.ruleSet.rules)) this.#mapping ??= mappingOf(this.plugin, this.plugin.parameters);
     return this.#mapping;
-  }
-
-  /**
-   * Spandrel 0.1 let some rules in Terraform's names lie idle in front of a plugin. Until the user opts in, they cause
-   * no delete: a `replace` stays idle, and a `keep` or `forget` does not get in front of a `deny` that held then.
-   */
-  async #live(rules: readonly Rule[], token: string, type: string): Promise<readonly Rule[]> {
-    const { name } = this.plugin.copies;
-    if (this.#isOptedIn) return rules;
-    const wasIdle = (rule: Rule): boolean =>
-      !isObjectRule(rule) &&
-      isReadInTerraformNames(rule, token, type) &&
-      (!isOwn(rule) || this.#bridged.length > 0 || isAboutType(rule, token));
-    const idle = rules.filter((rule) => rule.action === "replace" && wasIdle(rule));
-    for (const { file, line } of idle) await this.tell("warn", located(file, line, idleReplace(name)), "");
-    const live = rules.filter((rule) => !idle.includes(rule));
-    const isOldDenial = (rule: Rule): boolean =>
-      rule.action === "deny" && !isObjectRule(rule) && !isReadInTerraformNames(rule, token, type);
-    const front = live.slice(0, live.findLastIndex(isOldDenial) + 1);
-    const moved = front.filter((rule) => (rule.action === "keep" || rule.action === "forget") && wasIdle(rule));
-    return [...front.filter((rule) => !moved.includes(rule)), ...moved, ...live.slice(front.length)];
   }
 
   #lintOnce(urn: string, which: string, rules: readonly Rule[]): Promise<void> {
