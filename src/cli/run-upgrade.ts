@@ -5,11 +5,11 @@ import { note, print, styled } from "../process/terminal.js";
 import { holdProviders } from "../project/files/hold.js";
 import { readExport } from "../pulumi/state/export.js";
 import { renderForecast } from "../report/forecast.js";
-import { renderOutcome } from "../report/upgrade.js";
+import { renderImpact } from "../report/upgrade.js";
 import { isAdmitted } from "../schema/glob.js";
 import { count } from "../text/numbers.js";
 import { forecast } from "../upgrade/forecast/forecast.js";
-import { outcomeOf } from "../upgrade/outcome.js";
+import { impactOf } from "../upgrade/impact.js";
 import { planUpgrade, type UpgradeRequest } from "../upgrade/plan-upgrade.js";
 import { inUseOf } from "../upgrade/types-in-use.js";
 import { carryOut } from "./carry-out.js";
@@ -31,7 +31,7 @@ export async function runUpgrade(request: UpgradeRequest & UpgradeOptions): Prom
   if (forecasts) print(renderForecast(forecasts), "\n");
   const types = new Set(resources?.flatMap(({ type }) => before.resources.get(type)?.type ?? []));
   const inUse = types.size > 0 ? inUseOf(types) : undefined;
-  if (!isSame) print(renderOutcome(outcomeOf(before, after.pkg, isListed), diffCommand, inUse), "\n");
+  if (!isSame) print(renderImpact(impactOf(before, after.pkg, isListed), diffCommand, inUse), "\n");
   if (request.dryRun) return note("This was a dry run: nothing was written.");
   const lost = forecasts?.filter(({ kind }) => kind === "unreadable") ?? [];
   if (lost.length > 0) {

@@ -5,7 +5,7 @@ import { projectPackage } from "../../src/projection/package.js";
 import { keptNamesOf } from "../../src/projection/places.js";
 import { readSchema } from "../../src/schema/read-schema.js";
 import { packageSchema } from "../../src/sdk/package-schema.js";
-import { outcomeOf } from "../../src/upgrade/outcome.js";
+import { impactOf } from "../../src/upgrade/impact.js";
 
 const text = { type: "string", optional: true };
 const many = (block = { attributes: { text } }) => ({ nesting_mode: "list", block });
@@ -103,7 +103,7 @@ test("an added field takes no name that `shapes` made or retired", () => {
 
 test("the report says what an added property is called when an older one has its name", () => {
   const versions = [thing({ region: many() }), thing({ region: many(), regions: many() })];
-  const { kept, harmless, toEdit } = outcomeOf(through(versions.slice(0, 1)).pkg, through(versions).pkg, () => true);
+  const { kept, harmless, toEdit } = impactOf(through(versions.slice(0, 1)).pkg, through(versions).pkg, () => true);
   expect([...kept, ...harmless, ...toEdit].map(({ summary }) => summary)).toEqual([
     "`regions` keeps its name and its shape",
     "new optional block, named `regionsList`",

@@ -1,7 +1,7 @@
 // `Delete`. The engine does not say why it deletes, and what replaces the object may be in another process's care.
 import { destroy } from "../../lifecycle/apply.js";
 import type { PropertyMap } from "../../projection/property-value.js";
-import { guardDelete, guardReplacedObject, type Outcome } from "./guard.js";
+import { type Disposal, guardDelete, guardReplacedObject } from "./guard.js";
 import { applyContextOf, priorOf, type Resource, withResource } from "./resource.js";
 import type { Session } from "./session.js";
 import { atRisk, isGone, isSameObject, restore } from "./successor.js";
@@ -16,7 +16,7 @@ export interface DeleteRequest {
 /** What one process of the run knows of an object that is about to be deleted. */
 export interface BeforeDelete {
   /** What the rules say, if it takes the program's new inputs to tell and this process has them. */
-  readonly outcome?: Outcome | undefined;
+  readonly disposal?: Disposal | undefined;
   /** The URNs of its objects that the delete may take too. */
   readonly atRisk: readonly string[];
 }
@@ -30,7 +30,7 @@ export interface OtherProcesses {
 export async function beforeDelete(session: Session, request: DeleteRequest): Promise<BeforeDelete> {
   const urn = session.history.currentUrn(request.urn);
   const inputs = session.history.checkOf(urn)?.inputs;
-  const outcome =
+  const disposal =
     inputs &&
     (await withResource(session, await session.configured, urn, [inputs, request.oldInputs], async (resource) => {
       const byChange = await guardReplacedObject(resource, { ...request, inputs });
@@ -38,7 +38,7 @@ export async function beforeDelete(session: Session, request: DeleteRequest): Pr
       // Only this process knows the new URN that an alias gives the object, and a rule may name that.
       return guardDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
     }));
-  return { outcome, atRisk: outcome === "forget" ? [] : await atRisk(session, urn, request.outputs) };
+  return { disposal, atRisk: disposal === "forget" ? [] : await atRisk(session, urn, request.outputs) };
 }
 
 export async function remove(resource: Resource, request: DeleteRequest, others: OtherProcesses): Promise<void> {
@@ -48,9 +48,9 @@ export async function remove(resource: Resource, request: DeleteRequest, others:
 
   // 1. The rules. Only a process that runs a program listens for the others.
   const hasProgram = session.history.hasProgram || theirs.length > 0;
-  const outcome =
-    [own, ...theirs].find((each) => each.outcome)?.outcome ?? guardDelete(resource, prior.state, request, hasProgram);
-  if (outcome === "forget") return;
+  const disposal =
+    [own, ...theirs].find((each) => each.disposal)?.disposal ?? guardDelete(resource, prior.state, request, hasProgram);
+  if (disposal === "forget") return;
 
   // 2. An object that the state goes on listing is not deleted. Under another provider, an equal ID proves nothing.
   for (const listed of session.history.listed.namesakesOf(session.history.currentUrn(urn), request.outputs)) {

@@ -14,7 +14,7 @@ import { storedUrn } from "./hidden-inputs.js";
 import { refusal, report } from "./messages.js";
 import type { Resource } from "./resource.js";
 
-export type Outcome = "delete" | "forget";
+export type Disposal = "delete" | "forget";
 
 const BY_OPTION =
   "Pulumi was about to replace this resource for its `replaceOnChanges` option, and does not say for which change. " +
@@ -104,7 +104,7 @@ function occasionOf({ session, urn }: Resource): "up" | "replace" {
  * was asked about that object, as under `--replace`, this is the first call that shows both its state and the new
  * inputs, which the rules with `change` need. Undefined if they have nothing to add.
  */
-export async function guardReplacedObject(resource: Resource, request: Replaced): Promise<Outcome | undefined> {
+export async function guardReplacedObject(resource: Resource, request: Replaced): Promise<Disposal | undefined> {
   const { policy, session, type, urn } = resource;
   const maySpare = rulesFor(policy.rules, type).some(
     ({ action, changes }) => changes.length > 0 && action !== "replace",
@@ -132,7 +132,7 @@ export function guardDelete(
   old: Value,
   { oldInputs }: Pick<Replaced, "oldInputs">,
   hasProgram: boolean,
-): Outcome {
+): Disposal {
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: null, action: "delete", stage: "delete" });
   const occasion = hasProgram ? occasionOf(resource) : "destroy";
   if (kind === "deny") throw refusal(resource, reasons, { note: STILL_STORED, occasion });

@@ -37,7 +37,7 @@ export interface DiffCall {
   ask(request: Uint8Array): Promise<Reply>;
 }
 
-export interface Outcome {
+export interface DiffResult {
   readonly response: Uint8Array;
   readonly notes: readonly Note[];
   /** What its `Update` gets in place of reaching the plugin, and the changed inputs that the engine was told of. */
@@ -50,7 +50,7 @@ export interface Outcome {
   readonly isRewritten?: boolean;
 }
 
-function untouched(reply: Reply, notes: readonly Note[] = []): Outcome {
+function untouched(reply: Reply, notes: readonly Note[] = []): DiffResult {
   if (reply instanceof StatusError) throw reply;
   return { response: reply, notes };
 }
@@ -62,7 +62,7 @@ const AHEAD_OF_TURN =
   "Delete refused: Pulumi would delete this resource now, since one that it depends on is replaced delete-first, and a " +
   "rule may spare it. Set `deleteBeforeReplace: false` on that one, or make the change in two runs.";
 
-function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): Outcome {
+function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): DiffResult {
   const diff = pluginDiffIn(reply);
   if (diff.kind === "refused") return untouched(reply);
   const { kind, reasons } = rules.decide(dependentChange(rules, edit, diff));
@@ -104,7 +104,7 @@ async function diffOfRest(call: DiffCall, keeps: readonly RuleReason[]): Promise
   return [rest, reply];
 }
 
-async function respondForChange(call: DiffCall): Promise<Outcome> {
+async function respondForChange(call: DiffCall): Promise<DiffResult> {
   const { rules, edit, previousAddress, showsValues } = call;
   if (call.reply instanceof StatusError && edit.leaves.length === 0) throw call.reply;
   // Drift counts here, or a refresh would bring back the replacement that the rule prevents.
@@ -125,12 +125,12 @@ async function respondForChange(call: DiffCall): Promise<Outcome> {
   const { kind, reasons } = decision;
   if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
   const requested = kind === "update" ? rules.decideRequested(whole(requestedChange(rest, diff))) : decision;
-  const outcome = { notes: notesOf(reasons, edit), ifReplaced: { decision: requested, edit } };
+  const result = { notes: notesOf(reasons, edit), ifReplaced: { decision: requested, edit } };
   // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
   const hopes = error && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
   const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
   if (!error && replaces.length === 0 && kept.length === 0 && kind !== "forget")
-    return { ...untouched(reply), ...outcome };
+    return { ...untouched(reply), ...result };
 
   const given = responseIn(reply, rest);
   const isAll = given.changes === Changes.NONE || (given.changes === Changes.UNKNOWN && rest.paths.length === 0);
@@ -140,7 +140,7 @@ async function respondForChange(call: DiffCall): Promise<Outcome> {
   const order = ("order" in decision && decision.order) || (kind === "forget" ? "create-first" : undefined);
   const isReplaced = replaces.length > 0 || kind === "forget";
   return {
-    ...outcome,
+    ...result,
     response: encode(DiffResponseSchema, isReplaced ? replacing(response, replaces, order) : response),
     refusal: error && { error, changed: given.diffs },
     kept: kept.length > 0 ? { paths: kept, isAll } : undefined,
@@ -149,7 +149,7 @@ async function respondForChange(call: DiffCall): Promise<Outcome> {
 }
 
 /** What to tell the engine. It throws where the run must stop. */
-export async function respondToDiff(call: DiffCall): Promise<Outcome> {
+export async function respondToDiff(call: DiffCall): Promise<DiffResult> {
   const { purpose, reply, edit, rules, previousAddress } = call;
   if (purpose === "comparison") return untouched(reply);
   if (responseIn(reply, edit).changes !== Changes.NONE)

@@ -1,5 +1,5 @@
 // All that a wrapper remembers between the engine's calls. It lasts as long as the process, which is one run.
-import type { Outcome } from "./diff.js";
+import type { DiffResult } from "./diff.js";
 import type { Edit } from "./edit.js";
 
 /** Why the engine calls `Diff`. It does not say: only the calls before it tell. */
@@ -19,8 +19,8 @@ export interface Calls {
   read?: "import" | "refresh";
   /** The first `Check`. Its `olds` are empty for a create, and under `--replace`. */
   check?: { readonly olds: Uint8Array; readonly response: Buffer };
-  /** The `Diff` that followed it, with the outcome if the wrapper had a say. */
-  diff?: { readonly request: Buffer; readonly outcome: Outcome | undefined };
+  /** The `Diff` that followed it, with the result if the wrapper had a say. */
+  diff?: { readonly request: Buffer; readonly result: DiffResult | undefined };
   /** The engine has checked it a second time, as it does once it has decided to replace. */
   isReplaced?: boolean;
   /** Unset from the moment at which the engine decides to replace the object, until its successor is created. */

@@ -17,7 +17,7 @@ import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
 import { deleteCalls } from "./delete-calls.js";
-import { type Outcome, type Reply, respondToDiff } from "./diff.js";
+import { type DiffResult, type Reply, respondToDiff } from "./diff.js";
 import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
 import type { Calls, History } from "./history.js";
 import { copied, rebased } from "./keep.js";
@@ -66,7 +66,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
    * For `replacementTrigger`, `replaceWith` and another provider, the engine skips `Diff`. The outputs are first shown
    * with the delete, so a rule with a condition waits for that.
    */
-  function undiffed(urn: string, { check }: Calls, rules: TypeRules): Outcome["ifReplaced"] {
+  function undiffed(urn: string, { check }: Calls, rules: TypeRules): DiffResult["ifReplaced"] {
     if (!check || check.olds.length === 0 || rules.list.length === 0 || rules.list.some(({ condition }) => condition))
       return undefined;
     const [oldInputs, news] = [decode(StructSchema, check.olds), decode(CheckResponseSchema, check.response).inputs];
@@ -94,7 +94,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
   /** The engine checks again, with no `olds`, once it has decided to replace. That is its last call before any delete. */
   async function checkReplacement(urn: string, rules: TypeRules, request: Buffer, forward: Forward): Promise<Buffer> {
     const calls = history.of(urn);
-    const { refusal, isRewritten, ifReplaced } = calls.diff?.outcome ?? {};
+    const { refusal, isRewritten, ifReplaced } = calls.diff?.result ?? {};
     if (calls.check && !calls.diff) await guardUndiffedMove(wrapper, urn, calls.check.olds);
     const { decision, edit } = (calls.diff ? ifReplaced : undiffed(urn, calls, rules)) ?? {};
     if (decision && edit) {
@@ -118,7 +118,11 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     return preview && !plugin.previews ? encode(wire.UpdatedSchema, { properties: news }) : forward(request);
   }
 
-  async function updateKept(bytes: Buffer, forward: Forward, kept: NonNullable<Outcome["kept"]>): Promise<Uint8Array> {
+  async function updateKept(
+    bytes: Buffer,
+    forward: Forward,
+    kept: NonNullable<DiffResult["kept"]>,
+  ): Promise<Uint8Array> {
     const request = decode(UpdateRequestSchema, bytes);
     const rest = rebased(request, kept.paths);
     const response = kept.isAll
@@ -146,7 +150,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         forward(request).catch((error: unknown) => (isRefusal(error) ? error : Promise.reject(error)));
       const [reply, rules] = [await send(bytes), await rulebook.forType(urn)];
       if (calls.check) {
-        calls.diff = { request: bytes, outcome: undefined };
+        calls.diff = { request: bytes, result: undefined };
         calls.survivor = { urn, id, inputs, outputs, origin: calls.read === "import" ? "import" : "state" };
       }
       if (!isRefusal(reply) && rules.list.length === 0) return reply;
@@ -156,7 +160,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
       for (const properties of edit.properties) redactor.learn(properties);
       const redact = (each: Reply): Reply => (isRefusal(each) ? withoutSecrets(each) : each);
       const purpose = history.purposeOfDiff(edit);
-      const outcome = await respondToDiff({
+      const result = await respondToDiff({
         request,
         edit,
         purpose,
@@ -166,9 +170,9 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         showsValues: plugin.acceptsSecrets,
         ask: (again) => send(again).then(redact),
       });
-      if (purpose === "change") calls.diff = { request: bytes, outcome };
-      await say(outcome.notes, urn);
-      return outcome.response;
+      if (purpose === "change") calls.diff = { request: bytes, result };
+      await say(result.notes, urn);
+      return result.response;
     },
     async Read(request, forward) {
       const { urn, properties, inputs } = decode(wire.ReadSchema, request);
@@ -187,7 +191,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     async Update(request, forward) {
       const { urn } = decode(wire.UpdateSchema, request);
       const calls = history.of(urn);
-      const { refusal, kept } = calls.diff?.outcome ?? {};
+      const { refusal, kept } = calls.diff?.result ?? {};
       if (refusal) {
         const names = refusal.changed.map((name) => `\`${name}\``).join(", ");
         const advice = `To replace instead, name a changed input in replaceOnChanges: ${names}.`;

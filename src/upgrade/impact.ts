@@ -7,7 +7,7 @@ import type { Change } from "./change.js";
 import { listChanges } from "./changes.js";
 
 /** The changes of an upgrade, by what they mean to a program once the old names are kept. */
-export interface Outcome {
+export interface UpgradeImpact {
   /** Resource types whose state schema version goes down. */
   readonly unreadable: readonly Change[];
   readonly toEdit: readonly Change[];
@@ -57,9 +57,9 @@ function withName(change: Change, [form]: readonly Property[]): Change {
 const OF_NAME_OR_COUNT = new Set<Change["change"]>(["widened", "narrowed", "renamed", "retyped"]);
 
 /** Sorts the changes to the types that `isListed` has in the SDK. */
-export function outcomeOf(before: Package, after: Package, isListed: (type: string) => boolean): Outcome {
+export function impactOf(before: Package, after: Package, isListed: (type: string) => boolean): UpgradeImpact {
   const [inOld, inNew] = [lookupIn(before), lookupIn(after)];
-  const outcome: Record<keyof Outcome, Change[]> = { unreadable: [], toEdit: [], kept: [], harmless: [] };
+  const impact: Record<keyof UpgradeImpact, Change[]> = { unreadable: [], toEdit: [], kept: [], harmless: [] };
   for (const change of listChanges(before.schema, after.schema)) {
     if (change.kind !== "provider" && !isListed(change.type)) continue;
     const summary =
@@ -67,11 +67,11 @@ export function outcomeOf(before: Package, after: Package, isListed: (type: stri
         ? keptSummary(inOld(change), inNew(change))
         : undefined;
     if (change.change === "narrowed" && inNew(change).some(({ input }) => input !== "never")) {
-      outcome.toEdit.push({ ...change, summary: "only if it is given several items: it now takes at most one" });
+      impact.toEdit.push({ ...change, summary: "only if it is given several items: it now takes at most one" });
     }
-    if (summary !== undefined) outcome.kept.push({ ...change, summary });
-    else if (change.change === "schema-version" && change.breaks.pulumi) outcome.unreadable.push(change);
-    else (change.breaks.pulumi ? outcome.toEdit : outcome.harmless).push(withName(change, inNew(change)));
+    if (summary !== undefined) impact.kept.push({ ...change, summary });
+    else if (change.change === "schema-version" && change.breaks.pulumi) impact.unreadable.push(change);
+    else (change.breaks.pulumi ? impact.toEdit : impact.harmless).push(withName(change, inNew(change)));
   }
-  return outcome;
+  return impact;
 }
