@@ -1,7 +1,9 @@
 // Tells what kind of file was given as a plan. Whatever is not a whole plan is refused, or it would pass as "no deletes".
+
 import { createReadStream } from "node:fs";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
 import { formatLimit } from "../text/numbers.js";
+import { shellLine } from "../text/shell.js";
 import { decodeText } from "../yaml/text.js";
 import { jsonAt, parseJson } from "./json-input.js";
 
@@ -46,7 +48,24 @@ export async function readPlanBytes(path: string, name: string): Promise<Buffer>
 
 const hasAny = (json: unknown, ...keys: string[]): boolean => keys.some((key) => jsonAt(json, key) !== undefined);
 
+/** What `plan -out` writes for a run on HCP Terraform (internal/cloud/cloudplan/saved_plan.go). */
+function bookmarkRefusal(json: unknown, name: string): UserError {
+  const api = `https://${jsonAt(json, "hostname")}/api/v2`;
+  const curl = (url: string): string => `curl -fsSL -H "Authorization: Bearer $TFE_TOKEN" ${url}`;
+  const ofRun = `${curl(shellLine([`${api}/runs/${jsonAt(json, "run_id")}`]))} | jq -r .data.relationships.plan.data.id`;
+  return new UserError(
+    [
+      `${name} only names a run on HCP Terraform, where the plan is. With admin rights on the workspace, run:`,
+      `  ${shellLine(["terraform", "show", "-json", name])} > plan.json`,
+      "Without them, get the redacted plan, which can be checked too:",
+      `  plan=$(${ofRun})`,
+      `  ${curl(`${shellLine([`${api}/plans/`])}"$plan"/json-output-redacted`)} > plan.json`,
+    ].join("\n  "),
+  );
+}
+
 function refuseOtherJson(json: unknown, name: string): void {
+  if (hasAny(json, "remote_plan_format")) throw bookmarkRefusal(json, name);
   if (hasAny(json, "@level")) throw refusal(name, "holds the events that `plan -json` prints, not a plan", "terraform");
   if (hasAny(json, "sequence")) throw refusal(name, "holds the engine's events, not a preview", "pulumi");
   if (hasAny(json, "deployment", "checkpoint")) throw refusal(name, "is a stack's state, not a preview", "pulumi");
@@ -55,7 +74,7 @@ function refuseOtherJson(json: unknown, name: string): void {
 }
 
 export function classifyJson(json: unknown, name: string): PlanFile {
-  if (hasAny(json, "format_version", "lineage")) return { kind: "terraform", json };
+  if (hasAny(json, "format_version", "plan_format_version", "lineage")) return { kind: "terraform", json };
   if (hasAny(json, "steps", "changeSummary", "diagnostics")) return { kind: "pulumi", json };
   refuseOtherJson(json, name);
   throw refusal(name, "is JSON, but neither a plan nor a preview");

@@ -1,4 +1,5 @@
 // `spandrel check` and `checkPlan`: from a file of any kind, and the rules that hold for it, to a report.
+
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type CheckOptions, check } from "../../check/check.js";
@@ -10,7 +11,7 @@ import { foldersUpFrom } from "../../files/tree.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { matchRules } from "../../policy/match.js";
 import { ofKind } from "../../policy/reasons.js";
-import { findRuleSet } from "../../rules/find.js";
+import { findRuleSet, type Search } from "../../rules/find.js";
 import type { Known } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { readRuleSet } from "../../rules/load.js";
@@ -18,6 +19,8 @@ import type { RuleSet } from "../../rules/rule-set.js";
 import { readTerraformPlan } from "../../terraform/plan/read-plan.js";
 import type { Seal } from "../../terraform/plan/seal.js";
 import { shownPath } from "../../yaml/text.js";
+import { stacksIn } from "../doctor/stacks.js";
+import { mirroredStack } from "./find-plans.js";
 
 export interface CheckRequest {
   readonly file: PlanFile;
@@ -30,6 +33,15 @@ export interface CheckRequest {
   readonly allowed: readonly string[];
   readonly workspace: string | undefined;
   readonly isAppliedThroughExec: boolean;
+  /** For one of several plans. A plan on its own is held against the rules of the working directory. */
+  readonly stack?: StackFolders | undefined;
+}
+
+export interface StackFolders {
+  /** Where the engine made the plan. */
+  readonly dir: string;
+  /** The folders whose rules hold. Any of them can deny. */
+  readonly ruleDirs: readonly string[];
 }
 
 export interface CheckResult {
@@ -47,18 +59,22 @@ interface Source extends Pick<CheckOptions, "isBehindSpandrel" | "ruled"> {
 const BUILT_IN_PROVIDER = "terraform.io/builtin/terraform";
 
 /** The root module or the Pulumi project. A saved plan is read in the folder that made it. */
-function folderOf({ file, path }: CheckRequest): string {
-  const here = process.cwd();
+function folderOf({ file, path, stack }: CheckRequest): string {
+  const here = stack?.dir ?? process.cwd();
   const isProject = (dir: string): boolean => ["Pulumi.yaml", "Pulumi.yml"].some((name) => existsSync(join(dir, name)));
   if (file.kind === "pulumi") return foldersUpFrom(here).find(isProject) ?? here;
-  const folders = file.kind === "saved" && path !== undefined ? [here, dirname(resolve(path))] : [];
+  const folders =
+    file.kind === "saved" && path !== undefined
+      ? [here, ...stacksIn(here).map(({ dir }) => dir), dirname(resolve(path))]
+      : [];
   return folders.find((dir) => existsSync(join(dir, ".terraform"))) ?? here;
 }
 
-async function ruleSetsFor({ file, rules }: CheckRequest, dir: string): Promise<RuleSet[]> {
+async function ruleSetsFor({ file, rules, stack }: CheckRequest, dir: string): Promise<RuleSet[]> {
   if (rules.length === 0) {
-    const isPulumi = file.kind === "pulumi";
-    return [await findRuleSet(dir, isPulumi ? { engine: "pulumi" } : { engine: "terraform", startDir: process.cwd() })];
+    const search: Search =
+      file.kind === "pulumi" ? { engine: "pulumi" } : { engine: "terraform", startDir: process.cwd() };
+    return Promise.all((stack?.ruleDirs ?? [dir]).map((each) => findRuleSet(each, search)));
   }
   const ruleSets: RuleSet[] = [];
   for (const path of rules) ruleSets.push(await readRuleSet(resolve(path)));
@@ -66,10 +82,17 @@ async function ruleSetsFor({ file, rules }: CheckRequest, dir: string): Promise<
   return ruleSets.map((set) => ({ ...set, rules: set.rules.map((rule) => ({ ...rule, included: true })) }));
 }
 
-function missedRules({ path, rules }: CheckRequest, ruleSets: readonly RuleSet[], dir: string): string[] {
+function missedRules({ path, rules, stack }: CheckRequest, ruleSets: readonly RuleSet[], dir: string): string[] {
   if (rules.length > 0) return [];
   const files = ruleSets.flatMap((ruleSet) => ruleSet.files);
-  const beside = path === undefined ? undefined : join(dirname(resolve(path)), CONFIG_FILE);
+  const isAlone = path !== undefined && stack === undefined;
+  const mirrored = isAlone ? mirroredStack(path, process.cwd()) : undefined;
+  if (mirrored)
+    return [
+      `this looks like the plan of ${shownPath(mirrored)}, but one plan is held against the rules of the working ` +
+        "directory, and not against that stack's own. Give the whole folder of plans, or run the check there.",
+    ];
+  const beside = isAlone ? join(dirname(resolve(path)), CONFIG_FILE) : undefined;
   if (beside !== undefined && existsSync(beside) && !files.includes(beside))
     return [
       `${shownPath(beside)} lies beside the plan, and was not applied. Run the check there, or give \`--rules\`.`,

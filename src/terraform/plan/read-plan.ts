@@ -11,6 +11,7 @@ import { childAt, isObject, isWhollyKnown, objectOf, type Value } from "../../va
 import { type ResourceConfig, readConfiguration, withoutKeys } from "./configuration.js";
 import { findEdits } from "./edits.js";
 import { withImportsAsMoves } from "./imports.js";
+import { asShown, isRedacted, withSecretsHidden } from "./redacted.js";
 
 const ACTIONS = ["no-op", "create", "read", "update", "delete", "forget"];
 
@@ -200,6 +201,12 @@ const unchanged = (stored: unknown): Shown => ({
 
 /** `name` is how messages name the file. */
 export function readTerraformPlan(json: unknown, name: string): Plan {
+  if (!isRedacted(json)) return readShown(json, name);
+  const plan = readShown(asShown(json), name);
+  return { ...plan, resources: plan.resources.map(withSecretsHidden) };
+}
+
+function readShown(json: unknown, name: string): Plan {
   const changes = shownChanges(json, name);
   const unsettled = changes.filter(({ change }) => change.actions.some((action) => action !== "no-op"));
   const configOf = readConfiguration(
