@@ -42,7 +42,7 @@ export default {
       comment: "The gate prints nothing and starts no process, so that its sequences can be tested without an engine.",
       severity: "error",
       from: { path: anyOf(["gate", "check", "policy", "rules"]) },
-      to: { path: ["^src/process/(terminal|run)", "^child_process$"] },
+      to: { path: ["^src/process/(terminal|run|capture)", "^child_process$"] },
     },
   ],
   options: {

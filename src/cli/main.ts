@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { describeFailure } from "../errors/user-error.js";
 import { EXIT } from "../process/exit-status.js";
+import { prepareForHangUp } from "../process/hang-up.js";
 import { printError, watchOutput } from "../process/terminal.js";
 import { neutral } from "../text/neutral.js";
 import { COMMANDS } from "./command-list.js";
@@ -36,6 +37,7 @@ function fail(error: unknown): void {
 
 /** Runs one command line. A command whose check fails, or that has a status to pass on, sets `process.exitCode`. */
 export async function main(args: readonly string[]): Promise<void> {
+  prepareForHangUp();
   watchOutput(fail);
   // Past a limit on file size, the write is to fail. The libraries that clean up on exit would die of the signal.
   if (process.platform !== "win32") process.on("SIGXFSZ", () => {});

@@ -1,9 +1,16 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
+import { type Stdio, withNamedDescriptors } from "./descriptors.js";
+import { IGNORES_HANG_UP, inheritingHangUp } from "./hang-up.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+const SIGNALS: readonly NodeJS.Signals[] = [
+  "SIGINT",
+  "SIGTERM",
+  "SIGQUIT",
+  ...(IGNORES_HANG_UP ? [] : ["SIGHUP" as const]),
+];
 
 export interface Command {
   readonly program: string;
@@ -30,7 +37,8 @@ export const wasSignalled = (): NodeJS.Signals | undefined => signalled;
 
 /** An idle member of this process group. The function returned ends it, and tells whether a signal did so first. */
 function startWitness(): () => Promise<boolean> {
-  const witness = spawn("/bin/sh", ["-c", "read -r _ || exit 0"], { stdio: ["pipe", "ignore", "ignore"] });
+  const script = `${IGNORES_HANG_UP ? 'trap "" HUP; ' : ""}read -r _ || exit 0`;
+  const witness = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"] });
   const wasSignalled = new Promise<boolean>((resolve) => {
     witness.on("error", () => resolve(false)).on("exit", (code) => resolve(code !== 0));
   });
@@ -62,14 +70,14 @@ function relaySignals(child: () => ChildProcess): () => void {
 /** Runs a command on this process's own terminal, and resolves with its exit status. */
 export async function runAttached(
   { program, args, env }: Command,
-  stdio: StdioOptions = "inherit",
+  stdio: Stdio = ["inherit", "inherit", "inherit"],
   onStart?: (child: ChildProcess) => void,
 ): Promise<number> {
   let child: ChildProcess;
   const stop = relaySignals(() => child);
   try {
     return await new Promise((resolve, reject) => {
-      child = spawn(program, args, { env, stdio });
+      child = spawn(...inheritingHangUp(program, args, env), { env, stdio: withNamedDescriptors(stdio, args, env) });
       onStart?.(child);
       child.on("error", reject).on("close", (code, signal) => resolve(statusOf(code, signal)));
     });
@@ -81,22 +89,6 @@ export async function runAttached(
   }
 }
 
-/** Asks the engine something on the side, without the options that the environment adds to the user's commands. */
-export function runAside({ program, args, env }: Command): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-  const own = Object.entries(env).filter(([name]) => !/^TF_(CLI_ARGS|LOG)/.test(name));
-  const child = spawn(program, args, {
-    env: { ...Object.fromEntries(own), CHECKPOINT_DISABLE: "1" },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const)
-    child[name].setEncoding("utf8").on("data", (text: string) => (output[name] += text));
-  return new Promise((resolve) => {
-    child.on("error", (error) => resolve({ ok: false, stdout: "", stderr: error.message }));
-    child.on("close", (code) => resolve({ ok: code === 0, ...output }));
-  });
-}
-
 /** One line of input, after a prompt on stdout. Undefined at the end of input and on a signal. */
 export async function readLine(prompt: string, echo: "shown" | "hidden" = "shown"): Promise<string | undefined> {
   if (signalled || process.stdin.readableEnded) return undefined;
@@ -104,6 +96,8 @@ export async function readLine(prompt: string, echo: "shown" | "hidden" = "shown
   const lines = createInterface({ input: process.stdin, terminal: echo === "hidden" && process.stdin.isTTY === true });
   const cancel = (): void => lines.close();
   lines.on("SIGINT", () => process.kill(process.pid, "SIGINT"));
+  // Reading from a terminal that has been closed is an error.
+  lines.on("error", cancel);
   holdSignals();
   for (const signal of SIGNALS) process.on(signal, cancel);
   process.stdout.write(prompt);

@@ -1,5 +1,6 @@
 import { codeOf } from "../errors/user-error.js";
 import { neutral } from "../text/neutral.js";
+import { hasLostTerminal } from "./hang-up.js";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
 export type Style = keyof typeof STYLES;
@@ -34,8 +35,8 @@ export const warn = (message: string): void => note(styled("yellow", "warning:")
 
 export const printError = (message: string): void => note(styled("red", "error:"), ` ${message}`);
 
-/** A reader that leaves early, as `head` does, is no failure. Output lost in any other way is one. */
+/** A reader that leaves early, as `head` does, is no failure, and nor is a closed terminal. Output lost in any other way is one. */
 export function watchOutput(onLoss: (error: Error) => void): void {
-  process.stdout.on("error", (error) => codeOf(error) === "EPIPE" || onLoss(error));
+  process.stdout.on("error", (error) => codeOf(error) === "EPIPE" || hasLostTerminal() || onLoss(error));
   process.stderr.on("error", () => {});
 }

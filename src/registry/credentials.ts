@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { UserError } from "../errors/user-error.js";
+import { capture } from "../process/capture.js";
 import { type ConfigFile, terraformFolder, xdgFolder } from "./cli-config.js";
 import { LIMITS } from "./limits.js";
 import { namesIn } from "./package-folder.js";
@@ -56,15 +55,17 @@ async function fromHelper(
     return undefined;
   }
   const args = [...helper.args, "get", host];
+  const limits = { timeoutMs: HELPER_TIMEOUT_MS, mostBytes: LIMITS.configBytes };
+  const { ok, stdout } = await capture({ program: path, args, env: process.env, ...limits });
+  // Its arguments and its output may both hold secrets.
+  const failure = (fault: string): UserError =>
+    new UserError(`the credentials helper ${path} ${fault}. To see why, run it with \`get ${host}\`.`);
+  if (!ok) throw failure("failed");
   try {
-    const running = promisify(execFile)(path, args, { timeout: HELPER_TIMEOUT_MS, maxBuffer: LIMITS.configBytes });
-    running.child.stdin?.end();
-    const { token } = JSON.parse((await running).stdout);
+    const { token } = JSON.parse(stdout);
     return typeof token === "string" && token !== "" ? { token, from: program } : undefined;
-  } catch (error) {
-    // Its arguments and its output may both hold secrets.
-    const fault = error instanceof SyntaxError ? "did not answer with JSON" : "failed";
-    throw new UserError(`the credentials helper ${path} ${fault}. To see why, run it with \`get ${host}\`.`);
+  } catch {
+    throw failure("did not answer with JSON");
   }
 }
 

@@ -3,9 +3,12 @@ const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u;
 
 const hex = (byte: number): string => `\\x${byte.toString(16).padStart(2, "0")}`;
 
+/** In single quotes, which every POSIX shell reads, whatever the text holds. */
+export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
 function quoted(word: string): string {
   if (PLAIN_WORD.test(word)) return word;
-  if (!UNPRINTABLE.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
+  if (!UNPRINTABLE.test(word)) return shellQuoted(word);
   // Output escapes such characters, so they are written in the one form that a shell reads back.
   const escaped = [...word].map((char) =>
     UNPRINTABLE.test(char) ? [...Buffer.from(char)].map(hex).join("") : char.replace(/['\\]/, "\\$&"),

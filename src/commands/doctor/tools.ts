@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import spawn from "cross-spawn";
+import { capture } from "../../process/capture.js";
 import { cacheDir } from "../../registry/cache-dir.js";
 import { compareVersions } from "../../registry/versions.js";
 
@@ -16,22 +16,22 @@ export const problem = (message: string): Diagnostic => ({ level: "problem", mes
 const OLDEST_PULUMI = "3.125.0";
 const VERSION_TIMEOUT_MS = 30_000;
 
-function versionOf(program: string): string | undefined {
+async function versionOf(program: string): Promise<string | undefined> {
   const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true", CHECKPOINT_DISABLE: "1" };
-  const { stdout } = spawn.sync(program, ["version"], { env, encoding: "utf8", timeout: VERSION_TIMEOUT_MS });
-  return /\d+\.\d+\.\d+/.exec(stdout ?? "")?.[0];
+  const { stdout } = await capture({ program, args: ["version"], env, timeoutMs: VERSION_TIMEOUT_MS });
+  return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 
-export function examineTerraform(): Diagnostic {
+export async function examineTerraform(): Promise<Diagnostic> {
   for (const program of ["tofu", "terraform"]) {
-    const version = versionOf(program);
+    const version = await versionOf(program);
     if (version !== undefined) return ok(`${program} ${version}`);
   }
   return warning("no working `tofu` or `terraform` is on PATH.");
 }
 
-export function examinePulumi(): Diagnostic {
-  const version = versionOf("pulumi");
+export async function examinePulumi(): Promise<Diagnostic> {
+  const version = await versionOf("pulumi");
   if (version === undefined) return problem(`no working \`pulumi\` is on PATH. Install ${OLDEST_PULUMI} or later.`);
   if (compareVersions(version, OLDEST_PULUMI) >= 0) return ok(`Pulumi ${version}`);
   return problem(`Pulumi ${version} is too old. Install ${OLDEST_PULUMI} or later.`);

@@ -7,11 +7,12 @@ import { UserError } from "../../errors/user-error.js";
 import { shellDir } from "../../files/tree.js";
 import type { Typed } from "../../gate/request.js";
 import type { Finished } from "../../gate/result.js";
+import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
 import type { Stage } from "../../terraform/exec/prepare.js";
-import { engineOf, isScript, locate } from "../../terraform/exec/programs.js";
+import { engineOf, isScript } from "../../terraform/exec/programs.js";
 import {
   GUARDED,
   readSession,

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { readPulumiFile } from "../../layout/pulumi-file.js";
-import { runAside } from "../../process/run.js";
+import { capture } from "../../process/capture.js";
 import { readConfig } from "../../project/files/config.js";
 import { isObject, type Step } from "../../pulumi/preview/preview.js";
 import { planOf } from "../../pulumi/preview/read-preview.js";
@@ -32,7 +32,7 @@ function providersIn(dir: string): string[] {
 /** The stack is read as the preview of its destroy, so that it has the names that the gate would give it. */
 async function readState(dir: string, stack: string | undefined, ruleSets: readonly RuleSet[]): Promise<Stored> {
   const args = ["stack", "export", "--non-interactive", `--cwd=${dir}`, ...(stack ? [`--stack=${stack}`] : [])];
-  const { ok, stdout, stderr } = await runAside({ program: "pulumi", args, env: process.env });
+  const { ok, stdout, stderr } = await capture({ program: "pulumi", args, env: process.env });
   if (!ok) throw new UserError(`\`pulumi stack export\` failed:\n${stderr.trim()}`);
   const steps = parseExport(stdout, "the output of `pulumi stack export`")
     .filter((state) => !state.delete)

@@ -1,6 +1,7 @@
 import { isAbsolute, posix, relative, sep } from "node:path";
 import { type Entry, isSingleExecutable, selfCommand } from "../../distribution/self-command.js";
 import { LOCAL_FOLDER } from "../../layout/names.js";
+import { shellQuoted } from "../../text/shell.js";
 import type { Change } from "../files/changes.js";
 
 /** A plugin that runs Spandrel with `SCRIPT PROJECT_DIR NAME`, followed by the engine's arguments. */
@@ -33,8 +34,6 @@ export function withinProject(projectDir: string, path: string): string | undefi
 }
 
 const upFrom = (folder: string): string => posix.relative(`/${folder}`, "/");
-
-export const shellQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The file that is Spandrel, and is missed if Spandrel moves. */
 const ownFile = (script: string): string => (isSingleExecutable ? process.execPath : script);

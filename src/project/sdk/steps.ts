@@ -1,4 +1,5 @@
 // What makes a written SDK usable from the program. A line that starts with # is for the user to carry out by hand.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -8,6 +9,7 @@ import type { Files } from "../../sdk/codegen/gen-sdk.js";
 import { goModuleOf } from "../../sdk/codegen/go.js";
 import type { Language } from "../../sdk/codegen/index.js";
 import type { PackageSchema } from "../../sdk/package-schema.js";
+import { shellLine } from "../../text/shell.js";
 import { checkYaml } from "../../yaml/read.js";
 import type { Project } from "../files/project.js";
 
@@ -23,8 +25,8 @@ function runtimeOptions({ pulumi }: Project): Record<string, unknown> {
 }
 
 function shellWord(text: string): string {
-  if (/^[\w./\\:-]+$/.test(text) && (process.platform === "win32" || !text.includes("\\"))) return text;
-  return process.platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
+  if (process.platform !== "win32") return shellLine([text]);
+  return /^[\w./\\:-]+$/.test(text) ? text : `"${text}"`;
 }
 
 /** Editable, so that what a later `install` or `upgrade` writes is in force at once. */

@@ -43,7 +43,7 @@ async function previewUnseen(run: Run, env: NodeJS.ProcessEnv): Promise<Events> 
   const flags = without(previewFlags(run), "event-log", "save-plan", "import-file", "attach-debugger", "remove");
   const log = eventLogOf(run, flags, "unseen");
   const command = { ...run.command, env: { ...run.command.env, ...env } };
-  await runPulumi({ ...run, command }, previewCommand(run), log.flags, "ignore");
+  await runPulumi({ ...run, command }, previewCommand(run), log.flags, ["ignore", "ignore", "ignore"]);
   return readEvents(log.path ?? "");
 }
 

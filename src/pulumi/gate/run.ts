@@ -1,10 +1,10 @@
 // One `pulumi up`, `preview`, `refresh` or `destroy` under `spandrel exec`, and what its steps share.
 
-import type { StdioOptions } from "node:child_process";
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Planned } from "../../gate/engine.js";
 import type { Listener } from "../../gate/request.js";
+import type { Stdio } from "../../process/descriptors.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import type { RuleSet } from "../../rules/rule-set.js";
@@ -28,12 +28,8 @@ export interface Run {
   readonly scratch: string;
 }
 
-export const runPulumi = (
-  { command }: Run,
-  name: Operation,
-  flags: readonly Flag[],
-  stdio?: StdioOptions,
-): Promise<number> => runAttached({ ...command, args: [name, ...toArgs(flags)] }, stdio);
+export const runPulumi = ({ command }: Run, name: Operation, flags: readonly Flag[], stdio?: Stdio): Promise<number> =>
+  runAttached({ ...command, args: [name, ...toArgs(flags)] }, stdio);
 
 /** The flags with an event log, and its path. There is none if the user's own goes to a socket or a device. */
 export function eventLogOf(run: Run, flags: readonly Flag[], name: string): { flags: readonly Flag[]; path?: string } {

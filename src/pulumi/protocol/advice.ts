@@ -1,14 +1,12 @@
 // What the bridge and `wrap` both tell the user of a run under rules.
+
 import { readFileSync } from "node:fs";
 import { coversAddress, exactPattern } from "../../policy/address.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import type { RuleSet } from "../../rules/rule-set.js";
+import { shellLine, shellQuoted } from "../../text/shell.js";
 import { parseUrn } from "../../text/urn.js";
 import { isGated } from "../gate/variable.js";
-
-const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
-const shellWord = (text: string): string => (/^\w[\w./:@-]*$/.test(text) ? text : quoted(text));
 
 /**
  * How the engine came to a delete. A plugin is not told the command line.
@@ -34,18 +32,18 @@ function commandFor(urn: string, occasion: Occasion): string {
   if (args.includes("destroy") && !args.some((arg) => /^(-[tx]|--target|--exclude)/.test(arg))) return "destroy";
   // `--target` and `--replace` take a star for a wildcard, and have no way to write one.
   if (urn.includes("*")) return "up";
-  return `${occasion === "replace" ? "up --replace" : "destroy --target"} ${quoted(urn)}`;
+  return `${occasion === "replace" ? "up --replace" : "destroy --target"} ${shellQuoted(urn)}`;
 }
 
 /** The last lines of a refusal that `SPANDREL_ALLOW` can lift. */
 export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessEnv = process.env): string {
   const allowed = allowedIn(env);
-  const variable = `${ALLOW_VARIABLE}=${quoted([...allowed, exactPattern(urn)].join("\n"))}`;
+  const variable = `${ALLOW_VARIABLE}=${shellQuoted([...allowed, exactPattern(urn)].join("\n"))}`;
   const pulumi = isGated(env) ? "spandrel exec -- pulumi" : "pulumi";
   return [
     ...(allowed.length > 0 ? [`No pattern in ${ALLOW_VARIABLE} covers this resource.`] : []),
     "To allow it for this one resource, run:",
-    `  ${variable} ${pulumi} ${commandFor(urn, occasion)} --stack ${shellWord(parseUrn(urn).stack)}`,
+    `  ${variable} ${pulumi} ${commandFor(urn, occasion)} --stack ${shellLine([parseUrn(urn).stack])}`,
   ].join("\n");
 }
 
@@ -56,7 +54,7 @@ export function howToImport(urn: string, id: string | undefined): string {
   return [
     `The forgotten object stays in the service, with the ID ${JSON.stringify(id)}. To manage it again, run this with a`,
     "name that is free, and with the provider's import ID if that is another:",
-    `  pulumi import ${[token, `${name}-forgotten`, id].map(shellWord).join(" ")}`,
+    `  pulumi import ${shellLine([token, `${name}-forgotten`, id])}`,
   ].join("\n");
 }
 

@@ -12,10 +12,8 @@ export async function withInstalled(copies: Copies, version: string | undefined,
   const attempts = server ? [[...named, `--server=${server}`]] : [[], named];
   let failure = "";
   for (const args of attempts) {
-    failure = await runPulumi(["plugin", "install", "--exact", ...args], copies.projectDir).then(
-      () => "",
-      (error: Error & { stderr?: string }) => error.stderr?.trim() || messageOf(error),
-    );
+    const { ok, stderr, ending } = await runPulumi(["plugin", "install", "--exact", ...args], copies.projectDir);
+    failure = ok ? "" : stderr.trim() || messageOf(ending);
     const now = rescan(copies);
     if (copyFor(now, version)) return now;
   }

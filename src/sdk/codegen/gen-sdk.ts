@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, sep } from "node:path";
-import spawn from "cross-spawn";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
+import { capture } from "../../process/capture.js";
 
 /** By path within the SDK's folder, with forward slashes. */
 export type Files = ReadonlyMap<string, string>;
@@ -13,28 +12,23 @@ const SHOWN_OUTPUT = 4000;
 
 async function runPulumi(args: readonly string[], cwd: string, language: string): Promise<void> {
   const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
-  const child = spawn("pulumi", [...args, "--non-interactive", "--color=never"], { cwd, env, stdio: "pipe" });
-  child.stdin?.end();
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream?.setEncoding("utf8").on("data", (text: string) => {
-      output = (output + text).slice(-SHOWN_OUTPUT);
-    });
-  }
-  const [status, signal] = await once(child, "close").catch((error: unknown) => {
-    const cause = codeOf(error) === "ENOENT" ? "is not on PATH" : `cannot be started (${messageOf(error)})`;
+  const words = [...args, "--non-interactive", "--color=never"];
+  const { ok, stdout, stderr, ending } = await capture({ program: "pulumi", args: words, cwd, env });
+  if (ending instanceof Error) {
+    const cause = codeOf(ending) === "ENOENT" ? "is not on PATH" : `cannot be started (${messageOf(ending)})`;
     throw new UserError(
       `an SDK for ${language} is written by \`pulumi package gen-sdk\`, and \`pulumi\` ${cause}.\n` +
         "  Install Pulumi 3.125 or later and run this again. Nothing was changed.",
     );
-  });
-  if (status === 0) return;
+  }
+  if (ok) return;
+  const output = (stdout + stderr).slice(-SHOWN_OUTPUT);
   const host = `pulumi-language-${language}`;
   const advice = /no language plugin/.test(output)
     ? `Pulumi's own downloads include ${host}. Put it beside \`pulumi\` or on PATH, and run this again. `
     : "";
   throw new UserError(
-    `\`pulumi package gen-sdk\` could not write an SDK for ${language} (${signal ?? `status ${status}`}):\n` +
+    `\`pulumi package gen-sdk\` could not write an SDK for ${language} (${ending}):\n` +
       `${output.trim().replace(/^/gm, "    ")}\n  ${advice}Nothing was changed.`,
   );
 }

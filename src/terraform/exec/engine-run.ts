@@ -1,6 +1,7 @@
 // One command of an engine in a folder that has rules: what is known of it, and how each of its steps is started.
 
 import type { GateRequest, Goal } from "../../gate/request.js";
+import { locate } from "../../process/locate.js";
 import { type Command, wasSignalled } from "../../process/run.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { UserConfig } from "./cli-config.js";
@@ -8,7 +9,6 @@ import { argsOf, type Operation, optionValue, type Purpose, purposeOf, withoutCl
 import type { Covered } from "./coverage.js";
 import type { Folder } from "./installed.js";
 import { overriding, refuseUnreadConfig, type Stage } from "./prepare.js";
-import { locate } from "./programs.js";
 import { GUARDED, type Mode } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 

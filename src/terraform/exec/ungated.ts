@@ -1,10 +1,12 @@
 // The runs that need no gate: the engine takes all steps by itself, and the proxy decides each change as it is planned.
+
 import { UserError } from "../../errors/user-error.js";
 import { checkPlan } from "../../gate/check-plan.js";
 import { entriesIn, type JournalEvent, readJournal } from "../../gate/journal.js";
 import { endingOf, type Finished } from "../../gate/result.js";
-import { runAside, wasSignalled } from "../../process/run.js";
+import { wasSignalled } from "../../process/run.js";
 import { note } from "../../process/terminal.js";
+import { runAside } from "./aside.js";
 import { isSet, type Operation, option, optionValue } from "./command-line.js";
 import { type EngineRun, planningMode } from "./engine-run.js";
 import { PLAN_FILE, planCommand, readPlanFile } from "./plan-step.js";

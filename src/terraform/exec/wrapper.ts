@@ -6,6 +6,7 @@ import { UserError } from "../../errors/user-error.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import { endingOf, type Finished } from "../../gate/result.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
@@ -14,7 +15,7 @@ import { chdirAmong } from "./command-line.js";
 import { ruledProviders } from "./coverage.js";
 import { dataDir, isModule, likelyEngine } from "./installed.js";
 import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
-import { engineOf, locate } from "./programs.js";
+import { engineOf } from "./programs.js";
 import { NO_LOCK_CHANGES, NO_PLANS, NO_UNGATED_RUNS, TYPED_VARIABLE, withOptions } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 

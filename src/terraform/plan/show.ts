@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parsePlanJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
-import { runAside } from "../../process/run.js";
+import { runAside } from "../exec/aside.js";
 import { ENGINES, type EngineName, isOnPath } from "../exec/programs.js";
 import { readSeal, type Seal } from "./seal.js";
 

@@ -1,4 +1,5 @@
 // The process that an engine starts in the place of a provider. It starts the real one, and stands between them.
+
 import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { writeEvent } from "../../gate/journal.js";
 import { type Handshake, parseHandshake } from "../../plugin/handshake.js";
 import { methodPath } from "../../plugin/methods.js";
 import { socketParent } from "../../plugin/supervised.js";
+import { inheritingHangUp } from "../../process/hang-up.js";
 import { statusOf } from "../../process/run.js";
 import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
@@ -42,7 +44,7 @@ function quiet(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 /** The provider keeps the engine's terminal and stderr, for prompts and for the report of a panic. */
 function startProvider(binary: string, env: NodeJS.ProcessEnv, sockets: string): Child {
-  const child = spawn(binary, {
+  const child = spawn(...inheritingHangUp(binary, [], env), {
     // Only this user can reach the socket's folder, so this side needs no TLS.
     env: { ...env, ...quiet(env), PLUGIN_CLIENT_CERT: undefined, PLUGIN_UNIX_SOCKET_DIR: sockets },
     stdio: ["inherit", "pipe", "inherit"],

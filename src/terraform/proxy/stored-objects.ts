@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { secretsIn } from "../../check/redact.js";
 import type { Entry } from "../../gate/journal.js";
-import { runAside } from "../../process/run.js";
 import { childAt, type Value, valueAt } from "../../values/value.js";
+import { runAside } from "../exec/aside.js";
 import type { Mode } from "../exec/session.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";
