@@ -85,3 +85,20 @@ test("a copy of a secret stays secret when the input has moved on", async () => 
   await stack.up(thing("hush-second", "update-halfway"), FAILING);
   expect(stack.stateText()).not.toContain("hush");
 });
+
+test("a delete that takes an unchanged object along fails the run, and no empty one is made in its place", async () => {
+  const stack = await stackWith({ providers: ["hashicorp/local 2.9.0"] });
+  const program =
+    (permissions) =>
+    ({ local }) => {
+      for (const filePermission of permissions)
+        new local.File(`file-${filePermission}`, { filename: "shared.txt", content: "x", filePermission });
+    };
+  await stack.up(program(["0644", "0600"]));
+  const { ok, text } = await stack.up(program(["0644"]), FAILING);
+  expect([ok, existsSync(join(stack.dir, "shared.txt"))]).toEqual([false, false]);
+  expect(text).toMatch(/also removed that of file-0644, which was not created again: this run did not create it/);
+
+  await stack.up(program(["0644"]), { args: ["--refresh"] });
+  expect([Object.keys(stack.resources()), existsSync(join(stack.dir, "shared.txt"))]).toEqual([["file-0644"], true]);
+});

@@ -119,7 +119,7 @@ test("no run ends with state that lists an object which it deleted", async () =>
   await stack.up(program("a", "first"));
   stack.takeCalls();
   const { text } = await stack.up(program("b", "second"), { args: replacing(stack, "asked") });
-  expect(text).toContain("which has been created again");
+  expect(text).toContain("so it was created again");
   expect(stack.writes().filter((call) => call.startsWith("delete"))).toEqual(["delete moved"]);
   expect(present()).toEqual(["asked", "moved", "renamed"]);
   await stack.up(program("c", "third", "2.0.0"));

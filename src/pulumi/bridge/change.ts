@@ -89,6 +89,7 @@ export async function create(resource: Resource, request: CreateRequest): Promis
   const secrecy = secrecyFor(resource, inputs);
   if (preview) return { id: "", outputs: viewOf(resource, step.planned.state, secrecy) };
   const saved = await apply(resource, step, secrecy, request);
+  session.history.noteOrigin(urn, "create");
   session.history.listed.add({ urn, type, inputs, outputs: saved.outputs });
   if (holdsSecretText(secrecy, saved.id))
     session.log.warn(

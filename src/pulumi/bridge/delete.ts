@@ -1,10 +1,12 @@
-// `Delete`. The engine does not say why it deletes, and what replaces the object may be in another process's care.
+// The bridge's part in a `Delete`. The sequence is in protocol/delete-sequence.ts.
+import { describeFailure } from "../../errors/user-error.js";
 import { destroy } from "../../lifecycle/apply.js";
 import type { PropertyMap } from "../../projection/property-value.js";
-import { type Disposal, guardDelete, guardReplacedObject } from "./guard.js";
+import type { Disposal, OldObject, ProgramView } from "../protocol/delete-sequence.js";
+import { guardDelete, guardReplacedObject } from "./guard.js";
 import { applyContextOf, priorOf, type Resource, withResource } from "./resource.js";
 import type { Session } from "./session.js";
-import { atRisk, isGone, isSameObject, restore } from "./successor.js";
+import { exists, isSameObject, survivorOf } from "./successor.js";
 
 export interface DeleteRequest {
   readonly urn: string;
@@ -13,59 +15,52 @@ export interface DeleteRequest {
   readonly timeout: number;
 }
 
-/** What one process of the run knows of an object that is about to be deleted. */
-export interface BeforeDelete {
-  /** What the rules say, if it takes the program's new inputs to tell and this process has them. */
-  readonly disposal?: Disposal | undefined;
-  /** The URNs of its objects that the delete may take too. */
-  readonly atRisk: readonly string[];
-}
-
-/** The same two steps in the run's other processes. */
-export interface OtherProcesses {
-  beforeDelete(): Promise<BeforeDelete[]>;
-  restore(urns: readonly string[]): Promise<unknown>;
-}
-
-export async function beforeDelete(session: Session, request: DeleteRequest): Promise<BeforeDelete> {
+async function reviewReplaced(session: Session, request: DeleteRequest): Promise<Disposal | undefined> {
   const urn = session.history.currentUrn(request.urn);
   const inputs = session.history.checkOf(urn)?.inputs;
-  const disposal =
-    inputs &&
-    (await withResource(session, await session.configured, urn, [inputs, request.oldInputs], async (resource) => {
-      const byChange = await guardReplacedObject(resource, { ...request, inputs });
-      if (byChange || urn === request.urn) return byChange;
-      // Only this process knows the new URN that an alias gives the object, and a rule may name that.
-      return guardDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
-    }));
-  return { disposal, atRisk: disposal === "forget" ? [] : await atRisk(session, urn, request.outputs) };
+  if (!inputs) return undefined;
+  return withResource(session, await session.configured, urn, [inputs, request.oldInputs], async (resource) => {
+    const byChange = await guardReplacedObject(resource, { ...request, inputs });
+    if (byChange || urn === request.urn) return byChange;
+    // Only this process knows the new URN that an alias gives the object, and a rule may name that.
+    return guardDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
+  });
 }
 
-export async function remove(resource: Resource, request: DeleteRequest, others: OtherProcesses): Promise<void> {
+export function programView(session: Session, read: (request: Buffer) => DeleteRequest): ProgramView {
+  const { history, log, redactor } = session;
+  return {
+    review: (request) => reviewReplaced(session, read(request)).finally(() => log.flush()),
+    near(request) {
+      const { urn: stored, outputs } = read(request);
+      const urn = history.currentUrn(stored);
+      return { urn, survivors: history.listed.namesakesOf(urn, outputs).map((each) => survivorOf(session, each)) };
+    },
+    survivorAt(urn) {
+      const listed = history.listed.get(urn);
+      return listed && survivorOf(session, listed);
+    },
+    async warn(message, urn) {
+      log.warn(message, urn);
+      await log.flush();
+    },
+    describe: (error) => redactor.redact(describeFailure(error)),
+  };
+}
+
+export async function oldObject(resource: Resource, request: DeleteRequest): Promise<OldObject> {
   const { session, type, urn } = resource;
+  const { history } = session;
   const { prior } = await priorOf(resource, request.outputs);
-  const [own, theirs] = await Promise.all([beforeDelete(session, request), others.beforeDelete()]);
-
-  // 1. The rules. Only a process that runs a program listens for the others.
-  const hasProgram = session.history.hasProgram || theirs.length > 0;
-  const disposal =
-    [own, ...theirs].find((each) => each.disposal)?.disposal ?? guardDelete(resource, prior.state, request, hasProgram);
-  if (disposal === "forget") return;
-
-  // 2. An object that the state goes on listing is not deleted. Under another provider, an equal ID proves nothing.
-  for (const listed of session.history.listed.namesakesOf(session.history.currentUrn(urn), request.outputs)) {
-    if (listed.type !== type || !(await isSameObject(session, prior, listed))) continue;
-    const advice = "To have it made anew, set `deleteBeforeReplace: true`, and no `import`.";
-    session.log.warn(`The new object is the old one, with the same ID, so it was not deleted. ${advice}`, urn);
-    return;
-  }
-  const elsewhere = theirs.flatMap((each) => each.atRisk);
-  if (own.atRisk.length + elsewhere.length > 0 && (await isGone(resource, prior))) {
-    session.log.warn("The old object is gone, or the new one has overwritten it, so no delete was sent.", urn);
-    return;
-  }
-
-  // 3. The delete, and the repair of what it took besides.
-  await destroy(applyContextOf(resource, request.timeout), type, prior);
-  await Promise.all([restore(session, own.atRisk), elsewhere.length > 0 && others.restore(elsewhere)]);
+  return {
+    urn,
+    review: async (hasPeers) => guardDelete(resource, prior.state, request, history.hasProgram || hasPeers),
+    async isHeld() {
+      for (const listed of history.listed.namesakesOf(history.currentUrn(urn), request.outputs))
+        if (listed.type === type && (await isSameObject(session, prior, listed))) return true;
+      return false;
+    },
+    isGone: async () => (await exists(resource, prior)) === false,
+    delete: () => destroy(applyContextOf(resource, request.timeout), type, prior),
+  };
 }

@@ -8,13 +8,12 @@ import { toConfig } from "../../projection/to-config.js";
 import { rulesFor } from "../../rules/rule.js";
 import { mapFields } from "../../schema/walk.js";
 import { UNKNOWN, type Value } from "../../values/value.js";
+import type { Disposal } from "../protocol/delete-sequence.js";
 import { describeChange } from "./describe-change.js";
 import { hasGeneratedName } from "./generated-name.js";
 import { storedUrn } from "./hidden-inputs.js";
 import { refusal, report } from "./messages.js";
 import type { Resource } from "./resource.js";
-
-export type Disposal = "delete" | "forget";
 
 const BY_OPTION =
   "Pulumi was about to replace this resource for its `replaceOnChanges` option, and does not say for which change. " +

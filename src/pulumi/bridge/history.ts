@@ -1,5 +1,6 @@
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import type { Value } from "../../values/value.js";
+import type { Origin } from "../protocol/delete-sequence.js";
 import type { DiffDetails } from "./diff-details.js";
 import { ListedObjects } from "./listed-objects.js";
 import { ReplacedValues } from "./replaced-values.js";
@@ -38,6 +39,7 @@ export class History {
   readonly #diffs = new Map<string, DiffCall>();
   readonly #refreshes = new Map<string, Refresh>();
   readonly #aliases = new Map<string, string>();
+  readonly #origins = new Map<string, Origin>();
   readonly listed = new ListedObjects();
   readonly replaced = new ReplacedValues();
 
@@ -76,6 +78,14 @@ export class History {
   /** Whether the `Diff` was about this object, and not another that is stored under the same URN. */
   wasDiffed(urn: string, outputs: PropertyMap): boolean {
     return sameProperties(this.#diffs.get(urn)?.outputs ?? null, outputs);
+  }
+
+  noteOrigin(urn: string, origin: Origin): void {
+    this.#origins.set(urn, origin);
+  }
+
+  originOf(urn: string): Origin {
+    return this.#origins.get(urn) ?? "state";
   }
 
   noteRefresh(urn: string, refresh: Refresh): void {

@@ -42,7 +42,8 @@ async function refreshStored(resource: Resource, { id, properties, inputs }: Rea
 }
 
 async function lookUp(resource: Resource, { id, properties }: ReadRequest): Promise<Found | undefined> {
-  const { provider, shape, type, urn, warn } = resource;
+  const { provider, session, shape, type, urn, warn } = resource;
+  session.history.noteOrigin(urn, "import");
   const stub = await importStub(provider, type, id, warn);
   // What `get` is told may be needed to find the object. Problems are expected: it need not be a whole configuration.
   const { config: hints } = toConfig(shape, properties);

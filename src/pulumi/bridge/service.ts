@@ -1,15 +1,15 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { describeFailure, UserError } from "../../errors/user-error.js";
 import * as pb from "../../gen/pulumi_pb.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import { decode, encode } from "../../rpc/codec.js";
+import { DeleteSequence } from "../protocol/delete-sequence.js";
 import { toDiffResponse } from "../protocol/difference.js";
 import type { PeerHandlers } from "../protocol/peers.js";
 import { fromStruct, toStruct } from "../protocol/struct.js";
 import { RECORD_KEY } from "../state/record.js";
 import { create, update } from "./change.js";
 import { type Checked, check } from "./check.js";
-import { beforeDelete, type DeleteRequest, remove } from "./delete.js";
+import { type DeleteRequest, oldObject, programView } from "./delete.js";
 import { diff } from "./diff.js";
 import { toStatus } from "./failure.js";
 import type { Autonaming } from "./generated-name.js";
@@ -18,7 +18,6 @@ import { read } from "./read.js";
 import { type Resource, withResource } from "./resource.js";
 import type { Session } from "./session.js";
 import { applySettings, checkSettings, diffSettings } from "./settings.js";
-import { restore } from "./successor.js";
 
 /** Responds to one call, or rejects with its gRPC status. */
 export type Handler = (request: Buffer) => Promise<Buffer>;
@@ -73,26 +72,18 @@ export function providerService(session: Session): Record<string, Handler> {
     timeout,
   });
 
-  const toJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value ?? null));
-
-  const peerCall =
-    (respond: (request: Buffer) => Promise<unknown>): Handler =>
-    (request) =>
-      respond(request)
-        .then(toJson, (error: unknown) =>
-          Promise.reject(new UserError(session.redactor.redact(describeFailure(error)))),
-        )
-        .finally(() => session.log.flush());
+  const deletes = new DeleteSequence(
+    programView(session, (request) => toDeleteRequest(decode(pb.DeleteRequestSchema, request))),
+    session.peers,
+  );
 
   /** What the run's other processes may ask of this one. */
   const peerService: PeerHandlers = {
-    BeforeDelete: peerCall((request) =>
-      beforeDelete(session, toDeleteRequest(decode(pb.DeleteRequestSchema, request))),
-    ),
-    Prospects: peerCall(async (request) =>
-      JSON.parse(request.toString()).map((digest: string) => session.history.replaced.prospectOf(digest)),
-    ),
-    Restore: peerCall((request) => restore(session, JSON.parse(request.toString()))),
+    ...deletes.handlers,
+    async Prospects(request) {
+      const digests: string[] = JSON.parse(request.toString());
+      return Buffer.from(JSON.stringify(digests.map((digest) => session.history.replaced.prospectOf(digest))));
+    },
   };
 
   return {
@@ -158,14 +149,8 @@ export function providerService(session: Session): Record<string, Handler> {
 
     Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async (message) => {
       const request = toDeleteRequest(message);
-      await about(request.urn, [request.oldInputs], (resource) =>
-        remove(resource, request, {
-          beforeDelete: async () =>
-            (await session.peers.call("BeforeDelete", encode(pb.DeleteRequestSchema, message))).map((response) =>
-              JSON.parse(response.toString()),
-            ),
-          restore: (urns) => session.peers.call("Restore", toJson(urns)),
-        }),
+      await about(request.urn, [request.oldInputs], async (resource) =>
+        deletes.run(encode(pb.DeleteRequestSchema, message), await oldObject(resource, request)),
       );
       return {};
     }),

@@ -1,4 +1,5 @@
 // All that a wrapper remembers between the engine's calls. It lasts as long as the process, which is one run.
+import type { Origin } from "../protocol/delete-sequence.js";
 import type { DiffResult } from "./diff.js";
 import type { Edit } from "./edit.js";
 
@@ -6,12 +7,12 @@ import type { Edit } from "./edit.js";
 export type Purpose = "change" | "dependent" | "comparison";
 
 /** An object that the state will list when this run ends. Its properties are a `Struct`'s bytes. */
-export interface Survivor {
+export interface Listed {
   readonly urn: string;
   readonly id: string;
   readonly inputs: Uint8Array;
   readonly outputs: Uint8Array;
-  readonly origin: "create" | "import" | "state";
+  readonly origin: Origin;
 }
 
 /** What the engine has asked about one URN. */
@@ -24,7 +25,7 @@ export interface Calls {
   /** The engine has checked it a second time, as it does once it has decided to replace. */
   isReplaced?: boolean;
   /** Unset from the moment at which the engine decides to replace the object, until its successor is created. */
-  survivor?: Survivor | undefined;
+  survivor?: Listed | undefined;
 }
 
 export class History {
@@ -45,7 +46,7 @@ export class History {
     );
   }
 
-  survivors(): Survivor[] {
+  survivors(): Listed[] {
     return [...this.#byUrn.values()].flatMap(({ survivor }) => survivor ?? []);
   }
 
