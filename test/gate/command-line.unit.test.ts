@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isApproved, parseCommandLine, toArgs } from "../../src/pulumi/gate/command-line.js";
+import { flagsInHelp, isApproved, parseCommandLine, toArgs } from "../../src/pulumi/gate/command-line.js";
 
 const parse = (line: string, env = {}) => parseCommandLine(line.split(" ").filter(Boolean), env);
 
@@ -12,6 +12,9 @@ test.each([
   ["up --refresh --yes=false -r=false", "up", "--refresh --yes=false --refresh=false"],
   ["up --config a=b=c --message=", "up", "--config=a=b=c --message="],
   ["--stack version down", "destroy", "--stack=version"],
+  ["up --override-env a=b --ignore-protect", "up", "--override-env=a=b --ignore-protect"],
+  ["up --novel --help", "up", "--novel --help"],
+  ["up --novel x -y --other=1 -yz9", "up", "--novel x --yes --other=1 --yes -z9"],
   ["up --help=false --remote=false", "up", "--help=false --remote=false"],
 ])("pulumi %s", (line, kind, flags) => {
   const parsed = parse(line);
@@ -25,6 +28,8 @@ test.each([
   "destroy -h",
   "stack rm dev --force",
   "refresh --yes",
+  "notifications dismiss x",
+  "stack schedule ls",
   "config set up --secret x",
 ])("pulumi %s deletes nothing", (line) => expect(parse(line).kind).toBe("harmless"));
 
@@ -36,8 +41,8 @@ test.each([
   ["do aws:s3:Bucket delete b", "without a preview"],
   ["env run dev -- pulumi up", "in front of that command"],
   ["up some-template", "only the project in a folder"],
-  ["up --novel --help", "does not know the flag `--novel`"],
-  ["up -z", "does not know the flag `-z`"],
+  ...["create", "setup", "update", "modify"].map((verb) => [`stack schedule ${verb}`, "Pulumi's servers"]),
+  ["--novel up destroy", "which word is Pulumi's command"],
   ["up --stack", "`--stack` needs a value"],
   ["--diff version up", "which word is Pulumi's command"],
   ["obliterate", "does not know what `pulumi obliterate` does"],
@@ -52,4 +57,16 @@ test("flags come from the environment too, and the command line prevails", () =>
   expect(isApproved(parse("up", env).flags, {})).toBe(true);
   expect(isApproved(parse("up --yes=false", env).flags, {})).toBe(false);
   expect(isApproved([], { PULUMI_SKIP_CONFIRMATIONS: "1" })).toBe(true);
+});
+
+test("a flag that is newer than Spandrel is read as Pulumi's help describes it", () => {
+  const described = flagsInHelp(`Flags:
+      --quiet                   Say --less here
+  -z, --zone string             Where
+      --depth int[=1]           How far
+`);
+  const line = (text) => parseCommandLine(text.split(" "), {}, described);
+  expect(toArgs(line("up -yz --help --quiet --depth").flags)).toEqual(["--yes", "--zone=--help", "--quiet", "--depth"]);
+  expect(line("up --quiet --help").kind).toBe("harmless");
+  expect(line("up --quiet some-template").kind).toBe("uncheckable");
 });

@@ -1,4 +1,4 @@
-// Pulumi's command line, as pkg/cmd/pulumi has it from 3.125 to 3.252.
+// Pulumi's command line, as pkg/cmd/pulumi has it from 3.125 to 3.281.
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -16,7 +16,7 @@ const OPERATION_FLAGS = words(`
   run-program skip-config-validation show-config show-policy-remediations show-replacement-steps show-sames show-secrets
   show-reads show-full-output urns skip-preview preview-only suppress-outputs suppress-progress suppress-permalink yes
   continue-on-error attach-debugger strict skip-plugin-pre-install neo neo-task-on-failure copilot remove remote
-  skip-pending-creates
+  skip-pending-creates override-env= coherence-window= ignore-protect show-policy-exceptions
 `);
 
 const NEEDS_VALUE = new Map(
@@ -47,7 +47,7 @@ const HARMLESS = new Set(
   words(`
     new config stack console import refresh state install cancel env login logout whoami org project deployment insights
     policy plugin schema package version about gen-completion completion convert logs template help ai events
-    replay-events view-trace convert-trace gen-markdown generate-cli-spec __complete __completeNoDesc
+    replay-events view-trace convert-trace gen-markdown generate-cli-spec notifications skill __complete __completeNoDesc
   `),
 );
 
@@ -58,16 +58,34 @@ const UNCHECKABLE: readonly (readonly [readonly string[], string])[] = [
   [["watch"], "updates the stack again and again without a preview. Use `pulumi up`"],
   [["do"], "calls providers without a preview"],
   [["neo"], "runs commands of its own"],
+  [["agent"], "can have an agent run commands on Pulumi's servers"],
   [["api"], "can start a deployment on Pulumi's servers"],
+  [["delivery"], ELSEWHERE],
   [["deployment", "run"], ELSEWHERE],
-  [["stack", "schedule", "new"], ELSEWHERE],
-  [["stack", "schedule", "edit"], ELSEWHERE],
+  ...words("new create setup edit update modify").map((verb) => [["stack", "schedule", verb], ELSEWHERE] as const),
   [["env", "run"], "runs a command of its own. Put `spandrel exec --` in front of that command"],
 ];
+
+/** What `--help` says of a flag that is newer than the lists above. */
+export interface DescribedFlag {
+  readonly name: string;
+  readonly short: string | undefined;
+  readonly needsValue: boolean;
+}
+
+/** From lines such as `  -p, --parallel int32   Allow…`. A value in brackets, as in `--refresh string[="true"]`, is optional. */
+export const flagsInHelp = (help: string): DescribedFlag[] =>
+  [...help.matchAll(/^ +(?:-(\w), )?--([\w-]+)( \S+)?(?: {2}|\r?$)/gm)].map(([, short, name = "", value]) => ({
+    name,
+    short,
+    needsValue: value !== undefined && !value.includes("[="),
+  }));
 
 export interface Flag {
   readonly name: string;
   readonly value?: string | undefined;
+  /** Only of a flag that nothing describes: its words, to be passed on as they came. */
+  readonly typed?: readonly string[] | undefined;
 }
 
 export type CommandLine = { readonly flags: readonly Flag[] } & (
@@ -92,7 +110,9 @@ export const without = (flags: readonly Flag[], ...names: string[]): Flag[] =>
   flags.filter(({ name }) => !names.includes(name));
 
 export const toArgs = (flags: readonly Flag[]): string[] =>
-  flags.map(({ name, value }) => (value === undefined ? `--${name}` : `--${name}=${value}`));
+  flags.flatMap(({ name, value, typed }) => typed ?? (value === undefined ? `--${name}` : `--${name}=${value}`));
+
+export const isUndescribed = ({ typed }: Flag): boolean => typed !== undefined;
 
 /** The flags that the gate reads or changes. Any other has the same effect on both steps from the environment. */
 const STEERING = words(`
@@ -126,35 +146,49 @@ function flagsIn(env: NodeJS.ProcessEnv, operation: Operation | undefined): Flag
   });
 }
 
-/** As spf13/pflag splits them. `unclear` is the first flag of which it is not known whether it takes the next word. */
-function split(args: readonly string[]): { flags: Flag[]; positionals: string[]; unclear: string[]; isLed: boolean } {
-  const [flags, positionals, unclear]: [Flag[], string[], string[]] = [[], [], []];
-  let isLed = false;
-  const rest = args.values();
+interface Words {
+  readonly flags: Flag[];
+  readonly positionals: string[];
+  /** A flag stands before the command, and may take the command for its value. */
+  isLed: boolean;
+  /** The last flag, if the line ends where its value should be. */
+  lacksValue?: string | undefined;
+}
+
+/** As spf13/pflag splits them. */
+function split(args: readonly string[], described: readonly DescribedFlag[]): Words {
+  const needsValue = new Map([...described.map((flag) => [flag.name, flag.needsValue] as const), ...NEEDS_VALUE]);
+  const longNames = new Map([...described.map(({ short, name }) => [short, name] as const), ...SHORT_FLAGS]);
+  const found: Words = { flags: [], positionals: [], isLed: false };
+  const { flags, positionals } = found;
+  const rest = [...args];
   const add = (typed: string, name: string, given: string | undefined): void => {
-    const needsValue = NEEDS_VALUE.get(name);
-    const value = given ?? (needsValue ? rest.next().value : undefined);
-    if (needsValue === undefined || (needsValue && value === undefined)) unclear.push(typed);
+    const isKnown = needsValue.has(name);
+    // In `up --novel x`, the `x` stays beside the flag, and Pulumi makes of it what it would have.
+    const mayBeValue = positionals.length > 0 && !rest[0]?.startsWith("-");
+    const next = given === undefined && (isKnown ? needsValue.get(name) : mayBeValue) ? rest.shift() : undefined;
+    const value = given ?? next;
+    if (needsValue.get(name) && value === undefined) found.lacksValue = typed;
     // Cobra looks for the command before it knows that command's flags, and gives each of those the next word.
-    isLed ||= positionals.length === 0 && value === undefined && !GLOBAL_FLAGS.includes(name);
-    flags.push({ name, value });
+    found.isLed ||= positionals.length === 0 && value === undefined && !GLOBAL_FLAGS.includes(name);
+    flags.push(isKnown ? { name, value } : { name, value, typed: next === undefined ? [typed] : [typed, next] });
   };
-  for (const arg of rest) {
+  for (let arg = rest.shift(); arg !== undefined; arg = rest.shift()) {
     const long = /^--([^=]+)(?:=(.*))?$/s.exec(arg);
-    if (arg === "--") positionals.push(...rest);
-    else if (long) add(`--${long[1]}`, long[1] ?? "", long[2]);
+    if (arg === "--") positionals.push(...rest.splice(0));
+    else if (long) add(arg, long[1] ?? "", long[2]);
     else if (!/^-./s.test(arg)) positionals.push(arg);
     else {
       for (let at = 1; at < arg.length; at++) {
-        const name = SHORT_FLAGS.get(arg.charAt(at)) ?? "";
+        const name = longNames.get(arg.charAt(at)) ?? "";
         const tail = arg.slice(at + 1);
-        const given = /^=./s.test(tail) ? tail.slice(1) : (NEEDS_VALUE.get(name) && tail) || undefined;
-        add(`-${arg.charAt(at)}`, name, given);
-        if (given !== undefined || name === "") break;
+        const given = /^=./s.test(tail) ? tail.slice(1) : (needsValue.get(name) !== false && tail) || undefined;
+        add(`-${arg.slice(at)}`, name, given);
+        if (given !== undefined) break;
       }
     }
   }
-  return { flags, positionals, unclear, isLed };
+  return found;
 }
 
 /** A refresh that runs the program stores each resource under the name that an alias gives it. */
@@ -163,14 +197,19 @@ function runsProgram(flags: readonly Flag[], env: NodeJS.ProcessEnv): boolean {
   return isSet([{ name: "run-program", value: String(isByDefault) }, ...flags], "run-program");
 }
 
-export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv): CommandLine {
-  const { positionals, unclear, isLed, ...typed } = split(args);
+export function parseCommandLine(
+  args: readonly string[],
+  env: NodeJS.ProcessEnv,
+  described: readonly DescribedFlag[] = [],
+): CommandLine {
+  const { positionals, lacksValue, isLed, ...typed } = split(args, described);
   const [command, ...others] = positionals;
   const operation = command === "refresh" && runsProgram(typed.flags, env) ? command : OPERATIONS.get(command ?? "");
   const flags = [...flagsIn(env, operation), ...typed.flags];
   const uncheckable = (reason: string): CommandLine => ({ kind: "uncheckable", reason, flags });
 
-  if (command === undefined || (isSet(flags, "help") && unclear.length === 0 && !isLed))
+  // In `up --novel --help`, the last word may be a value.
+  if (command === undefined || (isSet(flags, "help") && !flags.some(isUndescribed) && !isLed))
     return { kind: "harmless", flags };
   if (isLed) return uncheckable("it is not clear which word is Pulumi's command. Put the command before its flags");
   if (!operation) {
@@ -183,12 +222,7 @@ export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv
   if (isSet(flags, "remote")) return uncheckable(`\`--remote\` ${ELSEWHERE}`);
   if (flags.some(({ name }) => /^(clear|import)-pending-creates$/.test(name)))
     return uncheckable("it settles pending creates before any preview. Do that in a refresh without `--run-program`");
-  if (unclear[0]) {
-    const hasNoValue = NEEDS_VALUE.get(flags.at(-1)?.name ?? "") && flags.at(-1)?.value === undefined;
-    return uncheckable(
-      hasNoValue ? `\`${unclear.at(-1)}\` needs a value` : `Spandrel does not know the flag \`${unclear[0]}\``,
-    );
-  }
+  if (lacksValue) return uncheckable(`\`${lacksValue}\` needs a value`);
   if (others.length > 0)
     return uncheckable(`\`pulumi ${command}\` is given an argument, and the gate runs only the project in a folder`);
   return { kind: operation, flags };
