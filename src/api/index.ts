@@ -69,12 +69,22 @@ export function compareSchemas(before: Schema, after: Schema): Change[] {
 /** The rules of a `spandrel.yaml` and of the files it includes, in the order in which they are tried. */
 export async function loadRules(path: string): Promise<Rule[]> {
   return (await readRuleSet(path)).rules.map((rule) => {
-    const { file, line, action, order, because } = rule;
+    const { file, line, order, because, until } = rule;
+    const action = rule.onlyWarns ?? rule.action;
     const resources = rule.resources.map(({ value }) => value);
     const changes = rule.changes.map(({ value }) => formatPath(value));
     const view = { file, line, resources, changes, condition: rule.condition?.text, action, order, because };
     const addresses = rule.addresses.length > 0 ? rule.addresses.map(({ value }) => value) : undefined;
-    return RULES.add({ ...view, addresses, unknown: rule.unknown === "deny" ? "deny" : undefined }, rule);
+    const optional = {
+      addresses,
+      unknown: rule.unknown === "deny" ? "deny" : undefined,
+      create: rule.isCreate ? true : undefined,
+      onlyWarn: rule.onlyWarns ? true : undefined,
+      includedIf: rule.includedIf?.map(({ text }) => text),
+      until,
+      final: rule.finalIn === undefined ? undefined : true,
+    } as const;
+    return RULES.add({ ...view, ...optional }, rule);
   });
 }
 

@@ -36,7 +36,7 @@ export interface Rule {
   readonly resources: readonly string[];
   /** The patterns of the rule's `address`, if it has one. */
   readonly addresses?: readonly string[] | undefined;
-  /** Empty for a rule about the object, which applies to every delete. */
+  /** Empty for a rule with `create`, and for one about the object, which applies to every delete. */
   readonly changes: readonly string[];
   /** The rule's `if`. */
   readonly condition: string | undefined;
@@ -46,6 +46,16 @@ export interface Rule {
   readonly because: string | undefined;
   /** Set if the rule refuses at plan time what depends on a value that arrives at apply. */
   readonly unknown?: "deny" | undefined;
+  /** Set if the rule is about a new object. */
+  readonly create?: true | undefined;
+  /** Set if the rule, or an include that led to it, has `only-warn`. */
+  readonly onlyWarn?: true | undefined;
+  /** The `if` of each include that led to the rule, if any has one. */
+  readonly includedIf?: readonly string[] | undefined;
+  /** The last day of an `allow`. One that has expired is not listed. */
+  readonly until?: string | undefined;
+  /** Set if the rule is in a `final` file, or in what that includes. */
+  readonly final?: true | undefined;
 }
 
 export interface RuleCheck {

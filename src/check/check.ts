@@ -1,13 +1,14 @@
 // Holds a whole plan against the rules. `decide` rules on each resource; what spans resources is added here.
 import type { Reason } from "../lifecycle/reason.js";
 import { coversAddress } from "../policy/address.js";
-import { decide } from "../policy/decide.js";
-import { matchRules } from "../policy/match.js";
-import type { Decision, Policy, ResourceChange } from "../policy/model.js";
-import { ofKind, pathsOf } from "../policy/reasons.js";
+import type { Decision, Policy } from "../policy/model.js";
+import { decidePlanned } from "../policy/planned.js";
+import { ofKind } from "../policy/reasons.js";
 import type { RuleSet } from "../rules/rule-set.js";
 import { cascades } from "./cascades.js";
+import { createsIn } from "./creates.js";
 import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
+import { exceededLimits, limitsIn, tooManyDeletes } from "./max-deletes.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 import { findRenames } from "./renames.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
@@ -24,33 +25,18 @@ export interface CheckOptions {
   ruled?: ((resource: PlannedResource) => readonly Reason[]) | undefined;
 }
 
-/** In place, a `keep` or `forget` has had its effect only if Spandrel stood in front of the provider. */
 function decideResource(
   policy: Policy,
-  resource: PlannedResource,
+  { change, cause, forgetsAtDelete, losesId = false }: PlannedResource,
   isBehindSpandrel: boolean,
   ruled: readonly Reason[] = [],
 ): Decision {
-  // A `forget` takes its paths out of the plan. If the engine replaces the object all the same, they still force that.
-  const forgotten = resource.cause === undefined ? [] : pathsOf(ofKind(ruled, "forget"));
-  const forcing = [...resource.change.forcing, ...forgotten];
-  const stage = resource.forgetsAtDelete && isBehindSpandrel ? "delete" : "check";
-  const change: ResourceChange = { ...resource.change, forcing, stage, isBehindSpandrel };
-  const decision = decide(policy, change);
-  if (decision.kind !== "update") return decision;
-  if (resource.cause !== undefined) {
-    // No change forces this delete, as under `-replace`. The provider sees it the same way: an update, then a delete.
-    const deleted = decide(policy, { ...change, action: "delete" });
-    return { ...deleted, reasons: [...deleted.reasons, ...ofKind(decision.reasons, "lifted")] };
-  }
-  if (!isBehindSpandrel) return { kind: "update", reasons: ofKind(decision.reasons, "warn", "lifted", "allow") };
-  // The proxy is told no addresses, so it may have spared an object for which a `deny` comes first.
-  const spared = pathsOf(ofKind(ruled, "keep", "forget"));
-  const asReplaced = spared.length > 0 ? decide(policy, { ...change, forcing: spared }).reasons : [];
-  const denials = ofKind(asReplaced, "deny").filter(({ paths }) => paths.length > 0);
-  if (denials.length > 0) return { kind: "deny", reasons: denials };
-  const forgets = resource.losesId ? ofKind(matchRules(policy, change), "forget") : [];
-  return { kind: "update", reasons: [...decision.reasons, ...forgets] };
+  const stage = forgetsAtDelete && isBehindSpandrel ? "delete" : "check";
+  return decidePlanned(
+    policy,
+    { ...change, stage, isBehindSpandrel },
+    { isDeleted: cause !== undefined, losesId, ruled },
+  );
 }
 
 /** Files that include the same pack say the same. */
@@ -96,22 +82,29 @@ export function check(plan: Plan, options: CheckOptions): Report {
   const { ruleSets, allowed = [], workspace = plan.workspace } = options;
   const policies = ruleSets.map((ruleSet) => ({ ruleSet, policy: { rules: ruleSet.rules, workspace, allowed } }));
   const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules);
+  const limits = limitsIn(
+    ruleSets.flatMap(({ maxDeletes }) => maxDeletes),
+    workspace,
+  );
   const renames = findRenames(plan, rules);
   const deletes: Delete[] = [];
   const changes: InPlace[] = [];
   const denials: Denial[] = [];
-  const counted: PlannedResource[] = [];
+  const allowedByFlag = new Set<PlannedResource>();
   const usedPatterns = new Set<string>();
 
-  for (const resource of plan.resources) {
+  const creates = rules.some(({ isCreate }) => isCreate) ? createsIn(plan) : [];
+
+  for (const resource of [...plan.resources, ...creates]) {
     const { cause, change } = resource;
-    const ruled = options.ruled?.(resource);
-    if (cause === undefined && change.changed.length === 0 && change.previousAddress === undefined) {
+    const isCreate = change.action === "create";
+    const ruled = isCreate ? undefined : options.ruled?.(resource);
+    if (!isCreate && cause === undefined && change.changed.length === 0 && change.previousAddress === undefined) {
       changes.push(...inPlaceOf(resource, [], ruled));
       continue;
     }
     const decisions = policies.map(({ ruleSet, policy }) =>
-      decideResource(policy, resource, options.isBehindSpandrel?.(resource, ruleSet) ?? false, ruled),
+      decideResource(policy, resource, !isCreate && (options.isBehindSpandrel?.(resource, ruleSet) ?? false), ruled),
     );
     const stops = reasonsOf(decisions.filter(({ kind }) => kind === "deny"));
     const reasons = reasonsOf(decisions);
@@ -122,7 +115,8 @@ export function check(plan: Plan, options: CheckOptions): Report {
       for (const each of patterns) usedPatterns.add(each);
 
     if (stops.length > 0) {
-      const kind = ofKind(stops, "move").length > 0 ? "move" : cause === undefined ? "change" : "delete";
+      const what = isCreate ? "create" : cause === undefined ? "change" : "delete";
+      const kind = ofKind(stops, "move").length > 0 ? "move" : what;
       denials.push({ kind, resource, reasons: stops });
     }
     if (cause === undefined) {
@@ -134,14 +128,18 @@ export function check(plan: Plan, options: CheckOptions): Report {
         ? { resource, cause, outcome: "denied", reasons: stops }
         : deleteOf(resource, cause, reasons, patterns.length > 0);
     deletes.push({ ...found, rename: renames.get(resource) });
-    if (found.outcome !== "forgotten" && patterns.length === 0) counted.push(resource);
+    if (patterns.length > 0) allowedByFlag.add(resource);
   }
 
-  const [limit] = ruleSets.flatMap(({ maxDeletes }) => maxDeletes ?? []).sort((a, b) => a.value - b.value);
-  if (limit && counted.length > limit.value) denials.push({ kind: "max-deletes", limit, counted });
+  const sent = deletes.filter(({ outcome }) => outcome !== "forgotten").map(({ resource }) => resource);
+  const exceeded = exceededLimits(limits, sent, allowedByFlag);
+  denials.push(...exceeded.filter(({ limit }) => !limit.isOnlyWarning).slice(0, 1));
 
   const warnings = [
     ...plan.warnings,
+    ...exceeded
+      .filter(({ limit }) => limit.isOnlyWarning)
+      .map((each) => `${tooManyDeletes(each)} Without \`only-warn\`, that would stop this run.`),
     ...idleAllowances(allowed, usedPatterns, plan),
     ...unmatchedAddresses(rules, plan),
     ...cascades(

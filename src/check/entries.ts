@@ -9,6 +9,7 @@ import { shellLine } from "../text/shell.js";
 import { parseUrn } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, valueAt } from "../values/value.js";
+import { tooManyDeletes } from "./max-deletes.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
 import type { Delete, Denial, InPlace, Rename, Report } from "./report.js";
@@ -137,8 +138,10 @@ export function deleteEntry(found: Delete, engine: string): Entry {
   return { outcome, subject: address, summary: causeInWords(found), parts };
 }
 
-const inPlaceSummary = ({ change }: PlannedResource): string =>
-  change.previousAddress === undefined ? "update" : `move from \`${change.previousAddress}\``;
+function inPlaceSummary({ change }: PlannedResource): string {
+  if (change.action === "create") return "create";
+  return change.previousAddress === undefined ? "update" : `move from \`${change.previousAddress}\``;
+}
 
 export function inPlaceEntry(found: InPlace, engine: string): Entry {
   const { resource, outcome, reasons } = found;
@@ -154,12 +157,10 @@ export function inPlaceEntry(found: InPlace, engine: string): Entry {
 export function patternsToAllow(denial: Denial): string[] | undefined {
   const isLimit = denial.kind === "max-deletes";
   const resources = isLimit ? denial.counted.slice(denial.limit.value) : [denial.resource];
-  const helps = isLimit ? resources.length <= MOST_ALLOWED_AT_ONCE : denial.reasons.every(isLiftable);
+  const helps = isLimit
+    ? resources.length <= MOST_ALLOWED_AT_ONCE && denial.limit.finalIn === undefined
+    : denial.reasons.every(isLiftable);
   return helps ? resources.map(({ change }) => exactPattern(change.address)) : undefined;
-}
-
-export function tooManyDeletes({ limit, counted }: Denial & { kind: "max-deletes" }): string {
-  return `${count(counted.length, "object")} would be deleted, and \`max-deletes\` at ${limit.file}:${limit.line} permits ${limit.value}.`;
 }
 
 function adviceFor(reason: Reason, { before }: AllowCommand): string[] {

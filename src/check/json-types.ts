@@ -37,7 +37,7 @@ export type PlanDenial = {
   /** The patterns that `--allow` would need to lift it. Absent where that cannot. */
   readonly allow?: readonly string[];
 } & (
-  | (CheckedResource & { readonly kind: "delete" | "change" | "move" })
+  | (CheckedResource & { readonly kind: "delete" | "change" | "create" | "move" })
   | {
       readonly kind: "max-deletes";
       readonly rule: string;

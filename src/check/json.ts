@@ -3,8 +3,9 @@
 import type { Reason } from "../lifecycle/reason.js";
 import { pathsOf } from "../policy/reasons.js";
 import type { Path } from "../values/path.js";
-import { forcingPaths, importHint, patternsToAllow, sentencesOf, tooManyDeletes } from "./entries.js";
+import { forcingPaths, importHint, patternsToAllow, sentencesOf } from "./entries.js";
 import type { CheckedResource, PlanCheck, PlanDenial, PlannedDelete } from "./json-types.js";
+import { tooManyDeletes } from "./max-deletes.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";

@@ -38,6 +38,12 @@ export interface PlannedCreate {
   readonly type: string;
   /** In the names of a `PlannedResource`'s `old`. What is null or unknown here is not compared with that. */
   readonly new: Value;
+  /** As for a `PlannedResource`. */
+  readonly sensitive?: readonly Path[] | undefined;
+  readonly masked?: readonly Path[] | undefined;
+  readonly terraform?: ResourceChange["terraform"];
+  /** It is new only to the state. */
+  readonly isImport?: boolean | undefined;
 }
 
 export interface Plan {

@@ -4,7 +4,7 @@ import type { Address } from "../policy/address.js";
 import type { MaxDeletes } from "../rules/rule-set.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 
-export type Outcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
+export type DeleteOutcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
 
 /** A create in the same plan that looks like the deleted object. */
 export interface Rename {
@@ -16,13 +16,13 @@ export interface Rename {
 export interface Delete {
   readonly resource: PlannedResource;
   readonly cause: Cause;
-  readonly outcome: Outcome;
+  readonly outcome: DeleteOutcome;
   /** The one that accounts for the outcome comes first. None for a delete that only `--allow` speaks of. */
   readonly reasons: readonly Reason[];
   readonly rename?: Rename | undefined;
 }
 
-/** What the rules did to a resource that the plan does not delete. */
+/** What the rules did to a resource that the plan does not delete, or to a new one. */
 export interface InPlace {
   readonly resource: PlannedResource;
   readonly outcome: "kept" | "forgotten" | "warned" | "allowed";
@@ -31,7 +31,7 @@ export interface InPlace {
 
 export type Denial =
   | {
-      readonly kind: "delete" | "change" | "move";
+      readonly kind: "delete" | "change" | "create" | "move";
       readonly resource: PlannedResource;
       readonly reasons: readonly Reason[];
     }

@@ -36,8 +36,8 @@ export const dependentsWarning = ({ address, dependents = [] }: Pick<Entry, "add
 /** For `JSON.stringify`: a rule is written as it is cited. */
 export function citedOnly(_key: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || !("resources" in value && "action" in value)) return value;
-  const { file, line, action, because, order } = value as Rule;
-  return { file, line, action, because, order } satisfies CitedRule;
+  const { file, line, action, because, order, isCreate, onlyWarns, finalIn } = value as Rule;
+  return { file, line, action, because, order, isCreate, onlyWarns, finalIn } satisfies CitedRule;
 }
 
 const journalFile = (folder: string): string => join(folder, "journal");

@@ -15,6 +15,12 @@ export interface CitedRule {
   readonly action: Action;
   readonly because: string | undefined;
   readonly order: Order | undefined;
+  /** `create: true`: it is about a new object, and about no change or delete. */
+  readonly isCreate?: boolean | undefined;
+  /** Under `only-warn` the action is `warn`, and this is the action that was written. */
+  readonly onlyWarns?: "deny" | "forbid" | undefined;
+  /** The file with `final: true` that holds or includes the rule. Only an `allow` of that file lifts it. */
+  readonly finalIn?: string | undefined;
 }
 
 /** What one rule says of some changed paths, or with no paths of the object itself. */
@@ -30,6 +36,8 @@ export type RuleReason = {
       readonly isOnlyUnknown?: boolean;
       /** A `warn` about a move out of the rule's reach, and not about a delete. */
       readonly isMove?: boolean;
+      /** A `warn` whose condition needs a value that is not known. */
+      readonly isInDoubt?: boolean;
     }
   | {
       /** `unknown` is the same where the run cannot wait for the value, and so is denied. */

@@ -2,21 +2,27 @@
 import type { Order, Reason, RuleReason } from "../lifecycle/reason.js";
 import { distinct, formatPath, type Path } from "../values/path.js";
 import { blame } from "./blame.js";
+import { matchCreate } from "./create.js";
 import { matchChange, matchPaths } from "./match.js";
 import type { Decision, Policy, ResourceChange } from "./model.js";
 import { matchMove, matchObject } from "./object.js";
-import { mayBe, merged, narrowed, ofKind, pathsOf } from "./reasons.js";
+import { isForbid, mayBe, merged, narrowed, ofKind, pathsOf } from "./reasons.js";
 import { Scope } from "./scope.js";
 
 const deny = (reasons: readonly RuleReason[]): Decision => ({ kind: "deny", reasons: merged(reasons) });
 
+/** A `keep` or `forget` matches, and the object would be deleted all the same, as under `-replace`. */
 const unhonoured = (reasons: readonly RuleReason[]): RuleReason[] =>
   reasons.map(({ rule, paths }) => ({ kind: "unhonoured", rule, paths }));
 
+/** A doubt that nobody will be there to settle, such as that of a `forbid` in a plan that is applied without Spandrel. */
 const cannotWait = (reasons: readonly RuleReason[]): RuleReason[] =>
   reasons.map((reason) => (reason.kind === "undecided" ? { ...reason, kind: "unknown" } : reason));
 
-/** What the check of the whole plan can say as well as a provider, and `--allow` can lift. */
+/**
+ * Whether the proxy may leave this to the check of the whole plan. `--allow x_db.a` lifts a `deny` for that resource
+ * alone, and only the check is sure of addresses. A faulty rule, or one that waits for a value, is the proxy's to report.
+ */
 const isDenial = ({ kind, rule }: RuleReason): boolean =>
   kind !== "failed" && kind !== "undecided" && ["deny", "forbid", "warn"].includes(rule.action);
 
@@ -34,11 +40,16 @@ function stopsInPlace({ change }: Scope, matches: readonly RuleReason[]): RuleRe
   return [...ofKind(matches, "failed", "forbid"), ...doubts, ...cannotWait(unenforced)];
 }
 
-/** What is worth saying whether or not the object is replaced. */
+/**
+ * What is worth saying even of a change in place: a `forbid` that is lifted or only warns, and an `allow` that overrules
+ * an inherited `forbid` or `keep`. A `deny` would have let that change through anyway.
+ */
 const notesInPlace = (matches: readonly RuleReason[]): RuleReason[] =>
-  matches.filter(({ kind, rule, overrules }) =>
-    kind === "lifted" ? rule.action === "forbid" : kind === "allow" && overrules && overrules.action !== "deny",
-  );
+  matches.filter(({ kind, rule, overrules }) => {
+    if (kind === "lifted") return rule.action === "forbid";
+    if (kind === "warn") return isForbid(rule);
+    return kind === "allow" && overrules && overrules.action !== "deny";
+  });
 
 /** Who has a part in a replacement. */
 interface Parts {
@@ -121,7 +132,10 @@ function decideReplacement(scope: Scope, matches: readonly RuleReason[]): Decisi
   return deny(stage === "plan" && !isRequested ? keepFailed(keeps, forcing) : unhonoured(keeps));
 }
 
-/** No rule hastens the delete of a dependent, and any that may spare it leaves it for its own turn. */
+/**
+ * Before Pulumi deletes a server first, it asks whether the databases on it must go too. A `replace` rule never says yes
+ * to that. If a `keep`, `forget` or `deny` may apply, the database stays until Pulumi comes to it with its real inputs.
+ */
 function decideDependent(scope: Scope, matches: readonly RuleReason[]): Decision {
   const { forcing } = scope.change;
   const implicated = matchPaths(scope, forcing);
@@ -166,9 +180,23 @@ function decideDelete(scope: Scope, deleted: Decision & { kind: "delete" }): Dec
   return { kind: "forget", by: "object", order: deleted.order, reasons };
 }
 
-/** What becomes of one stored object under the rules, and why. */
+function decideCreate(scope: Scope): Decision {
+  const matches = matchCreate(scope);
+  const stops = ofKind(matches, "failed", "forbid", "unknown");
+  return stops.length > 0 ? deny(stops) : { kind: "update", reasons: matches };
+}
+
+/** A nearer `forget` of `name` would let a rename by, where a `final` file denies the replacement of that object. */
+function finalDenials(scope: Scope, { reasons }: Decision): RuleReason[] {
+  const forgets = ofKind(reasons, "forget");
+  const others = scope.finals.filter(({ finalIn }) => forgets.every(({ rule }) => rule.finalIn !== finalIn));
+  return others.flatMap((final) => ofKind(matchObject(final), "failed", "deny", "unknown"));
+}
+
+/** What becomes of one object under the rules, and why. */
 export function decide(policy: Policy, change: ResourceChange): Decision {
   const scope = new Scope(policy, change);
+  if (change.action === "create") return decideCreate(scope);
   const byChange = decideChange(scope);
   if (policy.defersDenials) {
     const isLeftToCheck = (reason: Reason): boolean => reason.kind !== "forced" && isDenial(reason);
@@ -176,6 +204,8 @@ export function decide(policy: Policy, change: ResourceChange): Decision {
       ? byChange
       : { ...byChange, reasons: byChange.reasons.filter((each) => !isLeftToCheck(each)) };
   }
+  const stops = byChange.kind === "forget" ? finalDenials(scope, byChange) : [];
+  if (stops.length > 0) return deny(stops);
   const decision = byChange.kind === "delete" ? decideDelete(scope, byChange) : byChange;
   if (decision.kind === "deny") return decision;
   const move = matchMove(scope);

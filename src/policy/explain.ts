@@ -37,7 +37,9 @@ const HEADLINES: Readonly<Record<Reason["kind"], string>> = {
   failed: "A rule cannot be applied",
 };
 
-export function headline({ kind, paths }: Reason): string {
+export function headline(reason: Reason): string {
+  const { kind, paths } = reason;
+  if (kind === "forbid" && reason.rule.isCreate) return "Create forbidden by a rule";
   if (paths.length === 0 && kind === "deny") return "Delete denied by a rule";
   return paths.length === 0 && kind === "unhonoured" ? "Delete refused" : HEADLINES[kind];
 }
@@ -60,7 +62,8 @@ function ofDoubt(reason: RuleReason & { kind: "undecided" | "unknown" }, subject
 function ofRule(reason: RuleReason, format: PathFormat): string {
   const rule = cite(reason.rule);
   const isObject = reason.paths.length === 0;
-  const subject = isObject ? "the delete" : `the change to ${listed(reason.paths, format)}`;
+  const { isCreate, onlyWarns } = reason.rule;
+  const subject = isCreate ? "the create" : isObject ? "the delete" : `the change to ${listed(reason.paths, format)}`;
   switch (reason.kind) {
     case "replace":
       return `${rule} replaces the resource for ${subject}.`;
@@ -72,11 +75,14 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "deny":
       return `${isObject ? "the object would be deleted" : `${subject} would replace the resource`}, which ${rule} denies.`;
     case "forbid":
-      return `${rule} forbids ${subject}, in place or not.`;
-    case "warn":
-      if (reason.isMove)
-        return `the new address is out of the reach of ${rule}, which with \`deny\` would stop this run.`;
-      return `${isObject ? "the object is deleted" : `${subject} replaces the resource`}. With \`deny\`, ${rule} would stop this run.`;
+      return `${rule} forbids ${subject}${isCreate ? "" : ", in place or not"}.`;
+    case "warn": {
+      const stricter = onlyWarns ? "Without `only-warn`" : "With `deny`";
+      const stop = `${reason.isInDoubt ? "might" : "would"} stop this run`;
+      if (reason.isMove) return `the new address is out of the reach of ${rule}, which w${stricter.slice(1)} ${stop}.`;
+      if (onlyWarns === "forbid") return `${subject} goes ahead. ${stricter}, ${rule} ${stop}.`;
+      return `${isObject ? "the object is deleted" : `${subject} replaces the resource`}. ${stricter}, ${rule} ${stop}.`;
+    }
     case "allow":
       return `${rule} leaves ${subject} to the provider.`;
     case "lifted": {
@@ -98,10 +104,12 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
 }
 
 function ofValues(reason: RuleReason, format: PathFormat, values: ValueFormat | undefined): string {
-  if (reason.kind !== "deny" && reason.kind !== "forbid") return "";
+  if (reason.kind !== "deny" && reason.kind !== "forbid" && !(reason.kind === "warn" && reason.rule.onlyWarns))
+    return "";
   const shown = reason.paths.slice(0, MOST_VALUES_SHOWN).flatMap((path) => {
     const pair = values?.(path);
-    return pair ? [` \`${format(path)}\` goes from ${pair[0]} to ${pair[1]}.`] : [];
+    if (!pair) return [];
+    return ` \`${format(path)}\` ${reason.rule.isCreate ? "is" : `goes from ${pair[0]} to`} ${pair[1]}.`;
   });
   const unknown = " The new value is not known yet, and may turn out the same: apply what it comes from first.";
   return shown.join("") + (reason.isOnlyUnknown ? unknown : "");
@@ -127,7 +135,7 @@ export const explain = (reason: Reason, format: PathFormat, values?: ValueFormat
 
 /** Whether `--allow` would get a run past this reason, so that a refusal should print how. */
 export function isLiftable(reason: Reason): boolean {
-  if (reason.kind === "forced" || reason.kind === "lifted") return false;
+  if (reason.kind === "forced" || reason.kind === "lifted" || reason.rule.finalIn !== undefined) return false;
   return reason.kind === "move" || reason.rule.action === "deny" || reason.rule.action === "forbid";
 }
 

@@ -1,16 +1,17 @@
 // What the rules with `change` say of each changed path, before anyone knows which of them force a replacement.
 import type { RuleReason } from "../lifecycle/reason.js";
 import { covers, touches } from "../rules/cover.js";
-import { isAboutType, type Outcome, type Rule } from "../rules/rule.js";
+import { isAboutType, type Rule, type Truth } from "../rules/rule.js";
 import { distinct, type Path } from "../values/path.js";
 import { isUnknown, isWhollyKnown, unwrap, valueAt } from "../values/value.js";
+import { withFinals } from "./final.js";
 import type { Policy, ResourceChange } from "./model.js";
-import { merged, narrowed } from "./reasons.js";
+import { merged, narrowed, warningOf } from "./reasons.js";
 import { Scope } from "./scope.js";
 
-const FALSE: Outcome = { kind: "false" };
+const FALSE: Truth = { kind: "false" };
 
-function matchOf(scope: Scope, rule: Rule, changed: Path): Outcome {
+function matchOf(scope: Scope, rule: Rule, changed: Path): Truth {
   const view = scope.viewFor(rule);
   const path = view.path?.(changed) ?? changed;
   // A rule that fits a plugin's token and its Terraform type may list paths in the names of both.
@@ -20,13 +21,11 @@ function matchOf(scope: Scope, rule: Rule, changed: Path): Outcome {
   if (!rule.changes.some(({ value }) => touches(value, path))) return FALSE;
   const [wasHidden, isHidden] = [view.old, view.new].map((side) => isUnknown(unwrap(valueAt(side, path))));
   if (!wasHidden && !isHidden) return FALSE;
-  const outcome = scope.holds(rule);
-  if (outcome.kind === "false") return outcome;
+  const truth = scope.holds(rule);
+  if (truth.kind === "false") return truth;
   // An old value is unknown only where a preview masks it.
   const isMasked = wasHidden || scope.change.masked?.some((masked) => covers(masked, changed));
-  return isMasked || outcome.kind === "unavailable"
-    ? { kind: "unavailable" }
-    : { kind: "undecided", waitingFor: [path] };
+  return isMasked || truth.kind === "unavailable" ? { kind: "unavailable" } : { kind: "undecided", waitingFor: [path] };
 }
 
 /** The inherited rule that would have decided this path otherwise. */
@@ -38,8 +37,11 @@ function overruled(scope: Scope, rule: Rule, path: Path): Rule | undefined {
 }
 
 /**
- * A `deny` lets a change in place through, so it must not hide a later `forbid`. Nor may it hide a `keep` or `forget`
- * from a proxy that cannot tell for which resource `--allow` lifts it: the check of the plan denies the others.
+ * Whether a matching `deny` is passed over for the rule behind it. There are two cases:
+ *
+ * - `deny` on `size`, then `forbid` on `size`. The `deny` lets a change in place through, so the `forbid` must decide.
+ * - `deny` on `name`, then `keep` on `name`, in a run with `--allow x_db.a`. The proxy cannot tell whether it is
+ *   planning `x_db.a`, so it keeps the name of every resource. The check of the plan then denies the others.
  */
 function givesWay(scope: Scope, deny: Rule, path: Path): boolean {
   const next = scope.rules
@@ -48,6 +50,16 @@ function givesWay(scope: Scope, deny: Rule, path: Path): boolean {
   const { defersDenials, allowed = [] } = scope.policy;
   if (next?.action === "forbid") return !(defersDenials && next.addresses.length > 0);
   return defersDenials === true && allowed.length > 0 && (next?.action === "keep" || next?.action === "forget");
+}
+
+/** Nor does a `deny` hide a later `forbid` that only warns. */
+function warningsBehind(scope: Scope, deny: Rule, path: Path): RuleReason[] {
+  const next = scope.rules
+    .slice(scope.rules.indexOf(deny) + 1)
+    .find(
+      (rule) => (rule.onlyWarns === "forbid" || rule.action === "allow") && matchOf(scope, rule, path).kind === "true",
+    );
+  return next?.action === "warn" && !scope.isLiftedByFlag(next) ? [{ kind: "warn", rule: next, paths: [path] }] : [];
 }
 
 const shapesPlan = ({ action }: Rule): boolean => action === "replace" || action === "keep" || action === "forget";
@@ -65,34 +77,36 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
   let cannotWait: Rule | undefined;
   let exemption: Rule | undefined;
   for (const rule of scope.rules) {
-    const outcome = matchOf(scope, rule, path);
-    if (outcome.kind === "false") continue;
+    const truth = matchOf(scope, rule, path);
+    if (truth.kind === "false") continue;
     if (scope.policy.defersDenials && rule.addresses.length > 0) {
       if (rule.action === "allow") exemption ??= rule;
       continue;
     }
     if (exemption && shapesPlan(rule)) return [{ kind: "failed", rule: exemption, paths, reason: NO_ADDRESS }];
-    if (outcome.kind === "unavailable" && rule.action === "allow") continue;
+    if (truth.kind === "unavailable" && rule.action === "allow") continue;
     // Lifting a denial must not bring on a replacement that the denial stood in front of.
     if (rule.action === "replace" && noted.some((each) => each.kind === "lifted" && each.rule.action !== "warn")) break;
 
     const lifted = scope.lift(rule, paths);
     if (lifted?.kind === "failed") return [lifted];
-    if (lifted || (rule.action === "warn" && outcome.kind !== "failed")) {
-      noted.push(lifted ?? { kind: "warn", rule, paths });
+    const note = lifted ?? warningOf(rule, truth, paths);
+    if (note) {
+      noted.push(note);
       continue;
     }
-    if (rule.action === "deny" && outcome.kind === "true" && givesWay(scope, rule, path)) continue;
-    if (candidates.length === 0 && outcome.kind === "failed") return [{ ...outcome, rule, paths }];
-    if (candidates.length === 0 && outcome.kind === "true") {
+    if (rule.action === "deny" && truth.kind === "true" && givesWay(scope, rule, path)) continue;
+    if (candidates.length === 0 && truth.kind === "failed") return [{ ...truth, rule, paths }];
+    if (candidates.length === 0 && truth.kind === "true") {
       const isOnlyUnknown = !isWhollyKnown(valueAt(scope.change.new, path)) && !scope.change.masked?.length;
+      if (rule.action === "deny") noted.push(...warningsBehind(scope, rule, path));
       return [...noted, { kind: rule.action, rule, paths, overrules: overruled(scope, rule, path), isOnlyUnknown }];
     }
     candidates.push(rule);
-    if (outcome.kind === "undecided") waitingFor.push(...outcome.waitingFor);
-    const isNeverKnown = outcome.kind === "unavailable" && rule.action !== "replace" && rule.action !== "keep";
+    if (truth.kind === "undecided") waitingFor.push(...truth.waitingFor);
+    const isNeverKnown = truth.kind === "unavailable" && rule.action !== "replace" && rule.action !== "keep";
     if (isNeverKnown || rule.unknown === "deny") cannotWait ??= rule;
-    if (outcome.kind === "true") break;
+    if (truth.kind === "true") break;
   }
   const decider = cannotWait ?? candidates.find(({ action }) => action !== "allow");
   if (!decider) return noted;
@@ -101,7 +115,7 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
 }
 
 export const matchPaths = (scope: Scope, paths: readonly Path[]): RuleReason[] =>
-  merged(paths.flatMap((path) => matchPath(scope, path)));
+  merged(paths.flatMap((path) => withFinals(scope, (each) => matchPath(each, path))));
 
 /** The matches of a whole change. What follows from a kept value is kept with it, or it would be sent. */
 export function matchChange(scope: Scope): RuleReason[] {

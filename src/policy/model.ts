@@ -1,6 +1,6 @@
 // What a host tells the policy, and what it gets back.
 import type { Order, Reason } from "../lifecycle/reason.js";
-import type { Rule } from "../rules/rule.js";
+import type { Created, Rule } from "../rules/rule.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Address } from "./address.js";
@@ -41,8 +41,9 @@ export interface ResourceChange extends View {
    * - `requested`: the engine replaces it by itself, as for `-replace` and `replaceOnChanges`.
    * - `dependent`: Pulumi asks whether to delete it ahead of its turn. `changed` is all that may change.
    * - `delete`: it goes for no change: removed, destroyed, tainted or deposed.
+   * - `create`: it is new, so `old` is null. Only the check of a whole plan asks about these.
    */
-  readonly action: "change" | "refused" | "requested" | "dependent" | "delete";
+  readonly action: "change" | "refused" | "requested" | "dependent" | "delete" | "create";
   /**
    * - `plan`: the host makes the plan, so it can keep, forget, replace or wait.
    * - `check`: the plan is made, and can only be refused.
@@ -64,6 +65,8 @@ export interface ResourceChange extends View {
   readonly unplanned?: readonly Path[];
   /** Where `new` is unknown because the plan hides a secret. Such a value never arrives. */
   readonly masked?: readonly Path[];
+  /** For a create: all that the same plan creates. */
+  readonly created?: Created | undefined;
   /** For `check`: Spandrel will stand in front of the provider when the plan is applied. */
   readonly isBehindSpandrel?: boolean;
   /** For a published Pulumi plugin, whose resource is in Pulumi's names above: the same under Terraform's. */
@@ -73,7 +76,9 @@ export interface ResourceChange extends View {
 /** Where a resource is, as far as its host knows. */
 export type Place = Pick<ResourceChange, "address" | "previousAddress">;
 
-export type Decision = { readonly reasons: readonly Reason[] } & (
+export type Decision = {
+  readonly reasons: readonly Reason[];
+} /** The change in place, or the create, goes ahead. */ & (
   | { readonly kind: "update" }
   /** The old object goes. For a replacement, `order` is the one that its rules ask for. */
   | { readonly kind: "delete"; readonly order?: Order | undefined }

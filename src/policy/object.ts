@@ -2,52 +2,73 @@
 import type { RuleReason } from "../lifecycle/reason.js";
 import { isObjectRule, type Rule } from "../rules/rule.js";
 import type { Address } from "./address.js";
-import { ofKind } from "./reasons.js";
+import { withFinals } from "./final.js";
+import { ofKind, warningOf } from "./reasons.js";
 import { Scope } from "./scope.js";
 
-const isGuard = (rule: Rule): boolean => isObjectRule(rule) && (rule.action === "deny" || rule.action === "forget");
+/** Whether a rule stops a delete or leaves it out. An object to which such a rule applies is called guarded. */
+const guardsObject = (rule: Rule): boolean =>
+  isObjectRule(rule) && (rule.action === "deny" || rule.action === "forget");
 
+/** The inherited rule that would have decided this delete otherwise. */
 function overruled(scope: Scope, rule: Rule): Rule | undefined {
   const next = scope.rules.find(
-    (other) => other.depth > rule.depth && isGuard(other) && scope.holds(other).kind === "true",
+    (other) => other.depth > rule.depth && guardsObject(other) && scope.holds(other).kind === "true",
   );
   return next?.action === rule.action ? undefined : next;
 }
 
-/** The rules that match, up to the first `deny` or `forget` that nothing lifts. That one comes last. */
-export function matchObject(scope: Scope): RuleReason[] {
+function matchInOrder(scope: Scope): RuleReason[] {
   const noted: RuleReason[] = [];
   for (const rule of scope.rules) {
     if (!isObjectRule(rule) || rule.action === "allow") continue;
-    const outcome = scope.holds(rule);
-    if (outcome.kind === "false") continue;
-    const lifted = scope.lift(rule, []);
-    if (lifted?.kind === "failed") return [lifted];
-    if (lifted) noted.push(lifted);
-    else if (outcome.kind === "failed") return [{ ...outcome, rule, paths: [] }];
-    else if (rule.action === "warn") noted.push({ kind: "warn", rule, paths: [] });
-    else if (outcome.kind === "true")
+    const truth = scope.holds(rule);
+    if (truth.kind === "false") continue;
+    const note = scope.lift(rule, []) ?? warningOf(rule, truth, []);
+    if (note?.kind === "failed") return [note];
+    if (note) noted.push(note);
+    else if (truth.kind === "failed") return [{ ...truth, rule, paths: [] }];
+    else if (truth.kind === "true")
       return [...noted, { kind: rule.action, rule, paths: [], overrules: overruled(scope, rule) }];
     else return [...noted, { kind: "unknown", rule, paths: [], waitingFor: [], candidates: [rule] }];
   }
   return noted;
 }
 
-/** A move out of a guard needs no delete to do harm: the next run would delete the object unguarded. */
-export function matchMove(scope: Scope): RuleReason[] {
-  const { policy, change } = scope;
+/** The rules that match, up to the first `deny` or `forget` that nothing lifts. */
+export const matchObject = (scope: Scope): RuleReason[] => withFinals(scope, matchInOrder);
+
+function matchMoveInOrder(scope: Scope): RuleReason[] {
+  const { policy, change, finalIn } = scope;
   const { address, previousAddress, type, previousType = type } = change;
-  if (previousAddress === undefined || previousAddress === address) return [];
+  const { rules, workspace } = policy;
   const matchesAt = (place: { address: Address | undefined; type: string }): RuleReason[] =>
-    matchObject(new Scope({ ...policy, allowed: [] }, { ...change, ...place, previousAddress: undefined }));
+    matchInOrder(new Scope({ rules, workspace }, { ...change, ...place, previousAddress: undefined }, finalIn));
   const [old, now] = [matchesAt({ address: previousAddress, type: previousType }), matchesAt({ address, type })];
   const [before, after] = [old, now].map((matches) => matches.find(({ kind }) => kind !== "lifted" && kind !== "warn"));
-  // A guard that only may hold at the new address is enough only if it is the very one that may hold at the old.
-  if (after && (after.kind === "deny" || after.kind === "forget" || after.rule === before?.rule)) return [];
-  if (before)
+  if (after?.kind === "deny" || after?.kind === "forget") return [];
+  // `check` without `--workspace` cannot evaluate `if: workspace == "prod"`. If that same rule covers both addresses,
+  // the move changes nothing, so let it pass.
+  if (after && after.rule === before?.rule) return [];
+  if (before) {
+    const { rule } = before;
     return [
-      { rule: before.rule, paths: [], ...(scope.isAllowed ? { kind: "lifted", by: undefined } : { kind: "move" }) },
+      scope.isLiftedByFlag(rule)
+        ? { kind: "lifted", rule, paths: [], by: undefined }
+        : { kind: "move", rule, paths: [] },
     ];
-  const warnings = ofKind(now, "warn").length > 0 || scope.isAllowed ? [] : ofKind(old, "warn");
-  return warnings.map(({ rule }) => ({ kind: "warn", rule, paths: [], isMove: true }));
+  }
+  const warnings = ofKind(now, "warn").length > 0 ? [] : ofKind(old, "warn");
+  return warnings.flatMap(({ rule }) =>
+    scope.isLiftedByFlag(rule) ? [] : { kind: "warn", rule, paths: [], isMove: true },
+  );
+}
+
+/**
+ * With a `deny` on `module.db`, a move from `module.db.x_db.a` to `x_db.a` deletes nothing. But the next run could
+ * delete the object, so the move is denied.
+ */
+export function matchMove(scope: Scope): RuleReason[] {
+  const { address, previousAddress = address } = scope.change;
+  return previousAddress === address ? [] : withFinals(scope, matchMoveInOrder);
 }

@@ -1,9 +1,19 @@
 // Small operations on lists of reasons.
 import type { Action, CitedRule, Reason, RuleReason } from "../lifecycle/reason.js";
+import type { Truth } from "../rules/rule.js";
 import { distinct, type Path } from "../values/path.js";
 
 export const ofKind = (reasons: readonly Reason[], ...kinds: RuleReason["kind"][]): RuleReason[] =>
   reasons.filter((reason): reason is RuleReason => kinds.some((kind) => kind === reason.kind));
+
+/** Whether a rule is about a change in place too: a `forbid`, with or without `only-warn`. */
+export const isForbid = ({ action, onlyWarns }: CitedRule): boolean => (onlyWarns ?? action) === "forbid";
+
+/** What a `warn` says where its condition is not false. Under `only-warn`, a condition that fails stops nothing either. */
+export function warningOf(rule: CitedRule, truth: Truth, paths: readonly Path[]): RuleReason | undefined {
+  if (rule.action !== "warn" || (truth.kind === "failed" && !rule.onlyWarns)) return undefined;
+  return { kind: "warn", rule, paths, ...(truth.kind !== "true" && { isInDoubt: true }) };
+}
 
 export const pathsOf = (reasons: readonly Reason[]): Path[] => reasons.flatMap(({ paths }) => paths);
 

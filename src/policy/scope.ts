@@ -1,13 +1,14 @@
 // Which rules concern one resource, whether their conditions hold, and what lifts them.
-import type { RuleReason } from "../lifecycle/reason.js";
-import { isAboutType, isObjectRule, type Outcome, type Rule } from "../rules/rule.js";
+import type { CitedRule, RuleReason } from "../lifecycle/reason.js";
+import { isAboutType, isIncluded, isObjectRule, type Rule, type Truth } from "../rules/rule.js";
 import { overlap, type Path } from "../values/path.js";
-import type { Value } from "../values/value.js";
+import { UNKNOWN, type Value } from "../values/value.js";
 import { type Address, coversAddress } from "./address.js";
 import type { Policy, ResourceChange, View } from "./model.js";
+import { isForbid } from "./reasons.js";
 
-const TRUE: Outcome = { kind: "true" };
-const FALSE: Outcome = { kind: "false" };
+const TRUE: Truth = { kind: "true" };
+const FALSE: Truth = { kind: "false" };
 
 /** A plan has thousands of resources and few types. An entry goes with its list of rules. */
 const rulesByType = new WeakMap<readonly Rule[], Map<string, Rule[]>>();
@@ -27,15 +28,28 @@ const readsTerraformNames = ({ changes, condition }: Rule): boolean =>
 export class Scope {
   /** Those of the resource's type, in order. */
   readonly rules: readonly Rule[];
-  readonly #conditions = new Map<Rule, Outcome>();
+  readonly #conditions = new Map<Rule, Truth>();
   readonly #addresses: readonly Address[];
 
+  #finals: readonly Scope[] | undefined;
+
+  /** With `finalIn`, it has only the rules of that file. */
   constructor(
     readonly policy: Policy,
     readonly change: ResourceChange,
+    readonly finalIn?: string,
   ) {
-    this.rules = rulesOfTypes(policy.rules, [change.type, ...(change.terraform ? [change.terraform.type] : [])]);
+    const rules = rulesOfTypes(policy.rules, [change.type, ...(change.terraform ? [change.terraform.type] : [])]);
+    this.rules = finalIn === undefined ? rules : rules.filter((rule) => rule.finalIn === finalIn);
     this.#addresses = [change.address ?? [], change.previousAddress ?? []].flat();
+  }
+
+  /** The same under each `final` file alone, where no nearer rule can come first. The farthest file is the first. */
+  get finals(): readonly Scope[] {
+    this.#finals ??= [...new Set(this.rules.flatMap(({ finalIn }) => finalIn ?? []))]
+      .map((file) => new Scope(this.policy, this.change, file))
+      .reverse();
+    return this.#finals;
   }
 
   /** The resource in the names that a rule is written in. */
@@ -46,56 +60,72 @@ export class Scope {
   }
 
   /** Whether a rule's address and condition hold. */
-  holds(rule: Rule): Outcome {
+  holds(rule: Rule): Truth {
     const atAddress = this.#atAddress(rule);
     if (atAddress === FALSE) return FALSE;
-    const outcome = this.#conditions.get(rule) ?? this.#evaluate(rule);
-    this.#conditions.set(rule, outcome);
-    return outcome.kind === "false" || atAddress === TRUE ? outcome : atAddress;
+    const truth = this.#conditions.get(rule) ?? this.#evaluate(rule);
+    this.#conditions.set(rule, truth);
+    return truth.kind === "false" || atAddress === TRUE ? truth : atAddress;
   }
 
   /** What takes away a `deny`, `forbid` or `warn` for this resource, if anything does. */
   lift(rule: Rule, paths: readonly Path[]): RuleReason | undefined {
     if (rule.action !== "deny" && rule.action !== "forbid" && rule.action !== "warn") return undefined;
-    if (this.isAllowed) return { kind: "lifted", rule, paths, by: undefined };
-    if (rule.action === "forbid") return undefined;
+    if (this.isLiftedByFlag(rule)) return { kind: "lifted", rule, paths, by: undefined };
+    if (isForbid(rule)) return undefined;
     for (const earlier of this.rules) {
       if (earlier === rule) break;
       if (earlier.action !== "allow" || !isObjectRule(earlier)) continue;
-      const outcome = this.holds(earlier);
-      if (outcome.kind === "failed") return { ...outcome, rule: earlier, paths };
+      if (rule.finalIn !== undefined && earlier.finalIn !== rule.finalIn) continue;
+      const truth = this.holds(earlier);
+      if (truth.kind === "failed") return { ...truth, rule: earlier, paths };
       const overrules = rule.depth > earlier.depth ? rule : undefined;
-      if (outcome.kind === "true") return { kind: "lifted", rule, paths, by: earlier, overrules };
+      if (truth.kind === "true") return { kind: "lifted", rule, paths, by: earlier, overrules };
     }
     return undefined;
   }
 
-  get isAllowed(): boolean {
+  isLiftedByFlag(rule: CitedRule): boolean {
     const { allowed = [] } = this.policy;
+    if (rule.finalIn !== undefined) return false;
     return allowed.some((pattern) => this.#addresses.some((address) => coversAddress(pattern, address)));
   }
 
-  /** Of a moved resource, a guard needs to cover only one address, and an `allow` both. */
-  #atAddress({ addresses, action }: Rule): Outcome {
+  /** While `a.old` moves to `a.new`, a `deny` on either address holds, and an `allow` must cover both. */
+  #atAddress({ addresses, action }: Rule): Truth {
     if (addresses.length === 0) return TRUE;
     if (this.#addresses.length === 0) return { kind: "unavailable" };
     const isCovered = (address: Address): boolean => addresses.some(({ value }) => coversAddress(value, address));
     return (action === "allow" ? this.#addresses.every(isCovered) : this.#addresses.some(isCovered)) ? TRUE : FALSE;
   }
 
-  /** A default may make a guard hold, but never takes one away, and never brings on a `replace`. */
-  #evaluate(rule: Rule): Outcome {
-    const { defaulted } = this.change;
+  /** Where the workspace is never given, the denials and warnings of an include with `if` hold. */
+  #evaluate(rule: Rule): Truth {
+    const included = isIncluded(rule, this.policy.workspace);
+    if (included.kind === "false") return FALSE;
+    const isAssumed = included.kind === "unavailable" && ["deny", "forbid", "warn"].includes(rule.action);
+    const own = this.#evaluateOwn(rule);
+    return included.kind === "true" || isAssumed || own.kind === "false" ? own : included;
+  }
+
+  /**
+   * Say that `size` is taken out of the configuration, and the provider's default is 8. Then `new.size == 8` holds for a
+   * `deny`, and so does `!has(new.size)`. An `allow` sees only the 8, and a `replace` only the null.
+   */
+  #evaluateOwn(rule: Rule): Truth {
+    const { defaulted, created, action } = this.change;
     const view = this.viewFor(rule);
-    const outcomeFor = (value: Value): Outcome =>
-      rule.condition?.evaluate(view.old, value, this.policy.workspace) ?? TRUE;
+    // An `allow` with `change: "*"` is held against a create too, and may read `old`.
+    const old = action === "create" ? UNKNOWN : view.old;
+    const truthFor = (value: Value): Truth =>
+      rule.condition?.evaluate(old, value, this.policy.workspace, created) ?? TRUE;
     const seesDefaults = defaulted !== undefined && rule.action !== "replace";
-    const withDefaults = seesDefaults ? outcomeFor(defaulted) : undefined;
-    const without = withDefaults?.kind === "true" ? FALSE : outcomeFor(view.new);
-    const outcome = withDefaults && (without.kind === "false" || rule.action === "allow") ? withDefaults : without;
-    if (outcome.kind !== "undecided") return outcome;
+    const withDefaults = seesDefaults ? truthFor(defaulted) : undefined;
+    const without = withDefaults?.kind === "true" ? FALSE : truthFor(view.new);
+    const truth = withDefaults && (without.kind === "false" || rule.action === "allow") ? withDefaults : without;
+    if (truth.kind !== "undecided") return truth;
     const masked = (this.change.masked ?? []).map((path) => view.path?.(path) ?? path);
-    const isMasked = outcome.waitingFor.some((path) => masked.some((other) => overlap(path, other)));
-    return isMasked ? { kind: "unavailable" } : outcome;
+    const isMasked = truth.waitingFor.some((path) => masked.some((other) => overlap(path, other)));
+    return isMasked ? { kind: "unavailable" } : truth;
   }
 }

@@ -5,24 +5,32 @@ import { ACTIONS, ORDERS } from "../lifecycle/reason.js";
 const text = z.string().check(z.minLength(1));
 const oneOrMore = z.union([text, z.array(text).check(z.minLength(1))]);
 
+const condition = z.union([text, z.boolean()]);
+
 export const RULE = z.strictObject({
   resource: z.optional(oneOrMore),
   address: z.optional(oneOrMore),
   change: z.optional(oneOrMore),
-  if: z.optional(z.union([text, z.boolean()])),
+  create: z.optional(z.boolean()),
+  if: z.optional(condition),
   // biome-ignore lint/suspicious/noThenProperty: the file's key, and never a function
   then: z.enum(ACTIONS),
   order: z.optional(z.enum(ORDERS)),
   unknown: z.optional(z.enum(["deny"])),
+  "only-warn": z.optional(z.boolean()),
+  until: z.optional(z.iso.date("must be a day, such as `2027-01-15`.")),
   because: z.optional(z.string()),
 });
+
+export const INCLUDE = z.strictObject({ file: text, if: z.optional(condition), "only-warn": z.optional(z.boolean()) });
 
 const WHOLE_NUMBER = "must be a whole number, 0 or more.";
 
 const sections = {
   inherited: z.optional(z.boolean()),
+  final: z.optional(z.boolean()),
   "max-deletes": z.optional(z.string(WHOLE_NUMBER).check(z.regex(/^(0|[1-9]\d{0,14})$/, WHOLE_NUMBER))),
-  include: z.optional(z.union([text, z.array(text)])),
+  include: z.optional(z.union([text, INCLUDE, z.array(z.union([text, INCLUDE]))])),
   rules: z.optional(z.array(RULE)),
 };
 
@@ -63,4 +71,5 @@ export const PROJECT_FILE = z.strictObject(
 );
 
 export type RuleEntry = z.output<typeof RULE>;
+export type IncludeEntry = z.output<typeof INCLUDE>;
 export type RuleFile = z.output<typeof PROJECT_FILE>;

@@ -1,4 +1,4 @@
-// Which rule files hold in a folder: its own, and then each one above it that says `inherited: true`.
+// Which rule files hold in a folder: its own, and then each one above it that is `inherited` or `final`.
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { nearMiss } from "../errors/suggest.js";
@@ -7,6 +7,7 @@ import { foldersUpFrom, realPath, shellDir } from "../files/tree.js";
 import { moduleDirs } from "../hcl/modules.js";
 import { workspaceOf } from "../layout/workspace.js";
 import { readText, shownPath } from "../yaml/text.js";
+import type { RuleFile } from "./file-format.js";
 import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
 import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
 import type { RuleSet } from "./rule-set.js";
@@ -81,14 +82,25 @@ function forTerraform(dir: string, startDir: string | undefined): Found {
     ),
   ];
   const isShared = dirname(own[0] ?? "") !== home;
-  return { home, unitPath: copy?.path, own, isShared, above: files.slice(own.length), ignored };
+  // These would hold if there were no nearer file, and no nearer file hides a `final` one.
+  const finals = [...sourced, ...fromStart].filter(mayBeFinal);
+  const above = [...new Set([...files, ...finals])].slice(own.length);
+  return { home, unitPath: copy?.path, own, isShared, above, ignored };
 }
 
-/** Whether a file that cannot be loaded has a key like `inherited`. */
+/** Whether a file, which may not load, has a line that starts with `final:` and does not end with `false`. */
+const mayBeFinal = (path: string): boolean =>
+  /(^|[{,])\s*["']?final["']?\s*:(?!\s*false\b)/m.test(textOf(path)?.replaceAll(/#.*/g, "") ?? "");
+
+/** Whether a file that cannot be loaded has `final`, or a key like `inherited`. */
 function mayBeInherited(path: string): boolean {
   const keys = textOf(path)?.match(/\b[\w-]{6,12}(?=["']?\s*:)/g) ?? [];
-  return !existsSync(path) || keys.some((key) => nearMiss(key, ["inherited"]));
+  return !existsSync(path) || mayBeFinal(path) || keys.some((key) => nearMiss(key, ["inherited"]));
 }
+
+/** A key without a value counts, so that the loader comes to refuse it. */
+const isInherited = (data: RuleFile): boolean =>
+  (["inherited", "final"] as const).some((key) => data[key] ?? key in data);
 
 /** Adds a file above the folder's own, or else says why it is worth naming. */
 async function addFromAbove(loading: Loading, path: string, { workspace }: Found): Promise<string | undefined> {
@@ -100,8 +112,7 @@ async function addFromAbove(loading: Loading, path: string, { workspace }: Found
     if (!(error instanceof UserError) || dirname(path) === workspace || mayBeInherited(path)) throw error;
     return `it is not inherited, and could not be: ${error.message}`;
   }
-  // A key without a value is for the loader to refuse.
-  if ((yaml.data.inherited ?? "inherited" in yaml.data) || dirname(path) === workspace)
+  if (isInherited(yaml.data) || dirname(path) === workspace)
     await addRuleFile(loading, path, yaml, loading.files.length + 1);
   else if (hasPolicy(yaml.data)) {
     const [nearest] = loading.files;
@@ -136,7 +147,7 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
   const own = found.own.find(isWellNamed);
   if (own !== undefined) {
     const yaml = openRuleFile(own);
-    await addRuleFile(loading, own, yaml, found.isShared && yaml.data.inherited ? 1 : 0);
+    await addRuleFile(loading, own, yaml, found.isShared && isInherited(yaml.data) ? 1 : 0);
   }
   const stray = found.own.find((path) => !isRead(path));
   if (stray !== undefined) throw misnamed(stray);
@@ -145,7 +156,7 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
   const { home = dir, unitPath = home } = found;
   for (const path of aboveLinks([resolve(given), unitPath], home, search).filter((each) => !isRead(each))) {
     const why = `a symbolic link leads out of its folder, to ${home}. Name it under \`include\` there.`;
-    if (mayBeInherited(path) && openRuleFile(path).data.inherited)
+    if (mayBeInherited(path) && isInherited(openRuleFile(path).data))
       throw new UserError(`${path} is inherited, but would not hold here: ${why}`);
     unused.set(path, why);
   }

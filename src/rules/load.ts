@@ -3,12 +3,13 @@ import { lstatSync, realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { UserError } from "../errors/user-error.js";
 import { CONFIG_FILE } from "../layout/names.js";
+import type { YamlPath } from "../yaml/document.js";
 import { checkYaml, type Yaml } from "../yaml/read.js";
 import { readText, type TextFile } from "../yaml/text.js";
-import { INCLUDED_FILE, PROJECT_FILE, type RuleFile } from "./file-format.js";
+import { INCLUDED_FILE, type IncludeEntry, PROJECT_FILE, type RuleFile } from "./file-format.js";
 import { isFromPackage, isShipped, locateInclude, shippedPack } from "./locate.js";
-import { at, eachOf, located, type Origin, readRule } from "./read-rule.js";
-import { isObjectRule, type Named, type Rule } from "./rule.js";
+import { at, located, type MissingVariables, type Origin, readCondition, readRule } from "./read-rule.js";
+import { isObjectRule, type Rule } from "./rule.js";
 import type { MaxDeletes, RuleSet } from "./rule-set.js";
 
 export const MOST_FILES = 1000;
@@ -17,7 +18,7 @@ export const MOST_RULES = 10_000;
 /** A rule set as it is being read. It reads on past a faulty rule, so that one run shows every error. */
 export interface Loading extends RuleSet {
   readonly rules: Rule[];
-  maxDeletes: MaxDeletes | undefined;
+  readonly maxDeletes: MaxDeletes[];
   readonly files: string[];
   readonly warnings: string[];
   readonly errors: string[];
@@ -27,7 +28,7 @@ export interface Loading extends RuleSet {
 
 export const startLoading = (): Loading => ({
   rules: [],
-  maxDeletes: undefined,
+  maxDeletes: [],
   files: [],
   warnings: [],
   errors: [],
@@ -36,7 +37,12 @@ export const startLoading = (): Loading => ({
 
 export function finishLoading({ rules, maxDeletes, files, warnings, errors }: Loading): RuleSet {
   if (errors.length > 0) throw new UserError([...new Set(errors)].join("\n"));
-  return { rules, maxDeletes, files, warnings: [...new Set(warnings)] };
+  return {
+    rules,
+    maxDeletes: maxDeletes.toSorted((a, b) => a.value - b.value),
+    files,
+    warnings: [...new Set(warnings)],
+  };
 }
 
 const tooMany = (file: string): UserError => new UserError(`${file}: there are more than ${MOST_RULES} rules in all.`);
@@ -54,40 +60,85 @@ interface Source extends Origin {
   readonly chain: readonly string[];
 }
 
-/** Undefined for a file that has been read already: its rules could decide nothing the second time. */
-function openInclude(source: Source, { value, line }: Named<string>, seen: Set<string>): Source | undefined {
+/** Each entry in the long form, with its place in the file. */
+function includesOf({ include = [] }: RuleFile): [IncludeEntry, YamlPath][] {
+  const long = (entry: string | IncludeEntry): IncludeEntry => (typeof entry === "string" ? { file: entry } : entry);
+  if (!Array.isArray(include)) return [[long(include), ["include"]]];
+  return include.map((entry, index) => [long(entry), ["include", index]]);
+}
+
+const ONLY_WORKSPACE = "that of an include sees only `workspace`.";
+const NOT_IN_INCLUDE: MissingVariables = { old: ONLY_WORKSPACE, new: ONLY_WORKSPACE, created: ONLY_WORKSPACE };
+
+/**
+ * Undefined for a file that has been read already on the same terms, since its rules could decide nothing the second
+ * time. A pack that is included once with `only-warn` and once without is read twice.
+ */
+async function openInclude(
+  source: Source,
+  entry: IncludeEntry,
+  place: YamlPath,
+  seen: Set<string>,
+): Promise<Source | undefined> {
+  const [name, line] = [entry.file, source.lineOf([...place, "file"])];
   const path = at(source, line, () => {
-    const found = isShipped(value) ? value : locateInclude(value, dirname(source.chain.at(-1) ?? "."));
-    if (source.chain.includes(found)) throw new UserError(`\`${value}\` includes itself. Remove this entry.`);
+    const found = isShipped(name) ? name : locateInclude(name, dirname(source.chain.at(-1) ?? "."));
+    if (source.chain.includes(found)) throw new UserError(`\`${name}\` includes itself. Remove this entry.`);
     if (seen.size >= MOST_FILES) throw new UserError(`more than ${MOST_FILES} rule files are included.`);
     return found;
   });
-  if (seen.has(path)) return undefined;
-  seen.add(path);
-  const text = isShipped(value) ? at(source, line, () => shippedPack(value)) : readText(path);
-  if (!text) throw new UserError(located(source.file, line, `cannot include \`${value}\`: it is gone.`));
+  const condition = await readCondition(source, entry.if, source.lineOf([...place, "if"]), NOT_IN_INCLUDE);
+  const includedIf = condition ? [...(source.includedIf ?? []), condition] : source.includedIf;
+  const isOnlyWarning = source.isOnlyWarning || entry["only-warn"] === true;
+  const terms = JSON.stringify([path, includedIf?.map(({ text }) => text), isOnlyWarning, source.finalIn]);
+  if (seen.has(terms)) return undefined;
+  seen.add(terms);
+
+  const text = isShipped(name) ? at(source, line, () => shippedPack(name)) : readText(path);
+  if (!text) throw new UserError(located(source.file, line, `cannot include \`${name}\`: it is gone.`));
   const { data, lineOf } = checkRuleFile(text, INCLUDED_FILE);
   const file = text.name;
   if (data.inherited && basename(path) !== CONFIG_FILE) {
     const advice = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
     throw new UserError(located(file, lineOf(["inherited"]), advice));
   }
-  return { data, lineOf, file, depth: source.depth, included: true, chain: [...source.chain, path] };
+  if (data.final && (includedIf || isOnlyWarning)) {
+    const advice = `${file} is \`final\`, so it cannot be included under \`if\` or \`only-warn\`. Put the exception in that file.`;
+    throw new UserError(located(source.file, line, advice));
+  }
+  const finalIn = data.final ? file : source.finalIn;
+  const origin = { lineOf, file, depth: source.depth, included: true, includedIf, isOnlyWarning, finalIn };
+  return { ...origin, data, chain: [...source.chain, path] };
 }
 
-export const hasPolicy = ({ rules = [], include = [], ...data }: RuleFile): boolean =>
-  rules.length > 0 || include.length > 0 || data["max-deletes"] !== undefined;
+export const hasPolicy = (data: RuleFile): boolean =>
+  (data.rules ?? []).length > 0 || includesOf(data).length > 0 || data["max-deletes"] !== undefined;
 
-function readSettings({ data, file, lineOf }: Source, loading: Loading): void {
-  for (const key of ["inherited", "max-deletes"] as const)
+function readSettings(source: Source, loading: Loading): void {
+  const { data, file, lineOf, includedIf, finalIn, isOnlyWarning } = source;
+  for (const key of ["inherited", "final", "max-deletes"] as const)
     if (key in data && data[key] === undefined)
       loading.errors.push(located(file, lineOf([key]), `\`${key}\` has no value. Give it one, or remove the line.`));
   const value = Number(data["max-deletes"]);
-  if (value < (loading.maxDeletes?.value ?? Number.POSITIVE_INFINITY))
-    loading.maxDeletes = { value, file, line: lineOf(["max-deletes"]) };
+  if (value >= 0)
+    loading.maxDeletes.push({ value, file, line: lineOf(["max-deletes"]), includedIf, finalIn, isOnlyWarning });
+  if (data.final && data.inherited === false) {
+    const advice = "a `final` file is always inherited, or a nearer file could hide it. Remove one of the two lines.";
+    loading.errors.push(located(file, lineOf(["inherited"]), advice));
+  }
   // A file that only lists providers is not a rule file.
   if (!hasPolicy(data) && (!data.providers || "rules" in data) && !isFromPackage(file))
     loading.warnings.push(`${file} is empty of rules, so it guards nothing.`);
+}
+
+/** An `allow` holds through its last day, in UTC. */
+function addRule(loading: Loading, rule: Rule): void {
+  const { file, line, until } = rule;
+  if (until === undefined || new Date().toISOString().slice(0, 10) <= until) loading.rules.push(rule);
+  else
+    loading.warnings.push(
+      located(file, line, `this \`allow\` expired after ${until}, and no longer holds. Remove it.`),
+    );
 }
 
 /** A file's own rules come before those that it includes, so that it can overrule them. */
@@ -96,15 +147,15 @@ async function collect(source: Source, loading: Loading, seen: Set<string>): Pro
     if (!(error instanceof UserError)) throw error;
     loading.errors.push(error.message);
   };
-  const { rules = [], include } = source.data;
+  const { rules = [] } = source.data;
   if (loading.rules.length + rules.length > MOST_RULES) throw tooMany(source.file);
   loading.read.add(source.chain.at(-1) ?? "");
   readSettings(source, loading);
   for (const [index, entry] of rules.entries())
-    await readRule(source, entry, index).then((rule) => loading.rules.push(rule), noteError);
-  for (const entry of eachOf(source, ["include"], include)) {
+    await readRule(source, entry, index).then((rule) => addRule(loading, rule), noteError);
+  for (const [entry, place] of includesOf(source.data)) {
     try {
-      const included = openInclude(source, entry, seen);
+      const included = await openInclude(source, entry, place, seen);
       if (included) await collect(included, loading, seen);
     } catch (error) {
       noteError(error);
@@ -122,7 +173,8 @@ export function openRuleFile(path: string): Yaml<RuleFile> {
 export async function addRuleFile(loading: Loading, path: string, yaml: Yaml<RuleFile>, depth: number): Promise<void> {
   const { data, lineOf, file } = yaml;
   loading.files.push(path);
-  const source = { data, lineOf, file: file.name, depth, included: false, chain: [realpathSync(path)] };
+  const origin = { lineOf, file: file.name, depth, included: false, isOnlyWarning: false };
+  const source = { ...origin, data, finalIn: data.final ? file.name : undefined, chain: [realpathSync(path)] };
   await collect(source, loading, new Set());
 }
 
@@ -135,4 +187,4 @@ export async function readRuleSet(path: string): Promise<RuleSet> {
 
 /** Whether some rule can be enforced only on a whole plan. */
 export const needsGate = ({ rules, maxDeletes }: RuleSet): boolean =>
-  maxDeletes !== undefined || rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
+  maxDeletes.length > 0 || rules.some((rule) => isObjectRule(rule) || rule.isCreate || rule.addresses.length > 0);

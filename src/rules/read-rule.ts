@@ -3,16 +3,17 @@ import { UserError } from "../errors/user-error.js";
 import { type Pattern, parsePattern } from "../values/path.js";
 import type { YamlPath } from "../yaml/document.js";
 import type { RuleEntry } from "./file-format.js";
-import type { Condition, Named, Rule } from "./rule.js";
+import type { Condition, Named, Rule, Variable } from "./rule.js";
 
-/** Where a rule is written. */
-export interface Origin extends Pick<Rule, "file" | "depth" | "included"> {
+/** Where a rule is written, and what the includes that led there say of it. */
+export interface Origin extends Pick<Rule, "file" | "depth" | "included" | "includedIf" | "finalIn"> {
+  readonly isOnlyWarning: boolean;
   lineOf(path: YamlPath): number;
 }
 
 export const located = (file: string, line: number, text: string): string => `${file}:${line}: ${text}`;
 
-export function eachOf({ lineOf }: Origin, path: YamlPath, entry: string | string[] = []): Named<string>[] {
+function eachOf({ lineOf }: Origin, path: YamlPath, entry: string | string[] = []): Named<string>[] {
   if (typeof entry === "string") return [{ value: entry, line: lineOf(path) }];
   return entry.map((value, index) => ({ value, line: lineOf([...path, index]) }));
 }
@@ -27,17 +28,26 @@ export function at<T>({ file }: Origin, line: number, read: () => T, lead = ""):
 }
 
 /** The key that does not go with the others, and why. */
-function conflictIn({ resource, address, change, then, order, unknown }: RuleEntry): [string, string] | undefined {
+function conflictIn(entry: RuleEntry): [string, string] | undefined {
+  const { resource, address, change, create, then, order, unknown, until } = entry;
   if (resource === undefined && address === undefined)
     return ["resource", '`resource` is missing. A rule needs `resource`, `address` or both; `"*"` is every type.'];
   if (order !== undefined && then !== "replace") return ["order", "`order` goes only with `then: replace`."];
-  if (change !== undefined) return undefined;
-  if (unknown !== undefined) return ["unknown", "`unknown` goes only with `change`: a delete waits for no value."];
+  if (until !== undefined && then !== "allow") return ["until", "`until` goes only with `then: allow`."];
+  if (entry["only-warn"] !== undefined && then !== "deny" && then !== "forbid")
+    return ["only-warn", "`only-warn` goes only with `then: deny` or `then: forbid`."];
+  if (create && then !== "forbid" && then !== "allow")
+    return ["create", "`create` goes only with `then: forbid` or `then: allow`."];
+  if (create && change !== undefined)
+    return ["create", "`create` does not go with `change`: a new object has no old values. Write a rule for each."];
+  if (create || change !== undefined) return undefined;
+  if (unknown !== undefined)
+    return ["unknown", "`unknown` goes only with `change` or `create`: a delete waits for no value."];
   if (then !== "replace" && then !== "keep" && then !== "forbid") return undefined;
   const instead = {
     replace: "",
     keep: " To leave an object behind, use `forget`.",
-    forbid: " To stop a delete, use `deny`.",
+    forbid: " To stop a delete, use `deny`. To stop a create, add `create: true`.",
   };
   return ["then", `\`then: ${then}\` needs \`change\`: a path, or \`"*"\` for any.${instead[then]}`];
 }
@@ -78,20 +88,35 @@ function readPath(path: string): Pattern {
   return parsePattern(path);
 }
 
-async function readCondition(origin: Origin, entry: RuleEntry, line: number): Promise<Condition | undefined> {
-  if (entry.if === undefined) return undefined;
+/** The variables that a condition may not read. Each says why, in the end of a sentence. */
+export type MissingVariables = Partial<Record<Variable, string>>;
+
+function missingVariables({ create, change }: RuleEntry): MissingVariables {
+  if (create) return { old: "a rule with `create` is about a new object. Read `new`." };
+  const created = "only a rule with `create: true` has that.";
+  if (change !== undefined) return { created };
+  return { created, new: "a rule without `change` is about a delete. Read `old`, or add `change`." };
+}
+
+export async function readCondition(
+  origin: Origin,
+  written: RuleEntry["if"],
+  line: number,
+  missing: MissingVariables,
+): Promise<Condition | undefined> {
+  if (written === undefined) return undefined;
   const { compileCondition } = await import("./cel/condition.js");
   const read = (): Condition => {
-    const condition = compileCondition(String(entry.if).trim(), line);
-    if (entry.change === undefined && condition.readsNew)
-      throw new UserError("reads `new`, but a rule without `change` is about a delete. Read `old`, or add `change`.");
+    const condition = compileCondition(String(written).trim(), line);
+    const name = condition.variables.find((each) => missing[each]);
+    if (name) throw new UserError(`reads \`${name}\`, but ${missing[name]}`);
     return condition;
   };
   return at(origin, line, read, "the condition ");
 }
 
 export async function readRule(origin: Origin, entry: RuleEntry, index: number): Promise<Rule> {
-  const { file, depth, included } = origin;
+  const { file, depth, included, includedIf, finalIn } = origin;
   const lineOf = (...keys: string[]): number => origin.lineOf(["rules", index, ...keys]);
   const listed = <T>(key: "resource" | "address" | "change", read: (text: string) => T): Named<T>[] =>
     eachOf(origin, ["rules", index, key], entry[key]).map(({ value, line }) => ({
@@ -100,18 +125,26 @@ export async function readRule(origin: Origin, entry: RuleEntry, index: number):
     }));
   const conflict = conflictIn(entry);
   if (conflict) throw new UserError(located(file, lineOf(conflict[0]), conflict[1]));
+  const { then } = entry;
+  const onlyWarns =
+    (then === "deny" || then === "forbid") && (origin.isOnlyWarning || entry["only-warn"]) ? then : undefined;
   return {
     file,
     line: lineOf(),
     depth,
     included,
-    action: entry.then,
+    includedIf,
+    finalIn,
+    action: onlyWarns ? "warn" : then,
+    onlyWarns,
+    isCreate: entry.create || undefined,
+    until: entry.until,
     order: entry.order,
     unknown: entry.unknown ?? "wait",
     because: entry.because?.trim().replaceAll(/\s+/g, " ") || undefined,
     resources: listed("resource", readType),
     addresses: listed("address", readAddress),
     changes: listed("change", readPath),
-    condition: await readCondition(origin, entry, lineOf("if")),
+    condition: await readCondition(origin, entry.if, lineOf("if"), missingVariables(entry)),
   };
 }

@@ -3,7 +3,8 @@ import { matchesGlob } from "../schema/glob.js";
 import type { Path, Pattern } from "../values/path.js";
 import type { Value } from "../values/value.js";
 
-export type Outcome =
+/** Whether a condition holds. */
+export type Truth =
   | { readonly kind: "true" | "false" }
   | { readonly kind: "undecided"; readonly waitingFor: readonly Path[] }
   /** It needs a value that will never be given: a part of `old` that a plan masks, or the workspace. */
@@ -19,15 +20,21 @@ export interface Comparison {
   readonly text: string;
 }
 
+export const VARIABLES = ["old", "new", "workspace", "created"] as const;
+export type Variable = (typeof VARIABLES)[number];
+
+/** The known values that an attribute has among the objects of one type that a plan creates. */
+export type Created = (type: string, attribute: string) => readonly Value[];
+
 export interface Condition {
   readonly text: string;
   readonly line: number;
   /** The paths below `old` and `new` that it names. A wildcard stands for an element that it computes or loops over. */
   readonly reads: readonly Pattern[];
-  /** It names `new`, which a rule without `change` does not have. */
-  readonly readsNew: boolean;
+  /** The variables that it names. Not every kind of rule has them all. */
+  readonly variables: readonly Variable[];
   readonly comparisons: readonly Comparison[];
-  evaluate(old: Value, proposed: Value, workspace?: string): Outcome;
+  evaluate(old: Value, proposed: Value, workspace?: string, created?: Created): Truth;
 }
 
 /** Something that a rule names, with the line that names it. */
@@ -41,9 +48,13 @@ export interface Rule extends CitedRule {
   readonly resources: readonly Named<string>[];
   /** Address patterns. None stands for every address. */
   readonly addresses: readonly Named<string>[];
-  /** None makes it an object rule, which is about every delete. */
+  /** With none, and without `create`, it is an object rule, which is about every delete. */
   readonly changes: readonly Named<Pattern>[];
   readonly condition: Condition | undefined;
+  /** The conditions of the includes that led to the rule, if any has one. They see only the workspace. */
+  readonly includedIf?: readonly Condition[] | undefined;
+  /** Of an `allow`: the last day on which it holds, as `2027-01-15`. */
+  readonly until?: string | undefined;
   /** What a value that arrives only at apply does to the plan. */
   readonly unknown: "wait" | "deny";
   /** 0 for a folder's own rules and their includes, and one more for each file above it that they are inherited from. */
@@ -52,7 +63,16 @@ export interface Rule extends CitedRule {
   readonly included: boolean;
 }
 
-export const isObjectRule = ({ changes }: Rule): boolean => changes.length === 0;
+export const isObjectRule = ({ changes, isCreate }: Rule): boolean => changes.length === 0 && !isCreate;
+
+export const dependsOnWorkspace = ({ condition, includedIf }: Rule): boolean =>
+  includedIf !== undefined || condition?.variables.includes("workspace") === true;
+
+/** Whether the includes that led to a rule, or to a `max-deletes`, hold in this workspace. */
+export function isIncluded({ includedIf = [] }: Pick<Rule, "includedIf">, workspace: string | undefined): Truth {
+  const truths = includedIf.map((condition) => condition.evaluate(null, null, workspace));
+  return truths.find(({ kind }) => kind === "false") ?? truths.find(({ kind }) => kind !== "true") ?? { kind: "true" };
+}
 
 export const isAboutType = ({ resources }: Rule, type: string): boolean =>
   resources.length === 0 || resources.some(({ value }) => matchesGlob(value, type));

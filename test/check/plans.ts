@@ -70,8 +70,9 @@ export async function checked(plan, yaml = [], options = {}) {
   for (const [index, text] of [yaml].flat().entries()) {
     const file = `${"abc"[index]}.yaml`;
     const set = await readRuleSet(join(folderWith({ [file]: text }), file));
-    const maxDeletes = set.maxDeletes && { ...set.maxDeletes, file };
-    ruleSets.push({ ...set, maxDeletes, rules: set.rules.map((rule) => ({ ...rule, file })) });
+    const renamed = (each) => ({ ...each, file, finalIn: each.finalIn && file });
+    const maxDeletes = set.maxDeletes.map(renamed);
+    ruleSets.push({ ...set, maxDeletes, rules: set.rules.map(renamed) });
   }
   const report = check(read(plan), { ruleSets, ...options });
   const json = reportToJson(report, "tofu");

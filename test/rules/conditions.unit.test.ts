@@ -96,14 +96,15 @@ test.each([
 });
 
 test("a condition tells what it reads and compares", () => {
-  const { readsNew, comparisons } = compileCondition('old.a == "2" && old.b.all(x, 1 < x.c) && old.d in [true]', 1);
-  expect(readsNew).toBe(false);
+  const { variables, comparisons } = compileCondition('old.a == "2" && old.b.all(x, 1 < x.c) && old.d in [true]', 1);
+  expect(variables).toEqual(["old"]);
   expect(comparisons.map(({ path, literal, text }) => [formatPath(path), literal, text])).toEqual([
     ["a", "string", 'old.a == "2"'],
     ["b.*.c", "number", "1 < x.c"],
     ["d", "bool", "old.d in [true]"],
   ]);
-  expect(compileCondition("old == new", 1).readsNew).toBe(true);
+  expect(compileCondition("old == new", 1).variables).toEqual(["old", "new"]);
+  expect(compileCondition("new.all(old, old.on)", 1).variables).toEqual(["new"]);
 });
 
 const holds = (text) => expect(outcome(text)).toBe("true");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { PROJECT_FILE, PROVIDER, RULE } from "../../src/rules/file-format.js";
+import { INCLUDE, PROJECT_FILE, PROVIDER, RULE } from "../../src/rules/file-format.js";
 import { needsGate, readRuleSet } from "../../src/rules/load.js";
 import { formatPath } from "../../src/values/path.js";
 import { folderWith } from "../support/cli.js";
@@ -120,14 +120,19 @@ test("the JSON Schema has the keys that are read, and accepts and refuses the sa
   const schema = JSON.parse(readFileSync(join(ROOT, "schemas/spandrel.schema.json"), "utf8"));
   const keys = (object) => Object.keys(object).sort();
   expect(
-    [schema, schema.definitions.rule, schema.definitions.provider].map(({ properties }) => keys(properties)),
-  ).toEqual([PROJECT_FILE, RULE, PROVIDER].map(({ shape }) => keys(shape)));
+    [schema, schema.definitions.rule, schema.definitions.include, schema.definitions.provider].map(({ properties }) =>
+      keys(properties),
+    ),
+  ).toEqual([PROJECT_FILE, RULE, INCLUDE, PROVIDER].map(({ shape }) => keys(shape)));
   const validate = new Ajv({ strictTypes: false }).compile(schema);
   const good = [
     "",
     PLAIN,
     object("forget"),
     "inherited: true\nmax-deletes: 0\nrules: [{ address: a, then: allow }]",
+    "final: true\ninclude: [a.yaml, { file: b.yaml, if: workspace == 'a', only-warn: true }]",
+    "rules: [{ address: a, create: true, then: forbid, unknown: deny, only-warn: true }]",
+    "rules: [{ address: a, then: allow, until: 2027-01-15 }]",
     "providers: { tls: { source: hashicorp/tls, version: 4.3, shapes: { a.b: both } } }",
   ];
   const pack = readFileSync(join(ROOT, "packs/protect-data.yaml"), "utf8");

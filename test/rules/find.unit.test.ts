@@ -14,7 +14,7 @@ async function found(root, dir, search) {
   return {
     rules: rules.map(({ resources, depth }) => `${resources[0].value}${depth > 0 ? " inherited" : ""}`),
     warnings: warnings.map((text) => text.replaceAll(`${root}/`, "")),
-    maxDeletes: maxDeletes?.value,
+    maxDeletes: maxDeletes[0]?.value,
   };
 }
 const find = (files, dir, engine) => found(folderWith(files), dir, { engine });

@@ -15,6 +15,7 @@ import { findRuleSet, type Search } from "../../rules/find.js";
 import type { Known } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { readRuleSet } from "../../rules/load.js";
+import { dependsOnWorkspace } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { readTerraformPlan } from "../../terraform/plan/read-plan.js";
 import type { Seal } from "../../terraform/plan/seal.js";
@@ -121,7 +122,7 @@ function lostSeal(request: CheckRequest, plan: Plan, ruleSets: readonly RuleSet[
 function idleExemptions(ruleSets: readonly RuleSet[]): string[] {
   return ruleSets
     .flatMap(({ rules }) => rules)
-    .filter(({ action, condition }) => action === "allow" && condition?.text.includes("workspace"))
+    .filter((rule) => rule.action === "allow" && dependsOnWorkspace(rule))
     .map(
       ({ file, line }) => `${file}:${line}: this \`allow\` reads \`workspace\`. Give that with \`--workspace NAME\`.`,
     );

@@ -21,6 +21,8 @@ export const EXAMPLE = z.strictObject({
   workspace: z.optional(text),
   old: z.optional(state),
   new: z.optional(state),
+  create: z.optional(z.boolean()),
+  created: z.optional(z.record(z.string(), z.array(state))),
   forces: z.optional(z.union([text, z.array(text)])),
   expect: z.enum([...ACTIONS, "none"]),
 });
@@ -34,7 +36,11 @@ export interface Example {
   readonly type: string;
   readonly address: string | undefined;
   readonly workspace: string | undefined;
-  readonly old: Value;
+  /** Undefined if it is left out. */
+  readonly old: Value | undefined;
+  readonly isCreate: boolean | undefined;
+  /** The other objects that the same plan creates. */
+  readonly created: readonly { readonly type: string; readonly new: Value }[];
   /** Null for a delete. */
   readonly new: Value;
   /** What the provider would replace for. Undefined stands for every change. */
@@ -43,7 +49,9 @@ export interface Example {
 }
 
 /** The file's data with its numbers. `readYaml` gives those as text, and a condition tells 2 from "2". */
-function withNumbers(file: TextFile): { tests: { old?: unknown; new?: unknown }[] } {
+function withNumbers(file: TextFile): {
+  tests: { old?: unknown; new?: unknown; created?: Record<string, unknown[]> }[];
+} {
   const { document } = parseYaml(file);
   visit(document, {
     Scalar(place, node) {
@@ -68,7 +76,7 @@ export function readExamples(path: string): Example[] | undefined {
   const yaml = readYaml(path, TEST_FILE);
   if (!yaml) return undefined;
   const typed = withNumbers(yaml.file);
-  return yaml.data.tests.map(({ name, resource, address, workspace, forces, expect }, index): Example => {
+  return yaml.data.tests.map(({ name, resource, address, workspace, create, forces, expect }, index): Example => {
     const placeOf = (...keys: string[]): string => `${yaml.file.name}:${yaml.lineOf(["tests", index, ...keys])}`;
     const at = <T>(key: string, read: () => T): T => {
       try {
@@ -77,16 +85,22 @@ export function readExamples(path: string): Example[] | undefined {
         throw error instanceof UserError ? new UserError(`${placeOf(key)}: ${error.message}`) : error;
       }
     };
-    const { old = {}, new: proposed = null } = typed.tests[index] ?? {};
+    const { old, new: proposed = null, created = {} } = typed.tests[index] ?? {};
     if (forces !== undefined && proposed === null)
       throw new UserError(`${placeOf("forces")}: \`forces\` needs \`new\`. Without \`new\`, the example is a delete.`);
+    if (create && (old !== undefined || forces !== undefined || proposed === null))
+      throw new UserError(`${placeOf("create")}: a create has \`new\`, and neither \`old\` nor \`forces\`.`);
     return {
       name: name ?? address ?? resource,
       place: placeOf(),
       type: resource,
       address,
       workspace,
-      old: at("old", () => toValue(old)),
+      old: old === undefined ? undefined : at("old", () => toValue(old)),
+      isCreate: create,
+      created: at("created", () =>
+        Object.entries(created).flatMap(([type, all]) => all.map((each) => ({ type, new: toValue(each) }))),
+      ),
       new: at("new", () => toValue(proposed)),
       forces: forces === undefined ? undefined : at("forces", () => [forces].flat().map(parsePattern)),
       expected: expect,

@@ -1,12 +1,15 @@
 // One example as a host's `ResourceChange`, with `forces` in the provider's place.
+
+import { createdAmong } from "../../check/creates.js";
 import type { Action, Reason } from "../../lifecycle/reason.js";
 import { decide } from "../../policy/decide.js";
 import { matchRules } from "../../policy/match.js";
 import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
 import { ofKind, pathsOf } from "../../policy/reasons.js";
 import { touches } from "../../rules/cover.js";
-import type { Rule } from "../../rules/rule.js";
+import { type Rule, rulesFor } from "../../rules/rule.js";
 import { changesBetween } from "../../values/changes.js";
+import { objectOf } from "../../values/value.js";
 import type { Example } from "./read.js";
 
 export interface Result {
@@ -16,10 +19,21 @@ export interface Result {
   readonly reasons: readonly Reason[];
 }
 
-function changeOf(policy: Policy, { type, address, old, new: proposed, forces }: Example): ResourceChange {
+function changeOf(policy: Policy, example: Example): ResourceChange {
+  const { type, address, old = objectOf([]), new: proposed, forces } = example;
   // With no address at all, each rule that has one would be in doubt. This one fits only a wildcard.
   const object = { type, address: address ?? `${type}.?`, old, new: proposed, changed: [], forcing: [] };
   if (proposed === null) return { ...object, action: "delete", stage: "delete" };
+  const { isCreate = example.old === undefined && rulesFor(policy.rules, type).some((rule) => rule.isCreate) } =
+    example;
+  if (isCreate)
+    return {
+      ...object,
+      old: null,
+      action: "create",
+      stage: "check",
+      created: createdAmong([object, ...example.created]),
+    };
   const changed = changesBetween(old, proposed).map(({ path }) => path);
   const change = { ...object, changed, action: "change", stage: "plan" } as const;
   // A provider is not shown what is kept, so it cannot replace for that.

@@ -35,7 +35,9 @@ function couldStop(rule: Rule, { change, cause }: PlannedResource, allowed: read
   const addresses = [change.address, change.previousAddress ?? []].flat();
   const covers = (pattern: string): boolean => addresses.some((address) => coversAddress(pattern, address));
   if (rule.addresses.length > 0 && !rule.addresses.some(({ value }) => covers(value))) return false;
-  if ((rule.action === "deny" || rule.action === "forbid") && allowed.some(covers)) return false;
+  if ((rule.action === "deny" || rule.action === "forbid") && !rule.finalIn && allowed.some(covers)) return false;
+  if (rule.isCreate || change.action === "create")
+    return rule.isCreate === true && change.action === "create" && rule.action === "forbid";
   if (rule.action === "forbid") return change.changed.length > 0;
   if (rule.action !== "deny" && rule.action !== "forget" && rule.action !== "keep") return false;
   if (!isObjectRule(rule)) return cause !== undefined && change.action !== "delete";

@@ -1,9 +1,10 @@
 // A Pulumi preview as the `Plan` that the check reads.
+import { asResource } from "../../check/creates.js";
 import type { Plan, PlannedCreate, PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { decide } from "../../policy/decide.js";
 import type { Known } from "../../rules/lint/known.js";
-import type { Rule } from "../../rules/rule.js";
+import { isObjectRule, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { parseUrn } from "../../text/urn.js";
 import { distinct } from "../../values/path.js";
@@ -96,7 +97,7 @@ function omissionsIn(preview: Preview, rules: readonly Rule[]): string[] {
     : "a preview shows the pending deletes of earlier runs only with `--show-replacement-steps`, and it cannot be known whether this one had that.";
   const sames =
     "the preview leaves unchanged resources out, so it hides an alias that takes one out of its guard, and a guarded one that depends on what is deleted.";
-  const hasGuard = rules.some(({ changes, addresses }) => changes.length === 0 || addresses.length > 0);
+  const hasGuard = rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
   return [...(preview.hasReplacementSteps ? [] : [pending]), ...(preview.hasSames || !hasGuard ? [] : [sames])].map(
     (text) => `${text} Use \`${PREVIEW_COMMAND}\`.`,
   );
@@ -170,11 +171,22 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
       warnings.add(`${change.address} cannot be forgotten: ${hindrance}.`);
   }
 
-  const creates = preview.steps.flatMap(({ op, urn, new: state }): PlannedCreate[] => {
-    if ((op !== "create" && op !== "import") || !state || !isObject(state)) return [];
-    const names = namesByToken.get(state.type) ?? pulumiNames(state.type);
-    return [{ address: urn, type: names.type, new: names.value(visibleProperties(state.inputs)) }];
-  });
+  const createRules = rules.filter(({ isCreate }) => isCreate);
+  async function createOf(address: string, state: State, isImport: boolean): Promise<PlannedCreate> {
+    const isRuled = createRules.length > 0 && !isImport;
+    const names = isRuled ? await namesOf(state) : (namesByToken.get(state.type) ?? pulumiNames(state.type));
+    const inputs = visibleProperties(state.inputs);
+    const masked = names.masked(inputs);
+    const create = { address, type: names.type, new: names.value(inputs), masked, sensitive: masked, isImport };
+    if (!isRuled || !needsMapping(createRules) || isBridged(state) || state.type.startsWith("pulumi-")) return create;
+    const published = withMapping(asResource(create), state, await plugins.mapping(state), { rules, allowed });
+    if (published.warning) warnings.add(published.warning);
+    return { ...create, terraform: published.resource.change.terraform };
+  }
+  const creates: PlannedCreate[] = [];
+  for (const { op, urn, new: state } of preview.steps)
+    if ((op === "create" || op === "import") && state && isObject(state))
+      creates.push(await createOf(urn, state, op === "import"));
   return {
     engine: "pulumi",
     resources,

@@ -79,10 +79,20 @@ export function warningsForRun(ruleSet: RuleSet, urn: string, env: NodeJS.Proces
     if (isForeign(pattern, urn)) return `${start}: it is no URN of this stack.`;
     return canRefuse ? [] : `${start}: no rule here denies anything.`;
   });
-  if (!maxDeletes) return idle;
-  return [
-    `${maxDeletes.file}:${maxDeletes.line}: \`max-deletes\` is not enforced, since a plain \`pulumi\` run cannot count ` +
-      "its deletes. Run it as `spandrel exec -- pulumi ...`.",
-    ...idle,
+  const gateOnly = [
+    ...maxDeletes
+      .slice(0, 1)
+      .map(
+        ({ file, line }) =>
+          `${file}:${line}: \`max-deletes\` is not enforced, since a plain \`pulumi\` run cannot count its deletes.`,
+      ),
+    ...rules
+      .filter(({ isCreate, action }) => isCreate && action === "forbid")
+      .slice(0, 1)
+      .map(
+        ({ file, line }) =>
+          `${file}:${line}: rules with \`create\` are not enforced, since a plain \`pulumi\` run has no whole preview to check.`,
+      ),
   ];
+  return [...gateOnly.map((text) => `${text} Run it as \`spandrel exec -- pulumi ...\`.`), ...idle];
 }

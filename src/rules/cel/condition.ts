@@ -5,13 +5,13 @@ import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import type { Condition, Outcome } from "../rule.js";
+import type { Condition, Created, Truth } from "../rule.js";
 import { NO_SUCH_KEY, NO_VALUE, NOT_A_RANGE, variableOf } from "./access.js";
 import { ENVIRONMENT } from "./functions.js";
 import { compilePattern } from "./patterns.js";
-import { comparisonsOf, literalPatterns, loopDepth, mayRunLong, nodesOf, readsOf, textOf } from "./syntax.js";
+import { comparisonsOf, literalPatterns, loopDepth, mayRunLong, readsOf, textOf, variablesOf } from "./syntax.js";
 import { type Translation, translate } from "./translate.js";
-import { TOO_FINE, toCel } from "./values.js";
+import { createdToCel, TOO_FINE, toCel } from "./values.js";
 
 export const LONGEST_CONDITION = 4096;
 export const DEEPEST_LOOPS = 4;
@@ -64,7 +64,7 @@ function evaluatorOf(ast: ASTNode, translation: Translation): Condition["evaluat
   let program: ReturnType<typeof plan> | undefined;
   // A timeout starts a thread, which costs more than most conditions do.
   const isTimed = mayRunLong(ast);
-  return (old: Value, proposed: Value, workspace?: string): Outcome => {
+  return (old: Value, proposed: Value, workspace?: string, created: Created = () => []): Truth => {
     const waitingFor: Path[] = [];
     let isUnavailable = false;
     const wait = (path: Path): never => {
@@ -81,6 +81,7 @@ function evaluatorOf(ast: ASTNode, translation: Translation): Condition["evaluat
         old: variableOf(() => toCel(old, [], giveUp)),
         new: variableOf(() => toCel(proposed, [], wait)),
         workspace: variableOf(() => workspace ?? giveUp()),
+        created: variableOf(() => createdToCel(created, giveUp)),
       });
     };
     const result = isTimed ? withinTimeLimit(run) : run();
@@ -123,7 +124,7 @@ export function compileCondition(text: string, line: number): Condition {
     text,
     line,
     reads: readsOf(ast),
-    readsNew: nodesOf(ast).some((node) => node.op === "id" && node.args === "new"),
+    variables: variablesOf(ast),
     comparisons: comparisonsOf(ast),
     evaluate: evaluatorOf(ast, translation),
   };

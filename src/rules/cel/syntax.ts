@@ -1,6 +1,6 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
 import { ANY, type Pattern } from "../../values/path.js";
-import type { Comparison } from "../rule.js";
+import { type Comparison, VARIABLES, type Variable } from "../rule.js";
 
 const LOOPS = new Set(["all", "exists", "exists_one", "map", "filter"]);
 
@@ -61,6 +61,14 @@ export const readsOf = (root: ASTNode): Pattern[] =>
   scopedNodes(root)
     .map(([node, scope]) => pathOf(node, scope) ?? [])
     .filter((path) => path.length > 0);
+
+/** The variables that an expression names. In `new.rules.exists(old, old.on)`, `old` is the loop's own. */
+export function variablesOf(root: ASTNode): Variable[] {
+  const names = scopedNodes(root, new Map()).map(
+    ([node, bound]) => node.op === "id" && !bound.has(node.args) && node.args,
+  );
+  return VARIABLES.filter((name) => names.includes(name));
+}
 
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">=", "in"]);
 const LITERALS: Readonly<Record<string, Comparison["literal"]>> = {

@@ -3,6 +3,7 @@ import { keyOf } from "../../values/equality.js";
 import { type NumberValue, toDouble } from "../../values/number.js";
 import type { Path } from "../../values/path.js";
 import { isWhollyKnown, type ObjectValue, unwrap, type Value } from "../../values/value.js";
+import type { Created } from "../rule.js";
 
 export const TOO_FINE = "reads a fraction with more digits than CEL can compare";
 
@@ -47,6 +48,16 @@ function lazyMap({ entries }: ObjectValue, path: Path, wait: Wait): CelMap {
   // These are all that the library (NativeMap in map.ts) asks of a map while it evaluates.
   return celMap(readers as unknown as ReadonlyMap<string, CelInput>);
 }
+
+/** A map that has every key, and so lists none. */
+function mapOfAll(get: (key: string) => CelInput): CelMap {
+  const readers = { get, size: 0, keys: () => [].values(), entries: () => [].values() };
+  return celMap(readers as unknown as ReadonlyMap<string, CelInput>);
+}
+
+/** `created.aws_s3_bucket.bucket` is a list, which is empty if the plan creates no bucket. */
+export const createdToCel = (created: Created, wait: Wait): CelMap =>
+  mapOfAll((type) => mapOfAll((attribute) => listAt(created(type, attribute), [], wait)));
 
 const listAt = (items: readonly Value[], path: Path, wait: Wait): CelList =>
   lazyList(items.length, (index) => toCel(items[index] ?? null, [...path, index], wait));

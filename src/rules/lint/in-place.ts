@@ -13,8 +13,8 @@ const SWITCHES = new Set([
   "skip_final_snapshot",
 ]);
 
-export function inPlaceDiagnostics({ action, changes }: Rule): RuleDiagnostic[] {
-  if (action !== "deny") return [];
+export function inPlaceDiagnostics({ action, onlyWarns, changes }: Rule): RuleDiagnostic[] {
+  if ((onlyWarns ?? action) !== "deny") return [];
   return changes
     .filter(({ value }) => SWITCHES.has(String(value.at(-1)).replaceAll(/[A-Z]/g, "_$&").toLowerCase()))
     .map(({ value, line }) => ({

@@ -7,7 +7,11 @@ import { isObjectRule, type Rule } from "../rule.js";
 import { type RuleDiagnostic, remembered, type TypeNames } from "./known.js";
 
 const orAll = (named: Rule["resources"]): string[] => (named.length > 0 ? named.map(({ value }) => value) : ["*"]);
-const conditionOf = ({ condition }: Rule): string => condition?.text ?? "true";
+const conditionOf = ({ condition, includedIf = [] }: Rule): string =>
+  [...includedIf.map(({ text }) => text), condition?.text ?? "true"].join(" && ");
+
+/** Empty for a rule about a whole object, old or new. */
+const partsOf = ({ changes, line }: Rule): Rule["changes"] => (changes.length > 0 ? changes : [{ value: [], line }]);
 
 /** The keys of a path up to its first wildcard. Those of a pattern that covers it are the first few of these. */
 function keysOf(path: Pattern): string[] {
@@ -20,8 +24,15 @@ function prevails(earlier: Rule, later: Rule, isLiftable: boolean): boolean {
   const { action } = later;
   // To overrule what is inherited is no mistake, and each run names it.
   if (earlier.action === "warn" || earlier.depth < later.depth) return false;
+  // A `final` rule cannot be overruled, and a later one takes over when an `allow` expires.
+  if (earlier.until !== undefined || (later.finalIn !== undefined && later.finalIn !== earlier.finalIn)) return false;
+  if (earlier.isCreate || later.isCreate) return earlier.isCreate === later.isCreate;
   if (isObjectRule(earlier) && earlier.action === "allow")
-    return action === "deny" || action === "warn" || (action === "allow" && isObjectRule(later));
+    return (
+      action === "deny" ||
+      (action === "warn" && later.onlyWarns !== "forbid") ||
+      (action === "allow" && isObjectRule(later))
+    );
   if (isObjectRule(earlier) !== isObjectRule(later)) return false;
   if (earlier.action === "deny" && isLiftable) return action === "deny" || action === "warn" || action === "allow";
   return !(isObjectRule(earlier) && earlier.action === "forget" && action === "allow");
@@ -40,7 +51,7 @@ export class Shadows {
   add(rule: Rule): void {
     if (this.#hasAllow) this.#liftable.add(rule);
     this.#hasAllow ||= isObjectRule(rule) && rule.action === "allow";
-    const paths = isObjectRule(rule) ? [[]] : rule.changes.map(({ value }) => keysOf(value));
+    const paths = partsOf(rule).map(({ value }) => keysOf(value));
     for (const type of orAll(rule.resources)) {
       if (type.includes("*")) remembered(this.#wildcards, type.slice(0, type.indexOf("*")), () => new Set()).add(type);
       const ofType = remembered(this.#filed, type, () => new Map<string, Rule[]>());
@@ -60,8 +71,7 @@ export class Shadows {
   #decider(rule: Rule, type: string, address: string, path: Pattern): Rule | undefined {
     const keys = keysOf(path);
     const decides = (earlier: Rule): boolean =>
-      prevails(earlier, rule, this.#liftable.has(earlier)) &&
-      (isObjectRule(earlier) || earlier.changes.some(({ value }) => covers(value, path)));
+      prevails(earlier, rule, this.#liftable.has(earlier)) && partsOf(earlier).some(({ value }) => covers(value, path));
     for (const pattern of this.#patternsFor(type))
       for (const condition of new Set(["true", conditionOf(rule)]))
         for (const at of new Set(["*", address]))
@@ -92,7 +102,7 @@ export class Shadows {
 
   /** The parts of a rule that those added so far shadow. */
   of(rule: Rule): RuleDiagnostic[] {
-    const parts = isObjectRule(rule) ? [{ value: [], line: rule.line }] : rule.changes;
+    const parts = partsOf(rule);
     const shadowed = parts.map((part) => ({ ...part, by: this.#deciders(rule, part.value) })).filter(({ by }) => by[0]);
     const advice = (by: readonly Rule[]): string =>
       `is shadowed by ${[...new Set(by)].map(cite).join(" and ")}, which always decides first. Move it up, or remove it.`;

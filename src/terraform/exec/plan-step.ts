@@ -9,7 +9,7 @@ import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
 import type { Entry } from "../../gate/journal.js";
 import { type Command, wasSignalled } from "../../process/run.js";
-import { isObjectRule } from "../../rules/rule.js";
+import { dependsOnWorkspace, isObjectRule } from "../../rules/rule.js";
 import { readArchive, workspaceIn } from "../plan/archive.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { objectKey } from "../plan/object-key.js";
@@ -118,7 +118,7 @@ async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json:
 }
 
 export const readsWorkspace = ({ ruleSet }: EngineRun): boolean =>
-  ruleSet.rules.some(({ condition }) => condition?.text.includes("workspace"));
+  ruleSet.rules.some(dependsOnWorkspace) || ruleSet.maxDeletes.some(({ includedIf }) => includedIf);
 
 /** A script in the engine's place may have chosen another workspace than the folder's. */
 const workspaceOfPlan = (path: string): Promise<string | undefined> =>

@@ -223,7 +223,12 @@ function readShown(json: unknown, name: string): Plan {
     const { address, type, change } = shown;
     const key = keyOf(shown, "deposed");
     if (change.actions.join() === "create")
-      creates.push({ address, type, new: valueOfJson(change.after, change.after_unknown) });
+      creates.push({
+        address,
+        type,
+        new: valueOfJson(change.after, change.after_unknown),
+        sensitive: markedPaths(change.after_sensitive),
+      });
     else resources.push(resourceOf(shown, state.get(key), configOf(withoutKeys(address))));
     state.delete(key);
   }

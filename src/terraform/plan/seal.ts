@@ -43,14 +43,18 @@ export interface Seal extends Notes {
 
 /** It changes with what the rules would decide, and not with where they stand or the reasons that they give. */
 function digestOf(rules: readonly Rule[]): string {
-  const meanings = rules.map(({ resources, changes, condition, action, addresses, unknown }) => [
-    resources.map(({ value }) => value),
-    changes.map(({ value }) => formatPath(value)),
-    condition?.text,
-    action,
-    // A rule that format 1 could hold keeps its digest.
-    ...(addresses.length > 0 || unknown !== "wait" ? [addresses.map(({ value }) => value), unknown] : []),
-  ]);
+  const meanings = rules.map(({ resources, changes, condition, action, addresses, unknown, ...rule }) => {
+    const later = [rule.isCreate, rule.onlyWarns, rule.includedIf?.map(({ text }) => text), rule.finalIn && true];
+    return [
+      resources.map(({ value }) => value),
+      changes.map(({ value }) => formatPath(value)),
+      condition?.text,
+      action,
+      // A rule that uses none of the keys that came later keeps the digest that it has in older seals.
+      ...(addresses.length > 0 || unknown !== "wait" ? [addresses.map(({ value }) => value), unknown] : []),
+      ...(later.some(Boolean) ? [later] : []),
+    ];
+  });
   return createHash("sha256").update(JSON.stringify(meanings)).digest("hex");
 }
 
