@@ -68,7 +68,8 @@ export const NODE_SDK = join(ROOT, "node_modules", process.env.TEST_NODE_SDK ?? 
  */
 export const PULUMI_GO_ENV = {
   GOROOT: "",
-  GOTOOLCHAIN: "local",
+  // The current Pulumi needs a newer Go than conda-forge has. Go fetches the one that go.mod names, as a module.
+  GOTOOLCHAIN: "auto",
   GOWORK: "off",
   CGO_ENABLED: "0",
   GOFLAGS: "-trimpath -buildvcs=false '-gcflags=all=-N -l -dwarf=false' -gcflags=std=-dwarf=false",

@@ -38,7 +38,7 @@ export const FIXTURES = ["fixture", "legacy", "azapi", "mimic"];
 export const FIXTURE_VERSION = "1.0.0";
 
 /** The version of `pkg/v3` in test/fixtures/pulumi/go.mod. */
-export const CURRENT_PULUMI = "3.252.0";
+export const CURRENT_PULUMI = "3.281.0";
 
 /** Go programs, by the folder that they are built into. Each `module` is a folder under test/fixtures/pulumi. */
 export const PULUMI_BUILDS = {
