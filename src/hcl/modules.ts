@@ -28,6 +28,18 @@ export const fileAt = (path: string): ModuleFile => ({
   },
 });
 
+export const filesOfModule = (dir: string): ModuleFile[] => moduleFileNames(dir).map((name) => fileAt(join(dir, name)));
+
+const TOFU_FILE = /\.tofu(\.json)?$/;
+
+/** Terraform reads no `.tofu` file, and OpenTofu reads `main.tofu` in the place of `main.tf`. */
+export function readBy(engine: "tofu" | "terraform", files: readonly ModuleFile[]): ModuleFile[] {
+  const isTofus = ({ name }: ModuleFile): boolean => TOFU_FILE.test(name);
+  if (engine === "terraform") return files.filter((file) => !isTofus(file));
+  const hidden = new Set(files.filter(isTofus).map(({ name }) => name.replace(TOFU_FILE, ".tf$1")));
+  return files.filter(({ name }) => !hidden.has(name));
+}
+
 /** The folder of each module by its key, as `init` noted them (internal/modsdir/manifest.go). */
 export function moduleDirs(dir: string, dataDir: string): Map<string, string> {
   const path = join(dataDir, "modules", "modules.json");
@@ -43,7 +55,7 @@ export function filesOnDisk(dir: string, dataDir: string): ModuleFiles {
   const dirs = moduleDirs(dir, dataDir);
   return (key) => {
     const folder = dirs.get(key);
-    return folder === undefined ? [] : moduleFileNames(folder).map((name) => fileAt(join(folder, name)));
+    return folder === undefined ? [] : filesOfModule(folder);
   };
 }
 

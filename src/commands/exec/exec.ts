@@ -11,6 +11,7 @@ import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
+import { handedOn, noteCameThrough } from "../../terraform/exec/nested.js";
 import type { Stage } from "../../terraform/exec/prepare.js";
 import { engineOf, isScript } from "../../terraform/exec/programs.js";
 import {
@@ -38,12 +39,13 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
   throw new UserError(`${path} is a script, and there is no module here. Run this in the folder of the .tf files.`);
 }
 
-/** Under a wrapper, what the outer `exec` was given counts. */
+/** Under a wrapper or a provisioner, what the outer `exec` was given counts. */
 function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   const { env } = process;
   const outer = env[SESSION_VARIABLE];
   if (!outer) return { startDir: shellDir(), env, typed };
   if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
+  noteCameThrough(outer);
   const session = readSession(outer);
   const first: Typed = JSON.parse(env[TYPED_VARIABLE] ?? JSON.stringify(typed));
   return {
@@ -55,6 +57,8 @@ function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
 
 async function run(given: Typed): Promise<Finished | number> {
   const [program = "", ...args] = given.command;
+  const step = handedOn({ program, args, env: process.env });
+  if (step) return runAttached(step);
   const caller = callerOf(given);
   const command = { program, args, env: caller.env };
   if (/^pulumi(\.exe)?$/.test(basename(program))) {

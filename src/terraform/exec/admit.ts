@@ -13,7 +13,7 @@ import { dataDir } from "./installed.js";
 import { type PlanFile, planningProviders, providerOf, showPlan } from "./plan-step.js";
 
 /** The configuration that a plan will be applied with (internal/plans/planfile/config_snapshot.go). */
-function filesInArchive(archive: Archive): ModuleFiles {
+export function filesInArchive(archive: Archive): ModuleFiles {
   return (key) =>
     [...archive]
       .filter(([name]) => name.startsWith(`tfconfig/m-${key}/`))

@@ -7,9 +7,11 @@ import type { RuleSet } from "../../rules/rule-set.js";
 import type { UserConfig } from "./cli-config.js";
 import { argsOf, type Operation, optionValue, type Purpose, purposeOf, withoutCliArgs } from "./command-line.js";
 import type { Covered } from "./coverage.js";
+import { type Guard, guardOptions } from "./guard.js";
 import type { Folder } from "./installed.js";
+import { withShims } from "./nested.js";
 import { overriding, refuseUnreadConfig, type Stage } from "./prepare.js";
-import { GUARDED, type Mode } from "./session.js";
+import type { Mode } from "./session.js";
 import { storeRules } from "./stored-rules.js";
 
 export interface EngineRun extends Folder {
@@ -23,12 +25,13 @@ export interface EngineRun extends Folder {
   readonly allowed: readonly string[];
   /** A whole plan is checked before anything is applied. */
   readonly isGated: boolean;
+  readonly guard: Guard | undefined;
 }
 
 /** The environment in which the engine reaches these providers through Spandrel. */
 export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): Promise<NodeJS.ProcessEnv> {
   const { stage, engine, providers, user, dir } = run;
-  if (providers.length === 0) return { ...run.env, ...GUARDED };
+  if (providers.length === 0) return run.env;
   const checkedFor = { dir, dataDir: run.env.TF_DATA_DIR };
   const rules = storeRules(run.ruleSet.rules);
   const env = await overriding({ ...stage, env: run.env }, user, {
@@ -40,7 +43,7 @@ export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): 
     checkedFor,
   });
   await refuseUnreadConfig(run.program, user, env);
-  return { ...env, ...GUARDED };
+  return env;
 }
 
 export const planningMode = ({ allowed }: EngineRun): Mode => ({ kind: "planning", allowed });
@@ -54,7 +57,10 @@ export const aloneMode = ({ program, env }: EngineRun, operation: Operation): Mo
 /** Runs exactly this operation, whatever `TF_CLI_ARGS` says. */
 export async function commandFor(run: EngineRun, operation: Operation, mode: Mode): Promise<Command> {
   const env = withoutCliArgs(await proxiedEnv(run, mode, purposeOf(operation)));
-  return { program: run.program, args: argsOf(operation), env };
+  // A saved plan holds the values of all other variables, and older engines refuse to be given one again.
+  const isStored = optionValue(operation, "") !== undefined && !run.guard?.isEphemeral;
+  const options = [...(isStored ? [] : guardOptions(run.guard)), ...operation.options];
+  return withShims(run.stage, { program: run.program, args: argsOf({ ...operation, options }), env });
 }
 
 export const requestFor = ({ ruleSet, allowed, stage }: EngineRun, goal: Goal): GateRequest => ({

@@ -21,9 +21,10 @@ import {
 } from "./command-line.js";
 import { refuseRemoteRuns, ruledBy, ruledProviders } from "./coverage.js";
 import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
+import { guardOf, guardOptions } from "./guard.js";
+import { withShims } from "./nested.js";
 import type { Stage } from "./prepare.js";
 import type { EngineName } from "./programs.js";
-import { GUARDED } from "./session.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];
 
@@ -42,7 +43,7 @@ function forTests(run: EngineRun): EngineRun {
 /** The engine runs once, as it was asked to. Where the proxy had nothing to say, no more code is loaded. */
 async function runUngated(run: EngineRun, operation: Operation, command: Command): Promise<Finished | number> {
   const env = await proxiedEnv(run, aloneMode(run, operation), purposeOf(operation));
-  const status = await runAttached({ ...command, env });
+  const status = await runAttached(withShims(run.stage, { ...command, env }));
   if (entriesIn(readJournal(run.stage.folder)).length === 0) return status;
   return (await import("./ungated.js")).finishUngated(run, operation, status);
 }
@@ -66,12 +67,15 @@ export async function runEngine(
   const { warn } = stage.listener;
   const dir = realPath(line.chdir);
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
+  const guard = guardOf({ dir, engine, env }, line.subcommand);
+  const guardWords = guardOptions(guard).flatMap(({ words }) => words);
+  const guarded = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
   const isRefresh = line.subcommand === "refresh";
-  if (isRefresh && !needsGate(ruleSet)) return runAttached({ ...command, env: { ...command.env, ...GUARDED } });
+  if (isRefresh && !needsGate(ruleSet)) return runAttached(withShims(stage, guarded));
   if (ruleSet.files.length === 0) {
     for (const warning of ruleSet.warnings) warn(warning);
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
-    return runAttached(command);
+    return runAttached(withShims(stage, command));
   }
   if (!PLANNING_COMMANDS.includes(line.subcommand ?? ""))
     throw new UserError(
@@ -87,11 +91,11 @@ export async function runEngine(
   if (isGated) refuseRemoteRuns(folder);
   else if (providers.length === 0 && ruleSet.rules.length > 0)
     warn(`no rule in ${ruleSet.files[0]} matches a resource type of this folder's providers.`);
-  const run = { ...folder, stage, program: command.program, user, ruleSet, providers, allowed, isGated };
+  const run = { ...folder, stage, program: command.program, user, ruleSet, providers, allowed, isGated, guard };
 
   if (!operation) {
     const other = line.subcommand === "test" ? forTests(run) : run;
-    return runAttached({ ...command, env: await proxiedEnv(other, { kind: "alone" }, "change") });
+    return runAttached(withShims(stage, { ...guarded, env: await proxiedEnv(other, { kind: "alone" }, "change") }));
   }
-  return runOperation(run, operation, command);
+  return runOperation(run, operation, guarded);
 }

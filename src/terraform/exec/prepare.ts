@@ -1,7 +1,7 @@
 // Writes a session's folder, and gives the environment that puts it in force.
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Listener, Typed } from "../../gate/request.js";
@@ -10,7 +10,6 @@ import { runAside } from "./aside.js";
 import { configText, type UserConfig } from "./cli-config.js";
 import { impliedMethods } from "./implied-mirrors.js";
 import { typeOf } from "./installed.js";
-import { ENGINES, isOnPath } from "./programs.js";
 import {
   CERTIFICATES_VARIABLE,
   configFile,
@@ -19,7 +18,6 @@ import {
   SESSION_VARIABLE,
   type Session,
   sessionFile,
-  shimFolder,
 } from "./session.js";
 
 /** A run in the making. `env` is the user's own. */
@@ -36,7 +34,7 @@ const OVERRIDE_FOLDER = "This warning is expected: it is how Spandrel applies yo
 
 const SET_CERTIFICATES_ASIDE = `export ${CERTIFICATES_VARIABLE}="$NODE_EXTRA_CA_CERTS"; unset NODE_EXTRA_CA_CERTS\n`;
 
-function writeScript(path: string, command: readonly string[], preamble = ""): void {
+export function writeScript(path: string, command: readonly string[], preamble = ""): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, `#!/bin/sh\n${preamble}exec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
 }
@@ -83,13 +81,6 @@ export async function refuseUnreadConfig(program: string, user: UserConfig, env:
       `${program} cannot read the CLI configuration in ${user.files.join(" and ")}, so the rules would not be in force.\n` +
         `  Run \`${program} version\` to see why.`,
     );
-}
-
-/** A PATH on which each engine is `spandrel exec` again, which then sees the folder and options of that one call. */
-export function shimmedPath({ folder, env }: Stage): string {
-  for (const engine of [...ENGINES, "pulumi"].filter((name) => isOnPath(name, env)))
-    writeScript(join(shimFolder(folder), engine), [...selfCommand("cli"), "exec", "--", engine]);
-  return [shimFolder(folder), ...(env.PATH === undefined ? [] : [env.PATH])].join(delimiter);
 }
 
 /** A path for what holds secrets, as a plan does. A shell of its own removes it when this process ends, even by SIGKILL. */

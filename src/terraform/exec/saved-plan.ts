@@ -14,9 +14,10 @@ import { ofKind } from "../../policy/reasons.js";
 import { holdSignals, runAttached } from "../../process/run.js";
 import { type Archive, readArchive, workspaceIn } from "../plan/archive.js";
 import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
-import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
+import { filesInArchive, forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
 import { type Operation, option, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
+import { guardIn } from "./guard.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { PLAN_FILE, type PlanFile, providerOf, readPlanFile, readsWorkspace } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
@@ -121,7 +122,9 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
   const noted = (seal?.entries ?? []).map((entry) => ({ kind: "ruled", entry }) as const);
   async function apply(applying: EngineRun, mode: Mode): Promise<number> {
     const options = operation.options.map((each) => (each.name === "" ? option("", path) : each));
-    const command = await commandFor(applying, { ...operation, options }, mode);
+    // The plan is applied with the configuration that it holds, whatever the folder has by now.
+    const guard = archive ? guardIn(filesInArchive(archive)(""), run.engine) : run.guard;
+    const command = await commandFor({ ...applying, guard }, { ...operation, options }, mode);
     return interruption() ?? runAttached(command);
   }
 

@@ -12,9 +12,15 @@ import type { StoredRule } from "./stored-rules.js";
 
 export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
 
-/** The value of `var.spandrel_exec`, for the guard in docs/terraform.md. */
-const GUARD_VARIABLE = "TF_VAR_spandrel_exec";
-export const GUARDED: NodeJS.ProcessEnv = { [GUARD_VARIABLE]: "rules-in-force" };
+/** The `Step` of nested.ts. */
+export const STEP_VARIABLE = "SPANDREL_EXEC_STEP";
+
+export const GUARD_NAME = "spandrel_exec";
+export const GUARD_VALUE = "rules-in-force";
+const GUARD_VARIABLE = `TF_VAR_${GUARD_NAME}`;
+
+/** Satisfies the guard for a command that plans nothing, and so runs no provisioner. Others take `guardOptions`. */
+export const GUARDED: NodeJS.ProcessEnv = { [GUARD_VARIABLE]: GUARD_VALUE };
 
 /** Options for an engine that a wrapper starts by its full path, by the variable that carries them. */
 export type AddedOptions = Readonly<Record<string, string>>;
@@ -96,7 +102,7 @@ export function readSession(folder: string): Session {
 export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: Session): NodeJS.ProcessEnv {
   const tokens = session.proxying?.tokenVariables ?? [];
   const isAdded = ([name, value]: [string, string | undefined]): boolean =>
-    [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
+    [SESSION_VARIABLE, STEP_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
     (name.startsWith("TF_TOKEN_") && tokens.includes(fingerprintOf([name, value])));
   const own = Object.fromEntries(Object.entries(env).filter((variable) => !isAdded(variable)));
   const options = Object.entries({ ...NO_UNGATED_RUNS, ...NO_LOCK_CHANGES }).map(([name, option]) => [

@@ -11,24 +11,31 @@ import { errorEvent } from "./events.js";
 import type { PlanFile } from "./plan-step.js";
 import { secretAssignments } from "./variables.js";
 
-const MANY_UNITS = /^(--all|-a|--graph|--working-dir)(=|$)|^stack$/;
+const MANY_UNITS = /^(--all|-a|--graph|stack)$/;
 
 /** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
 function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   const [program = "", ...args] = stage.typed.command;
   const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
   if (unit === undefined) return undefined;
-  const words = args
-    .filter((word, at) => !MANY_UNITS.test(word) && args[at - 1] !== "--working-dir")
-    .map((word) => (word === "run-all" ? "run" : word));
+  const words = args.filter((word) => !MANY_UNITS.test(word)).map((word) => (word === "run-all" ? "run" : word));
   return [program, ...(unit === realPath(stage.startDir) ? [] : ["--working-dir", unit]), ...words];
+}
+
+function cautionFor({ dir, program, stage }: EngineRun): string | undefined {
+  const [typed] = stage.typed.command;
+  if (typed !== program)
+    return `This is in ${dir}. \`--allow\` holds in every folder and workspace that ${typed} goes to, so if there are others, run this one alone.`;
+  const here = process.cwd();
+  return here === realPath(stage.startDir)
+    ? undefined
+    : `Another engine's run started this in ${here}. Go there first.`;
 }
 
 /** The command as it was typed, but for the values of variables that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, json: unknown): AllowCommand {
   const { allowed, command } = run.stage.typed;
   const narrowed = inOneUnit(run);
-  const mayRunOthers = !narrowed && command[0] !== run.program;
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
     hidden.reduce(
@@ -42,9 +49,7 @@ function allowCommand(run: EngineRun, operation: Operation, json: unknown): Allo
   return {
     before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
     after: ["--", ...(narrowed ?? command).map(masked)],
-    caution: mayRunOthers
-      ? `This is in ${run.dir}. \`--allow\` holds in every folder and workspace that ${command[0]} goes to, so if there are others, run this one alone.`
-      : undefined,
+    caution: narrowed ? undefined : cautionFor(run),
   };
 }
 

@@ -1,20 +1,21 @@
 // A program that runs an engine. If it finds the engine on PATH, that is `spandrel exec` again, with all that it does.
 
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import { endingOf, type Finished } from "../../gate/result.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import { locate } from "../../process/locate.js";
-import { type Command, runAttached } from "../../process/run.js";
+import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { readUserConfig } from "./cli-config.js";
 import { chdirAmong } from "./command-line.js";
 import { ruledProviders } from "./coverage.js";
 import { dataDir, isModule, likelyEngine } from "./installed.js";
-import { overriding, refuseUnreadConfig, type Stage, shimmedPath, writeSession } from "./prepare.js";
+import { hasComeThrough, shimmedPath } from "./nested.js";
+import { overriding, refuseUnreadConfig, type Stage, writeSession } from "./prepare.js";
 import { engineOf } from "./programs.js";
 import { NO_LOCK_CHANGES, NO_PLANS, NO_UNGATED_RUNS, TYPED_VARIABLE, withOptions } from "./session.js";
 import { storeRules } from "./stored-rules.js";
@@ -46,6 +47,19 @@ async function proxyingHere(stage: Stage, { args }: Command): Promise<NodeJS.Pro
   return withOptions(env, { ...NO_LOCK_CHANGES, ...(needsGate(ruleSet) && NO_UNGATED_RUNS) });
 }
 
+/** Terragrunt's own words for what to run and in which units. None of them can be a secret. */
+const TERRAGRUNT_WORDS =
+  /^(run|run-all|stack|plan|apply|destroy|--|--all|-a|--graph|--non-interactive|-auto-approve|-destroy)$/;
+
+/**
+ * The command as a denial may print it. Nothing tells which of a wrapper's arguments is a secret, as in
+ * `deploy.sh TOKEN`, so `...` stands for them.
+ */
+function withoutArguments([program = "", ...args]: readonly string[]): string[] {
+  const known = basename(program) === "terragrunt" ? args.filter((word) => TERRAGRUNT_WORDS.test(word)) : [];
+  return [program, ...known, ...(known.length < args.length ? ["..."] : [])];
+}
+
 export async function runWrapper(stage: Stage, command: Command): Promise<Finished | number> {
   const proxying = await proxyingHere(stage, command).catch((error) => {
     // The wrapper may be about to put it right, or to go elsewhere.
@@ -56,11 +70,16 @@ export async function runWrapper(stage: Stage, command: Command): Promise<Finish
   const env = {
     ...(proxying ?? withOptions(writeSession(stage, undefined), NO_PLANS)),
     PATH: shimmedPath(stage),
-    [TYPED_VARIABLE]: JSON.stringify(stage.typed),
+    [TYPED_VARIABLE]: JSON.stringify({ ...stage.typed, command: withoutArguments(stage.typed.command) }),
     [ALLOW_VARIABLE]: allowed.join("\n") || undefined,
   };
   const status = await runAttached({ ...command, env });
   const events = readJournal(stage.folder);
+  if (events.length === 0 && !hasComeThrough(stage.folder) && !wasSignalled())
+    stage.listener.warn(
+      `no engine came through Spandrel while \`${command.program}\` ran, so no rule was applied to whatever it did.\n` +
+        "  A wrapper must find tofu, terraform or pulumi on the PATH that it is given.",
+    );
   if (entriesIn(events).length === 0) return status;
   return {
     result: { ending: endingOf("apply", status), checked: undefined, events },

@@ -13,7 +13,14 @@ import { inheritingHangUp } from "../../process/hang-up.js";
 import { statusOf } from "../../process/run.js";
 import { dial } from "../../rpc/http2-call.js";
 import { type Interceptor, startProxy } from "../../rpc/proxy.js";
-import { CERTIFICATES_VARIABLE, type Proxied, type Proxying, readSession, withoutSession } from "../exec/session.js";
+import {
+  CERTIFICATES_VARIABLE,
+  type Proxied,
+  type Proxying,
+  readSession,
+  SESSION_VARIABLE,
+  withoutSession,
+} from "../exec/session.js";
 import type { Interceptors, Target } from "./interceptors.js";
 
 type Child = ChildProcessByStdio<null, Readable, null>;
@@ -105,7 +112,9 @@ export async function serve(folder: string, source: string): Promise<string> {
 
   const sockets = mkdtempSync(join(socketParent(), "spandrel-"));
   process.on("exit", () => rmSync(sockets, { recursive: true, force: true }));
-  const handshake = await handshakeOf(startProvider(target.binary, env, sockets));
+  // A provider that runs a command, as `external` does, must find Spandrel in each engine's place too.
+  const shimmed = { ...env, PATH: process.env.PATH, [SESSION_VARIABLE]: folder };
+  const handshake = await handshakeOf(startProvider(target.binary, shimmed, sockets));
   if (handshake.network !== "unix") throw new UserError(`${target.binary} does not listen on a Unix socket.`);
 
   const { certificatePem: cert, keyPem: key } = proxying.identity;
