@@ -48,9 +48,13 @@ export function stepsOf(value: PropertyValue): (string | number)[] {
 export const containsSecret = (value: PropertyValue): boolean =>
   isSecret(value) || stepsOf(value).some((step) => containsSecret(propertyAt(value, step)));
 
-/** Whether two values are the same, secret or not. */
+const assetHash = (value: PropertyValue): PropertyValue =>
+  isSpecial(value) && value.special === "asset" ? (value.hash ?? null) : null;
+
+/** Whether two values are the same, secret or not. As in the engine, assets are compared by their hashes. */
 export function sameProperties(left: PropertyValue, right: PropertyValue): boolean {
   const [a, b] = [reveal(left), reveal(right)];
+  if (assetHash(a)) return assetHash(a) === assetHash(b);
   if (!(isMap(a) && isMap(b)) && !(isArray(a) && isArray(b) && a.length === b.length)) return a === b;
   return [...new Set([...stepsOf(a), ...stepsOf(b)])].every((step) =>
     sameProperties(propertyAt(a, step), propertyAt(b, step)),

@@ -136,3 +136,18 @@ test.each([
   expect([ok, text]).toEqual([false, expect.stringMatching(/denied by a rule.*its old inputs fit/s)]);
   expect([stack.writes(), Object.keys(stack.resources())]).toEqual([[], ["db"]]);
 });
+
+test("wrap: a condition on the new name stops the delete of a resource with an asset", async () => {
+  const stack = await HOSTS.wrap.open(currentPulumi());
+  const program = (name, replacementTrigger) => () => {
+    const inputs = { zone: "a", bootScript: new pulumi.asset.StringAsset("start") };
+    server(name, inputs, { aliases: [{ name: "db" }], replacementTrigger });
+  };
+  await stack.up(program("db", "a"));
+  stack.rules('  - { address: orders, if: old.zone == "a", then: deny }\n');
+  stack.writes();
+
+  const { ok, text } = await stack.up(program("orders", "b"), FAILING);
+  expect([ok, text]).toEqual([false, expect.stringContaining("denied by a rule")]);
+  expect(stack.writes()).toEqual(["create orders"]);
+});
