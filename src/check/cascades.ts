@@ -6,13 +6,11 @@ import { decide } from "../policy/decide.js";
 import type { Policy } from "../policy/model.js";
 import { ofKind } from "../policy/reasons.js";
 import { groupBy } from "./group.js";
+import { namesOf } from "./links.js";
 import type { Plan, PlannedResource } from "./plan.js";
 import type { Report } from "./report.js";
 
 const MOST_NAMED = 3;
-
-const namesOf = ({ knownAs, change }: PlannedResource): readonly string[] =>
-  knownAs ?? [change.address, change.previousAddress ?? []].flat();
 
 /** The rule that would stop a delete of this object, or leave it out. */
 function guardOf(resource: PlannedResource, policies: readonly Policy[]): string | undefined {

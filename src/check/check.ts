@@ -9,8 +9,9 @@ import { cascades } from "./cascades.js";
 import { createsIn } from "./creates.js";
 import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
 import { exceededLimits, limitsIn, tooManyDeletes } from "./max-deletes.js";
+import { findRenames } from "./moves/renames.js";
+import { findShifts } from "./moves/shifts.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
-import { findRenames } from "./renames.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
 
 export interface CheckOptions {
@@ -87,6 +88,7 @@ export function check(plan: Plan, options: CheckOptions): Report {
     workspace,
   );
   const renames = findRenames(plan, rules);
+  const shifts = findShifts(plan);
   const deletes: Delete[] = [];
   const changes: InPlace[] = [];
   const denials: Denial[] = [];
@@ -127,7 +129,7 @@ export function check(plan: Plan, options: CheckOptions): Report {
       stops.length > 0
         ? { resource, cause, outcome: "denied", reasons: stops }
         : deleteOf(resource, cause, reasons, patterns.length > 0);
-    deletes.push({ ...found, rename: renames.get(resource) });
+    deletes.push({ ...found, rename: renames.get(resource), shift: shifts.get(resource) });
     if (patterns.length > 0) allowedByFlag.add(resource);
   }
 

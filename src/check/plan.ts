@@ -4,6 +4,7 @@ import type { ResourceChange } from "../policy/model.js";
 import type { Change } from "../values/changes.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
+import type { DeferredRead, Origins } from "./origins.js";
 
 /** Why the engine says that it deletes an object. It only informs: an engine reports one cause of several. */
 export type Cause = "change" | "requested" | "tainted" | "removed" | "unknown";
@@ -55,6 +56,14 @@ export interface Plan {
   readonly workspace?: string | undefined;
   /** What the reader could not tell from the file. */
   readonly warnings: readonly string[];
+  /** Of what is created, updated or replaced at an address. */
+  originsOf?(address: Address): Origins;
+  /** The deferred reads among some names in a `dependsOn`. */
+  readsAmong?(names: readonly string[]): DeferredRead[];
+  /** Whether Terraform's configuration still has a module, an instance of one, or a `resource` block. */
+  declares?(address: Address): boolean;
+  /** The component that a new or removed resource lies in, if that is new or removed too. */
+  componentOf?(urn: Address): Address | undefined;
 }
 
 export const isTouched = ({ cause, change }: PlannedResource): boolean =>

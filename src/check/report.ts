@@ -2,6 +2,8 @@
 import type { CitedRule, Reason } from "../lifecycle/reason.js";
 import type { Address } from "../policy/address.js";
 import type { MaxDeletes } from "../rules/rule-set.js";
+import type { Shift } from "./moves/shifts.js";
+import type { Statement } from "./moves/statements.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 
 export type DeleteOutcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
@@ -11,6 +13,8 @@ export interface Rename {
   readonly to: Address;
   /** The rules whose `address` covers the old address and not the new. */
   readonly outOf: readonly CitedRule[];
+  /** What keeps every renamed object of the plan, whether or not a rule guards it. */
+  readonly all: readonly Statement[];
 }
 
 export interface Delete {
@@ -20,6 +24,7 @@ export interface Delete {
   /** The one that accounts for the outcome comes first. None for a delete that only `--allow` speaks of. */
   readonly reasons: readonly Reason[];
   readonly rename?: Rename | undefined;
+  readonly shift?: Shift | undefined;
 }
 
 /** What the rules did to a resource that the plan does not delete, or to a new one. */

@@ -10,6 +10,7 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/diff.js"),
   import("./commands/rules.js"),
   import("./commands/check.js"),
+  import("./commands/moves.js"),
   import("./commands/upgrade.js"),
   import("./commands/exec.js"),
   import("./commands/wrap.js"),

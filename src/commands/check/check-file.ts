@@ -168,6 +168,13 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
   };
 }
 
+/** The plan in a file and the rules that hold for it, with no check of the one against the other. */
+export async function openPlan(request: CheckRequest): Promise<{ plan: Plan; ruleSets: readonly RuleSet[] }> {
+  const dir = folderOf(request);
+  const ruleSets = await ruleSetsFor(request, dir);
+  return { plan: (await sourceOf(request, ruleSets, dir)).plan, ruleSets };
+}
+
 export async function checkFile(request: CheckRequest): Promise<CheckResult> {
   const dir = folderOf(request);
   const ruleSets = await ruleSetsFor(request, dir);

@@ -13,6 +13,7 @@ import { inferredNames, lockedNames, type Names, pulumiNames } from "./bridged.j
 import { PREVIEW_COMMAND, readDigest } from "./digest.js";
 import { type Edit, editOf } from "./edit.js";
 import { type Operation, operationsOf } from "./operations.js";
+import { referencesOf } from "./origins.js";
 import { isBridged, Plugins } from "./plugins.js";
 import { isObject, type Preview, packageOf, type State } from "./preview.js";
 import { visibleProperties } from "./properties.js";
@@ -193,6 +194,7 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     creates,
     workspace,
     warnings: [...warnings],
+    ...referencesOf(preview, (type) => namesByToken.get(type) ?? pulumiNames(type)),
     isBehindSpandrel: (resource) => behindSpandrel.has(resource),
     known: await plugins.known(),
   };

@@ -11,6 +11,7 @@ import { childAt, isObject, isWhollyKnown, objectOf, type Value } from "../../va
 import { type ResourceConfig, readConfiguration, withoutKeys } from "./configuration.js";
 import { findEdits } from "./edits.js";
 import { withImportsAsMoves } from "./imports.js";
+import { referencesOf } from "./origins.js";
 import { asShown, isRedacted, withSecretsHidden } from "./redacted.js";
 
 const ACTIONS = ["no-op", "create", "read", "update", "delete", "forget"];
@@ -243,5 +244,11 @@ function readShown(json: unknown, name: string): Plan {
   const warnings =
     deferred > 0 ? [`${name} defers ${deferred} of its changes to a later plan. Check that one too.`] : [];
   const imported = new Set(changes.flatMap(({ address, change }) => (change.importing ? address : [])));
-  return { engine: "terraform", resources: withImportsAsMoves(resources, imported), creates, warnings };
+  return {
+    engine: "terraform",
+    resources: withImportsAsMoves(resources, imported),
+    creates,
+    warnings,
+    ...referencesOf(json),
+  };
 }

@@ -1,0 +1,198 @@
+// Pairs each removed object with the create that describes it. A wrong pair would move the wrong object, so one counts
+// only if neither side has another that is as good. Each pair may settle others, so this goes in rounds.
+import type { Address } from "../../policy/address.js";
+import { groupBy } from "../group.js";
+import type { Plan, PlannedResource } from "../plan.js";
+import { type Difference, differenceOf, isName, ownName } from "./likeness.js";
+import { References } from "./references.js";
+import { type Created, poolsOf, type Removed, sidesOf } from "./sides.js";
+
+/** A chain of references that is longer stays unpaired from there on. */
+const MOST_ROUNDS = 100;
+
+export interface Move {
+  readonly resource: PlannedResource;
+  readonly to: Address;
+  /** Neither a name nor a reference ties the two together. They are only alike. */
+  readonly isOnlyAlike: boolean;
+}
+
+/** Why a removed object has no pair, though the plan creates something of its type. */
+export type Doubt =
+  | { readonly kind: "twins"; readonly among: readonly Address[] }
+  | { readonly kind: "waits"; readonly on: Address }
+  | { readonly kind: "differs"; readonly from: Address; readonly attributes: readonly string[] }
+  | { readonly kind: "other-module"; readonly from: Address };
+
+export interface Pairing {
+  readonly moves: readonly Move[];
+  readonly doubts: ReadonlyMap<PlannedResource, Doubt>;
+}
+
+interface Candidate {
+  readonly old: Removed;
+  readonly created: Created;
+  /** 3 if nothing differs, 2 if the object only has more, 1 if it is the same object edited, and 0 if it is another. */
+  readonly fit: number;
+  /** What the references on both sides add up to. */
+  readonly weight: number;
+  readonly isTied: boolean;
+  readonly isCrowded: boolean;
+  readonly differing: readonly string[];
+  readonly waitsOn: Address | undefined;
+}
+
+function candidateOf(old: Removed, created: Created, difference: Difference, references: References) {
+  const edited = [...difference.edited];
+  const waiting: { attribute: string; on: Address }[] = [];
+  let [weight, isPart] = [references.supportOf(old, created), false];
+  for (const [attribute, origin] of created.origins) {
+    const evidence = references.evidenceOf(old, attribute, origin);
+    if (evidence.kind === "differs") edited.push(attribute);
+    else if (evidence.kind === "waits") waiting.push({ attribute, on: evidence.on });
+    else weight += evidence.weight;
+    // A bucket has one policy, whose ID is the bucket's.
+    const { id } = old.resource;
+    isPart ||=
+      evidence.kind === "agrees" && evidence.weight === 2 && old.facts.get(attribute)?.[0] === `=${JSON.stringify(id)}`;
+  }
+  const differing = [...new Set([...edited, ...difference.unset])];
+  const isNamed = (difference.isNamesake || isPart) && !differing.some(isName);
+  const isEdit = isNamed && (isPart || edited.length * 2 <= created.facts.size + created.origins.size);
+  const hasMore = edited.length === 0 && !differing.some(isName) && created.facts.size + weight > 0;
+  return {
+    old,
+    created,
+    fit: differing.length === 0 ? 3 : hasMore ? 2 : isEdit ? 1 : 0,
+    weight,
+    isTied: isNamed || weight > 0,
+    differing,
+    // A function with the same name is the same function, whatever becomes of its role.
+    waitsOn: waiting.find(({ attribute }) => !isNamed || isName(attribute))?.on,
+  };
+}
+
+/** The candidates that rank higher than any other with the same side. */
+function bestFor(side: "old" | "created", candidates: readonly Candidate[], rank: (each: Candidate) => number) {
+  const best = new Map<Removed | Created, { rank: number; candidate?: Candidate }>();
+  for (const candidate of candidates) {
+    const [own, other] = [rank(candidate), best.get(candidate[side])?.rank ?? -1];
+    if (own >= other) best.set(candidate[side], own > other ? { rank: own, candidate } : { rank: own });
+  }
+  return new Set([...best.values()].map(({ candidate }) => candidate));
+}
+
+const modulesOf = ({ old, created }: Pick<Candidate, "old" | "created">): string => `${old.module} ${created.module}`;
+
+/** Tells two modules that hold one block under different names, as where the module for `logs` goes and one for `media` comes. */
+function strangersIn(removed: readonly Removed[], created: readonly Created[]): (candidate: Candidate) => boolean {
+  const named = (sides: readonly (Removed | Created)[]) =>
+    groupBy(
+      sides.filter((side) => side.module !== "" && ownName(side) !== undefined),
+      ({ module }) => [module],
+    );
+  const [before, after] = [named(removed), named(created)];
+  return ({ old, created: { module } }) =>
+    old.module !== module &&
+    (after.get(module) ?? []).some((now) => {
+      const then = before.get(old.module)?.find(({ tails }) => tails[0] === now.tails[0]);
+      return then !== undefined && ownName(then) !== ownName(now);
+    });
+}
+
+function doubtOf(own: readonly Candidate[], isStranger: (candidate: Candidate) => boolean): Doubt | undefined {
+  const fitting = own.filter(({ fit }) => fit > 0);
+  const on = fitting.find(({ waitsOn }) => waitsOn !== undefined)?.waitsOn;
+  if (on !== undefined) return { kind: "waits", on };
+  const [first] = fitting;
+  if (first && fitting.every(isStranger)) return { kind: "other-module", from: first.created.address };
+  if (first) return { kind: "twins", among: fitting.map(({ created }) => created.address) };
+  const [nearest] = own.toSorted((a, b) => a.differing.length - b.differing.length);
+  return nearest && { kind: "differs", from: nearest.created.address, attributes: nearest.differing };
+}
+
+export function pairMoves(plan: Plan): Pairing {
+  const { removed, created } = sidesOf(plan);
+  if (created.length === 0) return { moves: [], doubts: new Map() };
+  const references = new References(plan, created);
+  const referring = groupBy(created, ({ type }) => [type]);
+  const attributes = new Map(
+    [...referring].map(([type, all]) => [type, new Set(all.flatMap(({ origins }) => [...origins.keys()]))]),
+  );
+  const poolOf = poolsOf(removed, ({ type, resource, address }) => [
+    address,
+    ...[...(attributes.get(type) ?? [])].flatMap((name) =>
+      references.linksOf(resource, name).map(({ change }) => `> ${change.address}`),
+    ),
+  ]);
+  const areStrangers = strangersIn(removed, created);
+  const moves = new Map<Removed | Created, Move>();
+  /** The old module that a pair has tied to each new one. */
+  const [kin, formerModules] = [new Set<string>(), new Map<string, string>()];
+  const isStranger = (each: Candidate): boolean => !each.isTied && !kin.has(modulesOf(each)) && areStrangers(each);
+
+  function candidatesFor(now: Created): Candidate[] {
+    const former = formerModules.get(now.module);
+    const marks = [
+      ...references.parentsOf(now).map((address) => `> ${address}`),
+      ...(former ? [former + now.tails[0]] : []),
+    ];
+    const { members, isCrowded } = poolOf(now, marks);
+    return members
+      .filter((old) => !moves.has(old))
+      .map((old) => ({
+        ...candidateOf(old, now, differenceOf(old, now, plan.engine === "terraform"), references),
+        isCrowded,
+      }));
+  }
+
+  const shared = ({ old, created: { tails } }: Candidate): number =>
+    tails.filter((tail) => old.tails.includes(tail)).length;
+  const byEvidence = ({ fit, weight }: Candidate): number => (fit * 1000 + weight) * 100;
+  const byModule = (each: Candidate): number => byEvidence(each) + (kin.has(modulesOf(each)) ? 10 + shared(each) : 0);
+  const byAddress = (each: Candidate): number => byModule(each) + shared(each);
+  /** Addresses are what a refactor changes, so they break a tie only once values and references have no more to say. */
+  function surest(candidates: readonly Candidate[]): Candidate[] {
+    for (const rank of [byEvidence, byModule, byAddress]) {
+      const [forOld, forCreated] = [bestFor("old", candidates, rank), bestFor("created", candidates, rank)];
+      const found = candidates
+        .filter((each) => forOld.has(each) && forCreated.has(each) && each.waitsOn === undefined && !isStranger(each))
+        .filter((each) => !each.isCrowded || each.isTied || rank(each) > byEvidence(each));
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+
+  let candidates: Candidate[] = [];
+  references.open = new Set([...removed, ...created].map(({ address }) => address));
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    candidates = created.filter((now) => !moves.has(now)).flatMap(candidatesFor);
+    const fitting = candidates.filter(({ fit }) => fit > 0);
+    const found = surest(fitting);
+    for (const each of found) {
+      const move = {
+        resource: each.old.resource,
+        to: each.created.address,
+        isOnlyAlike: !each.isTied && !kin.has(modulesOf(each)),
+      };
+      moves.set(each.old, move).set(each.created, move);
+      references.settle(move.resource, move.to);
+    }
+    for (const each of found.filter(({ isTied }) => isTied)) {
+      kin.add(modulesOf(each));
+      formerModules.set(each.created.module, each.old.module);
+    }
+    // While pairs are found, any other side may get a candidate from them. After that, only those that have one can.
+    const hopeful = found.length > 0 ? [...removed, ...created] : fitting.flatMap(({ old, created }) => [old, created]);
+    const wasOpen = references.open.size;
+    references.open = new Set(hopeful.filter((side) => !moves.has(side)).map(({ address }) => address));
+    if (found.length === 0 && references.open.size >= wasOpen) break;
+  }
+
+  const byOld = groupBy(candidates, ({ old }) => [old.address]);
+  const doubts = removed.flatMap((old) => {
+    const doubt = moves.has(old) ? undefined : doubtOf(byOld.get(old.address) ?? [], isStranger);
+    return doubt ? [[old.resource, doubt] as const] : [];
+  });
+  return { moves: removed.flatMap((old) => moves.get(old) ?? []), doubts: new Map(doubts) };
+}
