@@ -25,17 +25,20 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 /**
- * Each folder from this one down, with the names in it. Hidden folders and packages are not entered. Nor are links,
- * unless asked for, and then each only once.
+ * Each folder from this one down, with the names in it. Packages are not entered, nor hidden folders but those of
+ * `alsoInto`. Nor are links, unless asked for, and then each only once.
  */
-export function foldersDownFrom(top: string, { throughLinks = false } = {}): Map<string, string[]> {
+export function foldersDownFrom(
+  top: string,
+  { throughLinks = false, alsoInto = [] }: { throughLinks?: boolean; alsoInto?: readonly string[] } = {},
+): Map<string, string[]> {
   const found = new Map<string, string[]>([[top, []]]);
   const links = new Set<string>();
   const isNew = (link: string): boolean => !links.has(link) && Boolean(links.add(link));
   for (const [folder, names] of found) {
     for (const entry of entriesOf(folder)) {
       names.push(entry.name);
-      if (/^(\.|node_modules$)/.test(entry.name)) continue;
+      if (/^(\.|node_modules$)/.test(entry.name) && !alsoInto.includes(entry.name)) continue;
       if (entry.isDirectory() || (throughLinks && entry.isSymbolicLink() && isNew(join(realPath(folder), entry.name))))
         found.set(join(folder, entry.name), []);
     }

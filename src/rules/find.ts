@@ -10,6 +10,7 @@ import { readText, shownPath } from "../yaml/text.js";
 import type { RuleFile } from "./file-format.js";
 import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
 import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
+import { type RuleFiles, ruleFilesFor } from "./originals.js";
 import type { RuleSet } from "./rule-set.js";
 import { isCopy, type TerragruntCopy, terragruntCopy } from "./terragrunt.js";
 
@@ -52,13 +53,13 @@ function forPulumi(dir: string): Found {
 }
 
 /** The files that came with the module which Terragrunt has copied. An original stands in for its copy. */
-function sourcedFiles(dir: string, { unit, folders }: TerragruntCopy): string[] {
-  const above = filesUpFrom(unit);
+function sourcedFiles(dir: string, { unit, folders }: TerragruntCopy, written: RuleFiles): string[] {
+  const above = written.upFrom(unit);
   // With `source = "../..//modules/db"` the copy takes in the folders above the unit too.
   const originalOf = (copy: string): string | undefined => above.find((path) => textOf(path) === textOf(copy));
   return folders
-    .filter((folder) => folder !== dir || ruleFilesIn(unit).length === 0)
-    .flatMap(ruleFilesIn)
+    .filter((folder) => folder !== dir || written.in(unit).length === 0)
+    .flatMap(written.in)
     .map((path) => (folders[0] === dir && dirname(path) !== dir && originalOf(path)) || path)
     .filter((path) => !(above.includes(path) && mayBeInherited(path)));
 }
@@ -66,9 +67,11 @@ function sourcedFiles(dir: string, { unit, folders }: TerragruntCopy): string[] 
 function forTerraform(dir: string, startDir: string | undefined): Found {
   const copy = terragruntCopy(dir, startDir);
   const home = copy?.unit ?? dir;
-  const sourced = copy ? sourcedFiles(dir, copy) : [];
-  const fromStart = startDir === undefined ? [] : filesUpFrom(realPath(startDir));
-  const near = [...new Set([...(ruleFilesIn(home).length > 0 ? [] : sourced), ...filesUpFrom(home)])];
+  const written = ruleFilesFor(startDir);
+  const isShared = written.in(home).length === 0;
+  const sourced = copy ? sourcedFiles(dir, copy, written) : [];
+  const fromStart = startDir === undefined ? [] : written.upFrom(realPath(startDir));
+  const near = [...new Set([...(isShared ? sourced : []), ...written.upFrom(home)])];
   const files = near.length > 0 ? near : fromStart;
   const own = files.filter((path) => dirname(path) === dirname(files[0] ?? ""));
 
@@ -81,7 +84,6 @@ function forTerraform(dir: string, startDir: string | undefined): Found {
       each(ruleFilesIn(folder), `the file of a child module (${key}) is not read. Name it under \`include\`.`),
     ),
   ];
-  const isShared = dirname(own[0] ?? "") !== home;
   // These would hold if there were no nearer file, and no nearer file hides a `final` one.
   const finals = [...sourced, ...fromStart].filter(mayBeFinal);
   const above = [...new Set([...files, ...finals])].slice(own.length);

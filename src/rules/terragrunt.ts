@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { foldersDownFrom, foldersUpFrom, realPath } from "../files/tree.js";
 import { fileAt, settingsIn } from "../hcl/modules.js";
+import { STACK_FOLDER, workTrees } from "./originals.js";
 
 export const TERRAGRUNT_CACHE = ".terragrunt-cache";
 export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
@@ -38,9 +39,17 @@ export const isCopy = (dir: string): boolean => existsSync(join(dir, ".terragrun
 function pathAround(startDir: string, isUnit: (folder: string) => boolean): string | undefined {
   const starts = [...new Set([startDir, realPath(startDir)])];
   const fromEachStart = (folder: string): string[] => starts.map((start) => join(start, relative(startDir, folder)));
-  const below = (throughLinks: boolean): string | undefined =>
-    [...foldersDownFrom(startDir, { throughLinks }).keys()].flatMap(fromEachStart).find(isUnit);
-  return starts.flatMap(foldersUpFrom).find(isUnit) ?? below(false) ?? below(true);
+  const foldersBelow = (top: string, throughLinks = false): string[] => [
+    ...foldersDownFrom(top, { throughLinks, alsoInto: [STACK_FOLDER] }).keys(),
+  ];
+  return (
+    starts.flatMap(foldersUpFrom).find(isUnit) ??
+    foldersBelow(startDir).flatMap(fromEachStart).find(isUnit) ??
+    workTrees()
+      .flatMap((top) => foldersBelow(top))
+      .find(isUnit) ??
+    foldersBelow(startDir, true).flatMap(fromEachStart).find(isUnit)
+  );
 }
 
 /**

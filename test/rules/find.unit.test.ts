@@ -159,3 +159,32 @@ test.each(ENGINES)("under %s a link loses no inherited file without a word", asy
   writeFileSync(join(root, "out/spandrel.yaml"), "include: ../repo/spandrel.yaml");
   expect(await found(root, "repo/to-out", { engine })).toMatchObject({ rules: ["root"], warnings: [] });
 });
+
+test("in a work tree of Terragrunt's, today's files replace the commit's, and a removed unit keeps its own", async () => {
+  const tree = "tmp/terragrunt-worktree-main-1";
+  const root = folderWith({
+    "spandrel.yaml": inherited("outside"),
+    "repo/.git/HEAD": "",
+    "repo/spandrel.yaml": inherited("today"),
+    [`${tree}/.git`]: "gitdir: ../../repo/.git/worktrees/main-1\n",
+    [`${tree}/spandrel.yaml`]: inherited("outdated"),
+    [`${tree}/db/spandrel.yaml`]: one("removed"),
+  });
+  for (const startDir of [join(root, "repo"), join(root, tree, "db")])
+    expect(await found(root, `${tree}/db`, { engine: "terraform", startDir })).toEqual({
+      rules: ["removed", "today inherited", "outside inherited"],
+      warnings: [],
+    });
+});
+
+test("a generated unit's file is read where it was written, so that its includes hold", async () => {
+  const own = "include: ../policy.yaml";
+  const files = {
+    "units/policy.yaml": one("policy"),
+    "units/db/spandrel.yaml": own,
+    "live/terragrunt.stack.hcl": 'unit "db" {\n source = "../units/db"\n path = "main"\n}',
+    "live/.terragrunt-stack/main/.terragrunt-stack-manifest": "",
+    "live/.terragrunt-stack/main/spandrel.yaml": own,
+  };
+  expect((await find(files, "live/.terragrunt-stack/main", "terraform")).rules).toEqual(["policy"]);
+});

@@ -163,10 +163,7 @@ test("a wrapper's engine is gated, and is told what is allowed and the workspace
     { TF_WORKSPACE: "prod" },
   );
   const wrapper = ["sh", "-c", "tofu destroy -auto-approve"];
-  refused(
-    await module.wrapped(wrapper),
-    "spandrel exec --allow fixture_thing.db -- sh -c 'tofu destroy -auto-approve'",
-  );
+  refused(await module.wrapped(wrapper), "spandrel exec --allow fixture_thing.db -- sh ...");
   refused(await module.wrapped(wrapper, { SPANDREL_ALLOW: "fixture_thing.bd" }), /warning: .*fixture_thing.bd/);
   expect(calls(module)).toEqual([]);
   ok(await allowing(module, "fixture_thing.db", wrapper));

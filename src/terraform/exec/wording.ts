@@ -4,6 +4,7 @@ import type { AllowCommand } from "../../check/text.js";
 import { realPath } from "../../files/tree.js";
 import type { Finished, RunResult } from "../../gate/result.js";
 import { printError } from "../../process/terminal.js";
+import { workTreeOf } from "../../rules/originals.js";
 import { terragruntCopy } from "../../rules/terragrunt.js";
 import { isSet, type Operation } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
@@ -17,7 +18,8 @@ const MANY_UNITS = /^(--all|-a|--graph|stack)$/;
 function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   const [program = "", ...args] = stage.typed.command;
   const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
-  if (unit === undefined) return undefined;
+  // A work tree is gone when the run ends.
+  if (unit === undefined || workTreeOf(unit)) return undefined;
   const words = args.filter((word) => !MANY_UNITS.test(word)).map((word) => (word === "run-all" ? "run" : word));
   return [program, ...(unit === realPath(stage.startDir) ? [] : ["--working-dir", unit]), ...words];
 }
