@@ -40,6 +40,7 @@ export async function build() {
     ...settings,
     "scripts/bundle.mjs",
     "scripts/notices.mjs",
+    "scripts/packs.mjs",
     "proto",
     "packs",
   ]);

@@ -77,6 +77,8 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "forbid":
       return `${rule} forbids ${subject}${isCreate ? "" : ", in place or not"}.`;
     case "warn": {
+      if (reason.rule.action === "forbid")
+        return `this plan does not show whether ${rule} forbids ${subject}, so it goes ahead.`;
       const stricter = onlyWarns ? "Without `only-warn`" : "With `deny`";
       const stop = `${reason.isInDoubt ? "might" : "would"} stop this run`;
       if (reason.isMove) return `the new address is out of the reach of ${rule}, which w${stricter.slice(1)} ${stop}.`;

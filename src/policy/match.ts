@@ -64,6 +64,10 @@ function warningsBehind(scope: Scope, deny: Rule, path: Path): RuleReason[] {
 
 const shapesPlan = ({ action }: Rule): boolean => action === "replace" || action === "keep" || action === "forget";
 
+/** Whether a backstop will decide again, with every value known, before anything is done to the object. */
+const canWait = ({ stage, action, forcing, isBehindSpandrel }: ResourceChange): boolean =>
+  stage === "plan" ? action !== "dependent" : isBehindSpandrel === true && action === "change" && forcing.length === 0;
+
 const NO_ADDRESS =
   "providers are not told addresses, so its `address` cannot exempt a resource from a later `replace`, `keep` or " +
   "`forget`. Tell the resource by its values, in `if`.";
@@ -90,7 +94,7 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
 
     const lifted = scope.lift(rule, paths);
     if (lifted?.kind === "failed") return [lifted];
-    const note = lifted ?? warningOf(rule, truth, paths);
+    const note = lifted ?? warningOf(rule, truth, paths, canWait(scope.change));
     if (note) {
       noted.push(note);
       continue;

@@ -1,5 +1,7 @@
 // Small operations on lists of reasons.
+
 import type { Action, CitedRule, Reason, RuleReason } from "../lifecycle/reason.js";
+import { isDefaultPack } from "../rules/locate.js";
 import type { Truth } from "../rules/rule.js";
 import { distinct, type Path } from "../values/path.js";
 
@@ -9,8 +11,19 @@ export const ofKind = (reasons: readonly Reason[], ...kinds: RuleReason["kind"][
 /** Whether a rule is about a change in place too: a `forbid`, with or without `only-warn`. */
 export const isForbid = ({ action, onlyWarns }: CitedRule): boolean => (onlyWarns ?? action) === "forbid";
 
-/** What a `warn` says where its condition is not false. Under `only-warn`, a condition that fails stops nothing either. */
-export function warningOf(rule: CitedRule, truth: Truth, paths: readonly Path[]): RuleReason | undefined {
+/**
+ * What a `warn` says where its condition is not false. Under `only-warn`, a condition that fails stops nothing either.
+ * A default pack's `forbid` stops only a loss that it is sure of, so it too warns where its answer will never come.
+ */
+export function warningOf(
+  rule: CitedRule,
+  truth: Truth,
+  paths: readonly Path[],
+  canWait = false,
+): RuleReason | undefined {
+  const isUnanswered = truth.kind !== "true" && !(truth.kind === "undecided" && canWait);
+  if (rule.action === "forbid" && isDefaultPack(rule.file) && isUnanswered)
+    return { kind: "warn", rule, paths, isInDoubt: true };
   if (rule.action !== "warn" || (truth.kind === "failed" && !rule.onlyWarns)) return undefined;
   return { kind: "warn", rule, paths, ...(truth.kind !== "true" && { isInDoubt: true }) };
 }

@@ -94,10 +94,12 @@ async function openInclude(
   if (seen.has(terms)) return undefined;
   seen.add(terms);
 
-  const text = isShipped(name) ? at(source, line, () => shippedPack(name)) : readText(path);
-  if (!text) throw new UserError(located(source.file, line, `cannot include \`${name}\`: it is gone.`));
-  const { data, lineOf } = checkRuleFile(text, INCLUDED_FILE);
-  const file = text.name;
+  const text = isShipped(name) ? undefined : readText(path);
+  if (!text && !isShipped(name))
+    throw new UserError(located(source.file, line, `cannot include \`${name}\`: it is gone.`));
+  const yaml = text ? checkRuleFile(text, INCLUDED_FILE) : at(source, line, () => shippedPack(name));
+  const { data, lineOf } = yaml;
+  const file = yaml.file.name;
   if (data.inherited && basename(path) !== CONFIG_FILE) {
     const advice = `\`inherited\` does nothing in an included file. Put it in the ${CONFIG_FILE} that includes this one.`;
     throw new UserError(located(file, lineOf(["inherited"]), advice));

@@ -1,25 +1,40 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { shippedPacks } from "../distribution/packs.js";
+import { lineIn, readPack, shippedPacks } from "../distribution/packs.js";
 import { didYouMean } from "../errors/suggest.js";
 import { UserError } from "../errors/user-error.js";
 import { foldersUpFrom } from "../files/tree.js";
-import type { TextFile } from "../yaml/text.js";
+import { checkYaml, type Yaml } from "../yaml/read.js";
+import { emptyFile } from "../yaml/text.js";
+import { INCLUDED_FILE, type RuleFile } from "./file-format.js";
 
 const SHIPPED = "spandrel/packs/";
 
 /** A pack of the Spandrel that is running. It has no path, so it can include only other packs. */
-export function shippedPack(name: string): TextFile {
-  const packs = shippedPacks();
-  const file = name.slice(SHIPPED.length);
-  const text = packs.get(file);
-  if (text !== undefined) return { name, text, encoding: "utf-8", bom: false };
-  const names = [...packs.keys()];
+export function shippedPack(name: string): Yaml<RuleFile> {
+  const [packs, file] = [shippedPacks(), name.slice(SHIPPED.length)];
+  if (packs.includes(file)) {
+    const pack = readPack(file);
+    if (typeof pack === "string") return checkYaml({ ...emptyFile(name), name, text: pack }, INCLUDED_FILE);
+    // The tests have held its text against the format.
+    return {
+      data: pack.data as RuleFile,
+      file: { ...emptyFile(name), name },
+      lineOf: (path) => lineIn(pack.lines, path),
+    };
+  }
+  const names = packs.filter((each) => !each.includes("/"));
   const hint = didYouMean(file.endsWith(".yaml") ? file : `${file}.yaml`, names) || ` It has ${names.join(", ")}.`;
   throw new UserError(`Spandrel has no pack \`${file}\`.${hint}`);
 }
 
 export const isShipped = (name: string): boolean => name.startsWith(SHIPPED);
+
+/**
+ * The two data packs, with their parts. They are on in every run, whichever providers and versions it has, and the tests
+ * hold them against the schemas. So a type or an attribute that one provider lacks is no fault of theirs.
+ */
+export const isDefaultPack = (file: string): boolean => /^spandrel\/packs\/never-(delete|lose)-data[./]/.test(file);
 
 /** Whether a rule file, as messages name it, is one that the project's authors cannot edit. */
 export const isFromPackage = (file: string): boolean => isShipped(file) || file.split(/[/\\]/).includes("node_modules");

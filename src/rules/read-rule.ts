@@ -1,8 +1,10 @@
 // One entry under `rules`, and all that can be wrong with it whatever the providers are.
+
 import { UserError } from "../errors/user-error.js";
 import { type Pattern, parsePattern } from "../values/path.js";
 import type { YamlPath } from "../yaml/document.js";
 import type { RuleEntry } from "./file-format.js";
+import { isDefaultPack } from "./locate.js";
 import type { Condition, Named, Rule, Variable } from "./rule.js";
 
 /** Where a rule is written, and what the includes that led there say of it. */
@@ -105,7 +107,8 @@ export async function readCondition(
   missing: MissingVariables,
 ): Promise<Condition | undefined> {
   if (written === undefined) return undefined;
-  const { compileCondition } = await import("./cel/condition.js");
+  const { compileCondition, deferCondition } = await import("./cel/condition.js");
+  if (isDefaultPack(origin.file)) return deferCondition(String(written).trim(), line);
   const read = (): Condition => {
     const condition = compileCondition(String(written).trim(), line);
     const name = condition.variables.find((each) => missing[each]);

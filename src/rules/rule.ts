@@ -66,7 +66,8 @@ export interface Rule extends CitedRule {
 export const isObjectRule = ({ changes, isCreate }: Rule): boolean => changes.length === 0 && !isCreate;
 
 export const dependsOnWorkspace = ({ condition, includedIf }: Rule): boolean =>
-  includedIf !== undefined || condition?.variables.includes("workspace") === true;
+  includedIf !== undefined ||
+  (condition?.text.includes("workspace") === true && condition.variables.includes("workspace"));
 
 /** Whether the includes that led to a rule, or to a `max-deletes`, hold in this workspace. */
 export function isIncluded({ includedIf = [] }: Pick<Rule, "includedIf">, workspace: string | undefined): Truth {

@@ -1,5 +1,6 @@
 /** Whether a type name matches a pattern in which `*` stands for any run of characters. */
-export const matchesGlob = (glob: string, name: string): boolean => matchesParts(glob.split("*"), name);
+export const matchesGlob = (glob: string, name: string): boolean =>
+  glob.includes("*") ? matchesParts(glob.split("*"), name) : glob === name;
 
 /** The same, for a pattern that has been split at its wildcards. */
 export function matchesParts([head = "", ...parts]: readonly string[], name: string): boolean {

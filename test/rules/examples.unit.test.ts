@@ -74,7 +74,7 @@ test.each([...BAD, [one("resource: db, expect: deny, new: {}, forces: 'a..b'"), 
 
 const examplesFor = (pack, name) => join(ROOT, "packs/examples", pack.replace(".yaml", ""), name);
 
-test.each([...shippedPacks().keys()])(
+test.each(shippedPacks().filter((name) => !name.includes("/")))(
   "the examples of %s pass, and its file fits the editor's schema",
   async (pack) => {
     const { rules } = await readRuleSet(examplesFor(pack, "spandrel.yaml"));

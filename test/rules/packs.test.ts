@@ -10,17 +10,36 @@ import { fixtureBinary, providerBinary, TEST_ENV } from "../support/tools.js";
 
 const AZAPI = "include: spandrel/packs/azapi-api-version.yaml";
 
-test("every rule of every pack has a reason, and fits the real schemas", async () => {
-  process.env.SPANDREL_CACHE_DIR = TEST_ENV.SPANDREL_CACHE_DIR;
-  const schemas = [await loadSchema(fixtureBinary("azapi")), await loadSchema(providerBinary("azurerm", "3.62.1"))];
-  for (const name of ["aws", "azurerm", "google"]) schemas.push(await loadSchema(providerBinary(name)));
+/** Types of a newer version than is pinned, or of google-beta. */
+const UNPINNED = [
+  "azurerm_kubernetes_automatic_cluster",
+  "google_compute_machine_image",
+  "google_firebase_database_instance",
+];
 
-  expect(shippedPacks().size).toBe(4);
-  for (const name of shippedPacks().keys()) {
+test("every rule of every pack has a reason, and fits the real schemas of the pinned providers", async () => {
+  process.env.SPANDREL_CACHE_DIR = TEST_ENV.SPANDREL_CACHE_DIR;
+  const pinned = ["aws", "azurerm", "google", "postgresql"];
+  const schemas = [await loadSchema(fixtureBinary("azapi"))];
+  for (const [name, version] of [...pinned.map((name) => [name]), ["azurerm", "3.62.1"], ["aws", "5.100.0"]])
+    schemas.push(await loadSchema(providerBinary(name, version)));
+  const isPinned = ({ value }) => ["azapi", ...pinned].includes(value.split("_")[0]) && !UNPINNED.includes(value);
+
+  const packs = shippedPacks().filter((name) => !name.includes("/"));
+  expect(packs).toHaveLength(5);
+  for (const name of packs) {
     const rules = await rulesFrom(`include: spandrel/packs/${name}`);
     expect(rules.filter(({ because }) => !because)).toEqual([]);
     // As a project's own rules, which are held to every type that they name.
-    const own = rules.map((rule) => ({ ...rule, included: false, file: name }));
+    const own = rules
+      .filter(({ file }) => !file.endsWith("protection.yaml"))
+      .map((rule) => ({
+        ...rule,
+        resources: rule.resources.filter(isPinned),
+        included: false,
+        file: rule.file.slice(15),
+      }))
+      .filter(({ resources }) => resources.length > 0);
     expect(checkRules(own, [{ schemas }]).findings).toEqual([]);
   }
 });

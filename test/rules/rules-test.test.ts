@@ -7,7 +7,9 @@ const RULES = "rules:\n  - { resource: aws_db_instance, then: deny, because: It 
 const expecting = (action) => `tests:\n  - { name: the database, resource: aws_db_instance, expect: ${action} }`;
 
 test("`rules test` passes the examples of every pack", async () => {
-  const files = [...shippedPacks().keys()].map((name) => `packs/examples/${name.slice(0, -5)}/spandrel.test.yaml`);
+  const files = shippedPacks()
+    .filter((name) => !name.includes("/"))
+    .map((name) => `packs/examples/${name.slice(0, -5)}/spandrel.test.yaml`);
   const ran = await spandrel(ROOT, ["rules", "test", ...files]);
   expect(ran).toMatchObject({ status: 0, stderr: "", stdout: expect.stringMatching(/\n\d\d passed, 0 failed\n$/) });
 });

@@ -10,6 +10,7 @@ async function check(): Promise<void> {
   const { checkFolder } = await import("../../commands/doctor/check-rules.js");
   const { loadPackage } = await import("../../project/install/load-package.js");
   const { showProgress } = await import("../progress.js");
+  const { isDefaultPack } = await import("../../rules/locate.js");
   const report = showProgress();
   const said = { problem: new Set<string>(), note: new Set<string>() };
   let checked = 0;
@@ -17,7 +18,7 @@ async function check(): Promise<void> {
   for await (const event of events) {
     if (event.kind === "checked") {
       checked += event.rules.length - event.idle.length;
-      for (const file of new Set(event.idle.map((rule) => rule.file))) {
+      for (const file of new Set(event.idle.map((rule) => rule.file).filter((each) => !isDefaultPack(each)))) {
         const count = event.idle.filter((rule) => rule.file === file).length;
         note(`Not checked: ${counted(count, "rule")} of ${file}, for resource types that no installed provider has.`);
       }

@@ -1,9 +1,11 @@
 // A published plugin's resource under Terraform's names and shapes, for the rules that are written in them.
+
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import type { ResourceChange, View } from "../../policy/model.js";
 import { Scope } from "../../policy/scope.js";
 import { touches } from "../../rules/cover.js";
+import { isDefaultPack } from "../../rules/locate.js";
 import { located } from "../../rules/read-rule.js";
 import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import { parseNumber } from "../../values/number.js";
@@ -161,17 +163,19 @@ const prefixOf = (pkg: string): string =>
     ["gcp", "google"],
   ]).get(pkg) ?? pkg;
 
+/** Whether a rule lists a Terraform type of this very package. Pulumi's kubernetes is not made from Terraform's. */
+export const listsTypeOf = ({ resources, file }: Rule, pkg: string): boolean =>
+  !(isDefaultPack(file) && pkg === "kubernetes") &&
+  resources.some(({ value }) => value.startsWith(`${prefixOf(pkg)}_`));
+
 const GUARDS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep"];
 
 /** Throws if a guard names the Terraform types of a package whose plugin gives no mapping at all. */
 export function assertMapped(rules: readonly Rule[], mapping: Mapping, token: string): void {
   if (mapping.types.size > 0) return;
-  const prefix = `${prefixOf(token.split(":")[0] ?? "")}_`;
+  const [pkg = ""] = token.split(":");
   const lost = rules.find(
-    (rule) =>
-      GUARDS.includes(rule.action) &&
-      !isAboutType(rule, token) &&
-      rule.resources.some(({ value }) => value.startsWith(prefix)),
+    (rule) => GUARDS.includes(rule.action) && !isAboutType(rule, token) && listsTypeOf(rule, pkg),
   );
   if (!lost) return;
   const text = `the rule names Terraform's types, and the plugin of ${token} gives no mapping to them. Write a Pulumi token, such as \`${token}\`.`;
@@ -206,7 +210,9 @@ export function assertCarried(
 ): void {
   const resource = mapping.resource(token);
   if (!resource) return;
-  for (const rule of rules.filter((each) => isReadInTerraformNames(each, token, resource.type))) {
+  for (const rule of rules.filter(
+    (each) => !isDefaultPack(each.file) && isReadInTerraformNames(each, token, resource.type),
+  )) {
     const read = rule.condition?.reads.find((each) => unfit.some((path) => touches(each, path)));
     const text =
       (fitting.get(resource.shape)?.has(rule) ? undefined : uncarriedPath(rule, resource, mapping)) ??
@@ -223,7 +229,10 @@ export function assertCarried(
  */
 export function withTerraformNames(all: readonly Rule[], mapping: Mapping, change: ResourceChange): ResourceChange {
   const rules = change.action === "delete" ? all.filter(isObjectRule) : all;
-  assertMapped(rules, mapping, change.type);
+  // For want of a mapping, a default pack stops only a delete.
+  const isInPlace = change.action === "create" || (change.action === "change" && change.forcing.length === 0);
+  const guards = rules.filter((rule) => !isDefaultPack(rule.file) || (isObjectRule(rule) && !isInPlace));
+  assertMapped(guards, mapping, change.type);
   const resource = mapping.resource(change.type);
   if (!resource) return change;
   const terraform = terraformView(resource, change);

@@ -1,13 +1,15 @@
 // Holds the rules that are written in Terraform's names against the resources of a published plugin, or stops the run.
+
 import type { PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { cite } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
+import { isDefaultPack } from "../../rules/locate.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
 import { parseUrn } from "../../text/urn.js";
 import type { Mapping } from "../mapping/mapping.js";
-import { withTerraformNames } from "../mapping/translate.js";
+import { listsTypeOf, withTerraformNames } from "../mapping/translate.js";
 import { packageOf, type State } from "./preview.js";
 import { hasProperty } from "./properties.js";
 
@@ -23,7 +25,9 @@ function isNamedAlike(prefix: string, pkg: string): boolean {
 }
 
 /** Whether a rule is in Terraform's names and, by the look of them, about this package. */
-export function mayMeanPackage({ resources, changes }: Rule, pkg: string): boolean {
+export function mayMeanPackage(rule: Rule, pkg: string): boolean {
+  const { resources, changes, file } = rule;
+  if (isDefaultPack(file)) return listsTypeOf(rule, pkg);
   const types = resources.map(({ value }) => value).filter((type) => type !== "*" && !type.includes(":"));
   if (types.length > 0) return types.some((type) => isNamedAlike(type.split("_")[0] ?? "", pkg));
   const isForAll = resources.every(({ value }) => value === "*");
@@ -58,10 +62,15 @@ export function withMapping(
 ): Published {
   const pkg = packageOf(state.type);
   const { address } = resource.change;
-  const stopping = rules.filter((rule) => couldStop(rule, resource, allowed));
+  // A default pack names the resources of a native package by their tokens, and has no word for a package that it lacks.
+  const stopping = rules.filter(
+    (rule) => (!isDefaultPack(rule.file) || listsTypeOf(rule, pkg)) && couldStop(rule, resource, allowed),
+  );
   if (mapping instanceof UserError || (!mapping.types.has(state.type) && isFromTerraform(state))) {
     const cause = mapping instanceof UserError ? mapping.message : `its mapping lacks ${state.type}.`;
-    const rule = stopping.find((each) => mayMeanPackage(each, pkg));
+    const rule = stopping.find(
+      (each) => mayMeanPackage(each, pkg) && (isObjectRule(each) || !isDefaultPack(each.file)),
+    );
     if (rule) {
       throw new UserError(
         `${cite(rule)} is in Terraform's names, and may be about ${address}. The plugin ${pkg} must say which ` +
@@ -69,8 +78,9 @@ export function withMapping(
           "  Run this in the project's folder with the plugin installed, or name the resource by its Pulumi token in the rule.",
       );
     }
-    const isInDoubt = stopping.length > 0 && (isFromTerraform(state) || pkg.endsWith("-native"));
-    const warning = `rules in Terraform's names were not held against the resources of ${pkg}, as none names it and its plugin does not give their types: ${cause}`;
+    const isNamed = stopping.some((each) => mayMeanPackage(each, pkg));
+    const isInDoubt = isNamed || (stopping.length > 0 && (isFromTerraform(state) || pkg.endsWith("-native")));
+    const warning = `rules in Terraform's names were not held against the resources of ${pkg}, as ${isNamed ? "" : "none names it and "}its plugin does not give their types: ${cause}`;
     return isInDoubt ? { resource, warning } : { resource };
   }
   const change = { ...resource.change, stage: "check" } as const;

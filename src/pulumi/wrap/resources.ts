@@ -1,4 +1,5 @@
 // The calls about one resource. Each goes through as it came, unless the plugin refuses a diff or a rule speaks.
+
 import { create } from "@bufbuild/protobuf";
 import {
   CheckResponseSchema,
@@ -13,6 +14,7 @@ import { isSwitchedOn } from "../../project/wrap/search.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
+import { isDefaultPack } from "../../rules/locate.js";
 import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
@@ -64,11 +66,11 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
 
   /**
    * For `replacementTrigger`, `replaceWith` and another provider, the engine skips `Diff`. The outputs are first shown
-   * with the delete, so a rule with a condition waits for that.
+   * with the delete, so a rule with a condition waits for that. Those of the default packs can do with the inputs.
    */
   function undiffed(urn: string, { check }: Calls, rules: TypeRules): DiffResult["ifReplaced"] {
-    if (!check || check.olds.length === 0 || rules.list.length === 0 || rules.list.some(({ condition }) => condition))
-      return undefined;
+    const needsOutputs = rules.list.some(({ condition, file }) => condition && !isDefaultPack(file));
+    if (!check || check.olds.length === 0 || rules.list.length === 0 || needsOutputs) return undefined;
     const [oldInputs, news] = [decode(StructSchema, check.olds), decode(CheckResponseSchema, check.response).inputs];
     const edit = editIn(create(DiffRequestSchema, { urn, oldInputs, news }));
     const decision = rules.decideRequested({ ...undiffedChange(edit), action: "requested" });

@@ -1,9 +1,11 @@
 // The project's rules in a running wrapper: read, and refused if one of them would not do what it says.
+
 import { bridgedIn } from "../../project/files/config.js";
 import { wrappedNames } from "../../project/wrap/entries.js";
 import { findRuleSet } from "../../rules/find.js";
 import { isOwn, type Known, remembered } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
+import { isDefaultPack } from "../../rules/locate.js";
 import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { TextFile } from "../../yaml/text.js";
@@ -73,7 +75,8 @@ export class Rulebook {
   #lintOnce(urn: string, which: string, rules: readonly Rule[]): Promise<void> {
     const [pkg = ""] = tokenOf(urn).split(":");
     return remembered(this.#lints, `${which} for ${pkg}`, async () => {
-      const warnings = [...(await this.#lint(urn, pkg, rules)), ...warningsForRun(this.ruleSet, urn)];
+      const linted = rules.filter(({ file }) => !isDefaultPack(file));
+      const warnings = [...(await this.#lint(urn, pkg, linted)), ...warningsForRun(this.ruleSet, urn)];
       for (const message of warnings) await this.tell("warn", message, "");
     });
   }

@@ -129,3 +129,23 @@ export function compileCondition(text: string, line: number): Condition {
     evaluate: evaluatorOf(ast, translation),
   };
 }
+
+/** For a text that is known to be valid. A pack has many conditions, of which a run meets few. */
+export function deferCondition(text: string, line: number): Condition {
+  let condition: Condition | undefined;
+  const compiled = (): Condition => (condition ??= compileCondition(text, line));
+  return {
+    text,
+    line,
+    get reads() {
+      return compiled().reads;
+    },
+    get variables() {
+      return compiled().variables;
+    },
+    get comparisons() {
+      return compiled().comparisons;
+    },
+    evaluate: (...args) => compiled().evaluate(...args),
+  };
+}

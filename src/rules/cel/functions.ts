@@ -5,6 +5,7 @@ import { create } from "@bufbuild/protobuf";
 import { isReflectMessage, type ReflectMessage } from "@bufbuild/protobuf/reflect";
 import { DurationSchema, type Timestamp, TimestampSchema } from "@bufbuild/protobuf/wkt";
 import { ACCESS } from "./access.js";
+import { EDITS, parseJson } from "./edits.js";
 import { compilePattern } from "./patterns.js";
 
 const { BOOL, BYTES, DOUBLE, DYN, INT, STRING, UINT } = CelScalar;
@@ -122,15 +123,9 @@ const TEXT: CelFunc[] = [
 
 const decoded = (encoding: BufferEncoding) => (bytes: Uint8Array) => Buffer.from(bytes).toString(encoding);
 
-/** A `Map`, since the library tells a plain object by its `constructor`, which may be a key. */
-const parseJson = (bytes: Uint8Array) =>
-  JSON.parse(decoded("utf8")(bytes), (_, value) =>
-    typeof value === "object" && value !== null && !Array.isArray(value) ? new Map(Object.entries(value)) : value,
-  );
-
 // biome-ignore format: a table
 const BINARY: CelFunc[] = [
-  celMethod("json", BYTES, [], DYN, method(parseJson)),
+  celMethod("json", BYTES, [], DYN, method((bytes: Uint8Array) => parseJson(decoded("utf8")(bytes)))),
   celMethod("string", BYTES, [], STRING, method(decoded("utf8"))),
   celMethod("hex", BYTES, [], STRING, method(decoded("hex"))),
   celMethod("base64", BYTES, [], STRING, method(decoded("base64"))),
@@ -184,5 +179,5 @@ const TIME: CelFunc[] = [
 ];
 
 export const ENVIRONMENT = celEnv({
-  funcs: [...strings, ...ACCESS, ...NUMBERS, ...TEXT, ...BINARY, ...TIME],
+  funcs: [...strings, ...ACCESS, ...NUMBERS, ...TEXT, ...BINARY, ...TIME, ...EDITS],
 });

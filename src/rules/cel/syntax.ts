@@ -56,10 +56,22 @@ function scopedNodes(node: ASTNode, scope: Scope = STATES): [ASTNode, Scope][] {
   return [...scopedNodes(source, scope), ...rest.flatMap((child) => scopedNodes(child, inner))];
 }
 
+const TAKE_PATHS = new Set(["pluck", "lowers", "shortens", "removes", "widens"]);
+
+/** Of `pluck(old, "ttl.enabled")` and its like, the attribute `ttl`. The rest of such a path leaves the indexes out. */
+function attributesIn(node: ASTNode, scope: Scope): Pattern[] {
+  if (node.op !== "call" || !TAKE_PATHS.has(node.args[0])) return [];
+  const [values, paths] = [node.args[1].slice(0, -1), node.args[1].at(-1)];
+  if (!paths || !values.some((value) => pathOf(value, scope)?.length === 0)) return [];
+  return (paths.op === "list" ? paths.args : [paths])
+    .flatMap((path) => (path.op === "value" && typeof path.args === "string" ? [path.args.split(".", 1)] : []))
+    .filter(([name]) => name !== "*");
+}
+
 /** Every path below `old` and `new` that an expression names. */
 export const readsOf = (root: ASTNode): Pattern[] =>
   scopedNodes(root)
-    .map(([node, scope]) => pathOf(node, scope) ?? [])
+    .flatMap(([node, scope]) => [pathOf(node, scope) ?? [], ...attributesIn(node, scope)])
     .filter((path) => path.length > 0);
 
 /** The variables that an expression names. In `new.rules.exists(old, old.on)`, `old` is the loop's own. */

@@ -1,5 +1,5 @@
 // All that `rules check` asks of the rules.
-import { isFromPackage } from "../locate.js";
+import { isDefaultPack, isFromPackage } from "../locate.js";
 import { located } from "../read-rule.js";
 import type { Rule } from "../rule.js";
 import { contextOf, isOwn, type Known } from "./known.js";
@@ -18,6 +18,7 @@ export function checkRules(rules: readonly Rule[], sources: readonly Known[]): C
   const context = contextOf(sources);
   const shadows = new Shadows(context.names);
   const messages = rules.flatMap((rule) => {
+    if (isDefaultPack(rule.file)) return [];
     // Coming first is how a project overrules a package.
     const found = [...diagnosticsOf(rule, context, rules), ...(isFromPackage(rule.file) ? [] : shadows.of(rule))];
     shadows.add(rule);

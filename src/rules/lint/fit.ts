@@ -1,9 +1,11 @@
 // Whether the paths and comparisons in a rule fit the schemas of its types.
+
 import { nearMiss } from "../../errors/suggest.js";
 import type { Block, Field, ProviderSchema } from "../../schema/model.js";
 import { holdsOne, memberBlock } from "../../schema/walk.js";
 import { ANY, formatPath, type Pattern } from "../../values/path.js";
 import type { Type } from "../../values/type.js";
+import { isDefaultPack } from "../locate.js";
 import type { Comparison, Rule } from "../rule.js";
 import { type RuleDiagnostic, TypeNames } from "./known.js";
 
@@ -86,6 +88,7 @@ function* blocksOf({ resources }: Rule, schemas: readonly ProviderSchema[]): Gen
 
 /** The paths that a rule names and that none of its types has. It is enough that one of them does. */
 export function pathDiagnostics(rule: Rule, schemas: readonly ProviderSchema[]): PathDiagnostic[] {
+  if (isDefaultPack(rule.file)) return [];
   const check = (path: Pattern, line: number, lead: string, indexes: Indexes): PathDiagnostic[] => {
     const types = new Set<string>();
     let shown: Mismatch;

@@ -1,6 +1,6 @@
 // What every run asks of its rules before it starts. `rules check` asks this, and more.
 import { UserError } from "../../errors/user-error.js";
-import { isFromPackage } from "../locate.js";
+import { isDefaultPack, isFromPackage } from "../locate.js";
 import { located } from "../read-rule.js";
 import { isAboutOneProvider, isObjectRule, type Rule } from "../rule.js";
 import type { RuleSet } from "../rule-set.js";
@@ -44,7 +44,7 @@ export function runDiagnostics(
 ): Record<"error" | "warning", string[]> {
   const context = contextOf(sources);
   const found = { error: new Set<string>(), warning: new Set<string>() };
-  for (const rule of rules)
+  for (const rule of rules.filter(({ file }) => !isDefaultPack(file)))
     for (const { line, text, severity } of diagnosticsOf(rule, context, rules))
       if (severity) found[severity].add(located(rule.file, line, text));
   return { error: [...found.error], warning: [...found.warning] };

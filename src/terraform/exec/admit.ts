@@ -1,9 +1,11 @@
 // The checked plans in which the proxy could not do as the check has decided.
-import { forgottenIn } from "../../check/report.js";
+import type { PlannedResource } from "../../check/plan.js";
+import { forgottenIn, type Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Checked } from "../../gate/engine.js";
 import { readJournal } from "../../gate/journal.js";
 import { filesOnDisk, type ModuleFiles, settingsIn } from "../../hcl/modules.js";
+import { ofKind } from "../../policy/reasons.js";
 import { wasSignalled } from "../../process/run.js";
 import { type Archive, readArchive } from "../plan/archive.js";
 import { withoutKeys } from "../plan/configuration.js";
@@ -59,10 +61,14 @@ export async function refuseDestroyProvisioners(run: EngineRun, { planned, repor
   }
 }
 
-/** The proxy stands in front of a provider whose plans the rules shape, or that is to delete what they concern. */
+/** The updates that a rule can decide only during the apply, when a value has arrived. */
+export const undecidedIn = ({ changes }: Report): PlannedResource[] =>
+  changes.filter(({ reasons }) => ofKind(reasons, "undecided").length > 0).map(({ resource }) => resource);
+
+/** The proxy stands in front of a provider whose plans the rules shape, or that has a delete or an undecided update. */
 export function forApply(run: EngineRun, { report }: Checked): EngineRun {
-  const deleting = report.deletes.map(({ resource }) => providerOf(run, resource));
-  const needed = new Set([...planningProviders(run), ...deleting]);
+  const watched = [...report.deletes.map(({ resource }) => resource), ...undecidedIn(report)];
+  const needed = new Set([...planningProviders(run), ...watched.map((resource) => providerOf(run, resource))]);
   return { ...run, providers: run.providers.filter((provider) => needed.has(provider)) };
 }
 

@@ -1,4 +1,5 @@
 // Which providers of a folder the rules concern, and whether they can be put in force there.
+
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
@@ -6,8 +7,10 @@ import { loadSchema } from "../../plugin/schema-cache.js";
 import { pathDiagnostics } from "../../rules/lint/fit.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { needsGate } from "../../rules/load.js";
-import { isAboutOneProvider, isAboutType, type Rule } from "../../rules/rule.js";
+import { isDefaultPack } from "../../rules/locate.js";
+import { isAboutOneProvider, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
+import { matchesGlob } from "../../schema/glob.js";
 import type { ProviderSchema } from "../../schema/model.js";
 import { addressOf, dataDir, type Folder, type Installed, installedProviders } from "./installed.js";
 import { refuseStaleLock } from "./required-versions.js";
@@ -55,9 +58,19 @@ async function schemaOf({ overrides }: Folder, { source, binary }: Installed): P
   }
 }
 
+/** A default pack's rules for every type are about a provider's own protection, which is its own backstop. */
+const needsBackstop = ({ file, resources }: Rule): boolean => !(isDefaultPack(file) && resources[0]?.value === "*");
+
 /** Those that have a type which one of these rules matches, or may. */
-export const ruledBy = (rules: readonly Rule[], providers: readonly Covered[]): Covered[] =>
-  providers.filter(({ types }) => rules.some((rule) => types?.some((type) => isAboutType(rule, type)) ?? true));
+export function ruledBy(rules: readonly Rule[], providers: readonly Covered[]): Covered[] {
+  const held = rules.filter(needsBackstop);
+  const patterns = [
+    ...new Set(held.flatMap(({ resources }) => (resources.length > 0 ? resources.map(({ value }) => value) : "*"))),
+  ];
+  const [names, globs] = [new Set(patterns), patterns.filter((pattern) => pattern.includes("*"))];
+  const isRuled = (type: string): boolean => names.has(type) || globs.some((glob) => matchesGlob(glob, type));
+  return providers.filter(({ types }) => types?.some(isRuled) ?? held.length > 0);
+}
 
 /** The providers that the rules concern. It throws if a rule is faulty, or could not be put in force. */
 export async function ruledProviders(

@@ -9,6 +9,7 @@ import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
 import type { Entry } from "../../gate/journal.js";
 import { type Command, wasSignalled } from "../../process/run.js";
+import { isDefaultPack } from "../../rules/locate.js";
 import { dependsOnWorkspace, isObjectRule } from "../../rules/rule.js";
 import { readArchive, workspaceIn } from "../plan/archive.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
@@ -32,10 +33,13 @@ export interface PlanFile extends Planned {
   readonly json: unknown;
 }
 
-/** The providers whose plans a rule may shape. The others run without the proxy while the gate plans. */
+/**
+ * The providers whose plans a rule may shape. The others run without the proxy while the gate plans. A default pack only
+ * forbids and warns, which the check of the plan does alone.
+ */
 export const planningProviders = ({ ruleSet, providers }: EngineRun): Covered[] =>
   ruledBy(
-    ruleSet.rules.filter((rule) => !isObjectRule(rule)),
+    ruleSet.rules.filter((rule) => !isObjectRule(rule) && !rule.isCreate && !isDefaultPack(rule.file)),
     providers,
   );
 

@@ -14,7 +14,7 @@ import { ofKind } from "../../policy/reasons.js";
 import { holdSignals, runAttached } from "../../process/run.js";
 import { type Archive, readArchive, workspaceIn } from "../plan/archive.js";
 import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
-import { filesInArchive, forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
+import { filesInArchive, forApply, refuseDestroyProvisioners, refuseUnproxied, undecidedIn } from "./admit.js";
 import { type Operation, option, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { guardIn } from "./guard.js";
@@ -44,8 +44,9 @@ export async function savePlan(run: EngineRun, path: string, out: string, result
       "the plan is encrypted, so it cannot be sealed, and a plain apply would delete what a rule forgets. " +
         `It was not saved.\n  Plan and apply in one command: spandrel exec -- ${run.engine} apply`,
     );
+  const isUndecided = checked !== undefined && undecidedIn(checked.report).length > 0;
   const notes = {
-    isSealed: isBarred || forgotten.length > 0 || entries.some(isShaped),
+    isSealed: isBarred || isUndecided || forgotten.length > 0 || entries.some(isShaped),
     isGated: run.isGated,
     forgotten,
     workspace: workspaceOf(run),

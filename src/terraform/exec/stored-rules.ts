@@ -27,7 +27,7 @@ export async function restoreRules(stored: readonly StoredRule[]): Promise<Rule[
   return stored.map(({ changes, condition, includedIf, ...rest }) => ({
     ...rest,
     changes: changes.map(({ value, line }) => ({ value: value.map((step) => step ?? ANY), line })),
-    condition: condition && cel?.compileCondition(condition.text, condition.line),
-    includedIf: includedIf?.flatMap(({ text, line }) => cel?.compileCondition(text, line) ?? []),
+    condition: condition && cel?.deferCondition(condition.text, condition.line),
+    includedIf: includedIf?.flatMap(({ text, line }) => cel?.deferCondition(text, line) ?? []),
   }));
 }

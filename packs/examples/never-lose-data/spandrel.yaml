@@ -1,0 +1,1 @@
+include: spandrel/packs/never-lose-data.yaml

@@ -1,0 +1,4 @@
+rules:
+  - resource: kafka_topic
+    then: deny
+    because: Its messages are deleted with it.
