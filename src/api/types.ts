@@ -41,7 +41,7 @@ export interface Rule {
   /** The rule's `if`. */
   readonly condition: string | undefined;
   /** The rule's `then`. */
-  readonly action: "replace" | "keep" | "forget" | "deny" | "forbid" | "warn" | "allow";
+  readonly action: "replace" | "keep" | "ignore" | "forget" | "deny" | "forbid" | "warn" | "allow";
   readonly order: "delete-first" | "create-first" | undefined;
   readonly because: string | undefined;
   /** Set if the rule refuses at plan time what depends on a value that arrives at apply. */

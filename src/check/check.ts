@@ -11,6 +11,7 @@ import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
 import { exceededLimits, limitsIn, tooManyDeletes } from "./max-deletes.js";
 import { findRenames } from "./moves/renames.js";
 import { findShifts } from "./moves/shifts.js";
+import { overwrites } from "./overwrites.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
 
@@ -22,6 +23,8 @@ export interface CheckOptions {
   readonly workspace?: string | undefined;
   /** Whether Spandrel will stand in front of this resource's provider, with these rules, when the plan is applied. */
   isBehindSpandrel?(resource: PlannedResource, ruleSet: RuleSet): boolean;
+  /** Whether it did so when the plan was made. What an `ignore` rule has left in such a plan is meant to be there. */
+  wasBehindSpandrel?(resource: PlannedResource, ruleSet: RuleSet): boolean;
   /** What was kept or forgotten while the plan was made. Without it, that is told from the plan and the rules. */
   ruled?: ((resource: PlannedResource) => readonly Reason[]) | undefined;
 }
@@ -66,6 +69,7 @@ function deleteOf(resource: PlannedResource, cause: Cause, reasons: readonly Rea
 const IN_PLACE_OUTCOMES = [
   ["forgotten", ["forget"]],
   ["kept", ["keep"]],
+  ["ignored", ["ignore"]],
   ["warned", ["warn", "undecided"]],
   ["allowed", ["lifted", "allow"]],
 ] as const;
@@ -105,9 +109,16 @@ export function check(plan: Plan, options: CheckOptions): Report {
       changes.push(...inPlaceOf(resource, [], ruled));
       continue;
     }
-    const decisions = policies.map(({ ruleSet, policy }) =>
-      decideResource(policy, resource, !isCreate && (options.isBehindSpandrel?.(resource, ruleSet) ?? false), ruled),
-    );
+    const decisions = policies.map(({ ruleSet, policy }): Decision => {
+      const unignored = options.wasBehindSpandrel?.(resource, ruleSet) ? [] : overwrites(policy, resource);
+      if (unignored.length > 0) return { kind: "deny", reasons: unignored };
+      return decideResource(
+        policy,
+        resource,
+        !isCreate && (options.isBehindSpandrel?.(resource, ruleSet) ?? false),
+        ruled,
+      );
+    });
     const stops = reasonsOf(decisions.filter(({ kind }) => kind === "deny"));
     const reasons = reasonsOf(decisions);
     const patterns = allowed.filter((pattern) =>

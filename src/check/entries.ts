@@ -140,7 +140,8 @@ export function deleteEntry(found: Delete, engine: string): Entry {
 
 function inPlaceSummary({ change }: PlannedResource): string {
   if (change.action === "create") return "create";
-  return change.previousAddress === undefined ? "update" : `move from \`${change.previousAddress}\``;
+  if (change.previousAddress !== undefined) return `move from \`${change.previousAddress}\``;
+  return change.changed.length > 0 ? "update" : "no change";
 }
 
 export function inPlaceEntry(found: InPlace, engine: string): Entry {
@@ -163,12 +164,17 @@ export function patternsToAllow(denial: Denial): string[] | undefined {
   return helps ? resources.map(({ change }) => exactPattern(change.address)) : undefined;
 }
 
+const HOW_TO_IGNORE =
+  "Plan again through `spandrel exec`, so that the rule takes effect. It cannot for a resource that is built into the " +
+  "engine, such as `terraform_data`: give that one `ignore_changes`.";
+
 function adviceFor(reason: Reason, { before }: AllowCommand): string[] {
   const isCheck = before[1] === "check";
   if (reason.kind === "unknown" && reason.waitingFor.length === 0 && isCheck && !before.includes("--workspace"))
     return ["If the condition reads `workspace`, give that with `--workspace NAME`."];
   if (reason.kind === "failed") return ["Correct the rule."];
   if (reason.kind === "forced" || reason.kind === "unknown" || isLiftable(reason)) return [];
+  if (reason.rule.action === "ignore") return [HOW_TO_IGNORE];
   if (reason.kind !== "unhonoured" || !isCheck)
     return [`\`--allow\` does not lift a \`${reason.rule.action}\`. Undo the edit, or change the rule.`];
   const sealed = " Then check the saved plan itself, or give `--applied-through-exec`.";

@@ -30,7 +30,7 @@ export interface PlannedDelete extends CheckedResource {
 
 /** What a rule did to a resource that is not deleted. */
 export interface RuledChange extends CheckedResource {
-  readonly outcome: "kept" | "forgotten" | "warned";
+  readonly outcome: "kept" | "ignored" | "forgotten" | "warned";
 }
 
 export type PlanDenial = {

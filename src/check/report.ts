@@ -30,7 +30,7 @@ export interface Delete {
 /** What the rules did to a resource that the plan does not delete, or to a new one. */
 export interface InPlace {
   readonly resource: PlannedResource;
-  readonly outcome: "kept" | "forgotten" | "warned" | "allowed";
+  readonly outcome: "kept" | "ignored" | "forgotten" | "warned" | "allowed";
   readonly reasons: readonly Reason[];
 }
 

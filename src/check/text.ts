@@ -1,4 +1,6 @@
 // A report for a terminal. Its warnings are left to the caller, as they go to another stream.
+import { listed } from "../policy/explain.js";
+import { ofKind, pathsOf } from "../policy/reasons.js";
 import {
   ALLOWED_BY_FLAG,
   type AllowCommand,
@@ -10,7 +12,8 @@ import {
   sentencesOf,
   totals,
 } from "./entries.js";
-import type { Report } from "./report.js";
+import { redacted } from "./redact.js";
+import type { InPlace, Report } from "./report.js";
 
 export type { AllowCommand };
 
@@ -33,15 +36,36 @@ export function renderText(report: Report, command: AllowCommand, engine = "terr
   return [others, renderDenials(report, command), totals(report)].filter(Boolean).join("\n\n");
 }
 
+const MOST_IGNORED_NAMED = 5;
+
+/** Such changes are there in every run, so they share one line. */
+function ignoredLine(found: readonly InPlace[]): string[] {
+  const ignored = found.flatMap(({ resource, reasons }) =>
+    ofKind(reasons, "ignore").length > 0 ? { resource, reasons: ofKind(reasons, "ignore") } : [],
+  );
+  if (ignored.length === 0) return [];
+  const named = ignored
+    .slice(0, MOST_IGNORED_NAMED)
+    .map(
+      ({ resource, reasons }) => `${listed(pathsOf(reasons), redacted(resource).path)} of ${resource.change.address}`,
+    );
+  const rest = ignored.length > named.length ? [`and changes to ${ignored.length - named.length} more`] : [];
+  const rules = new Set(ignored.flatMap(({ reasons }) => reasons.map(({ rule }) => `${rule.file}:${rule.line}`)));
+  return [`  Ignored (${[...rules].join(", ")}): ${[...named, ...rest].join("; ")}.`];
+}
+
 /** One line for each resource that a rule or `--allow` spoke of without denying it. Empty if there is none. */
 export function renderSummary({ deletes, changes }: Report, engine = "terraform"): string {
   const lines = new Map<object, string>();
-  for (const { resource, outcome, reasons } of [...deletes, ...changes]) {
+  for (const { resource, outcome, reasons: all } of [...deletes, ...changes]) {
+    const reasons = all.filter(({ kind }) => kind !== "ignore");
+    if (reasons.length === 0 && all.length > 0) continue;
     if (outcome === "denied" || (outcome === "unguarded" && reasons.length === 0)) continue;
     const sentences = reasons.length > 0 ? sentencesOf(resource, reasons) : [ALLOWED_BY_FLAG];
     const hint = outcome === "forgotten" ? importHint(resource, engine) : undefined;
     const start = lines.get(resource) ?? `  ${resource.change.address}:`;
     lines.set(resource, [start, ...sentences, ...(hint ? [hint.sentence, `\`${hint.command}\``] : [])].join(" "));
   }
-  return lines.size === 0 ? "" : ["What Spandrel's rules did:", ...lines.values()].map(inOneLine).join("\n");
+  const said = [...lines.values(), ...ignoredLine(changes)];
+  return said.length === 0 ? "" : ["What Spandrel's rules did:", ...said].map(inOneLine).join("\n");
 }

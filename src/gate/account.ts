@@ -21,12 +21,17 @@ function resourceIn({ type, address = `a resource of the type ${type}`, id, reas
 export function entriesByResource(entries: readonly Entry[], planned?: Planned): Map<PlannedResource, Entry> {
   if (!planned || entries.length === 0) return new Map(latest(entries).map((entry) => [resourceIn(entry), entry]));
   const byKey = new Map(latest(entries).map((entry) => [entry.key, entry]));
-  return new Map(
-    planned.plan.resources.filter(isTouched).flatMap((resource) => {
-      const entry = byKey.get(planned.keyOf(resource));
-      return entry ? [[resource, entry]] : [];
-    }),
-  );
+  const entryOf = (resource: PlannedResource): [PlannedResource, Entry][] => {
+    const entry = byKey.get(planned.keyOf(resource));
+    return entry ? [[resource, entry]] : [];
+  };
+  const { resources } = planned.plan;
+  const touched = resources.filter(isTouched).flatMap(entryOf);
+  // Where all its changes are ignored, the plan shows nothing for a resource.
+  const ignoring = new Set([...byKey.values()].filter(({ reasons }) => ofKind(reasons, "ignore").length > 0));
+  for (const [, entry] of touched) ignoring.delete(entry);
+  const untouched = ignoring.size > 0 ? resources.flatMap(entryOf).filter(([, entry]) => ignoring.has(entry)) : [];
+  return new Map([...touched, ...untouched]);
 }
 
 /** What the rules did in place, each thing once. A doubt that an apply has settled is no longer worth a word. */

@@ -13,6 +13,8 @@ export interface Planned {
   readonly noted: readonly Entry[] | undefined;
   /** Whether a backstop will stand in front of this resource's provider when the plan is applied. */
   isBehindSpandrel(resource: PlannedResource): boolean;
+  /** Whether one did, with the rules as they are now, when it was made. Without this, the answer is the same. */
+  wasBehindSpandrel?(resource: PlannedResource): boolean;
   /** What a backstop knows the stored object by. */
   keyOf(resource: PlannedResource): string;
 }

@@ -28,6 +28,8 @@ export interface PlanRequest {
   /** Null, with a null `config`, plans a delete. */
   readonly proposed: Value;
   readonly config: Value;
+  /** Where `config` has prior values at ignored paths: the real one, which a new object takes. No provider is sent it. */
+  readonly written?: Value;
 }
 
 export interface PlanResponse extends Diagnosed {

@@ -1,7 +1,7 @@
 import type { Path } from "../values/path.js";
 import type { Diagnostic } from "./diagnostics.js";
 
-export const ACTIONS = ["replace", "keep", "forget", "deny", "forbid", "warn", "allow"] as const;
+export const ACTIONS = ["replace", "keep", "ignore", "forget", "deny", "forbid", "warn", "allow"] as const;
 export type Action = (typeof ACTIONS)[number];
 
 export const ORDERS = ["delete-first", "create-first"] as const;
@@ -36,6 +36,8 @@ export type RuleReason = {
       readonly isOnlyUnknown?: boolean;
       /** A `warn` about a move out of the rule's reach, and not about a delete. */
       readonly isMove?: boolean;
+      /** A `keep` beside other changes, whose update is sent with the kept values in it. */
+      readonly isCarried?: boolean;
       /** A `warn` whose condition needs a value that is not known. */
       readonly isInDoubt?: boolean;
     }
@@ -49,7 +51,7 @@ export type RuleReason = {
     }
   /** The rule would have stopped the run. `by` is an `allow` rule, and undefined for `--allow`. */
   | { readonly kind: "lifted"; readonly by: CitedRule | undefined }
-  /** A `keep` or `forget` spares the object, and it would be deleted all the same. */
+  /** A `keep` or `forget` spares the object, and it would be deleted all the same. Or an ignored value would be changed. */
   | { readonly kind: "unhonoured" }
   /** A move takes the object out of the rule's reach. */
   | { readonly kind: "move" }

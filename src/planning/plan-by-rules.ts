@@ -3,7 +3,7 @@ import { forcedPaths } from "../lifecycle/forced.js";
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
 import type { Reason, RuleReason } from "../lifecycle/reason.js";
-import { mayBe, narrowed, ofKind, pathsOf } from "../policy/reasons.js";
+import { carried, mayBe, narrowed, ofKind, pathsOf } from "../policy/reasons.js";
 import { evidentReplacement, findChanges, learnDefaults, type RealChange } from "./find-changes.js";
 import { isRefusal, type Probes, planWithout, type Remainder, withAttributes } from "./probes.js";
 import { realChanges } from "./real-changes.js";
@@ -60,8 +60,9 @@ function inPlace(probes: Probes, found: RealChange, rest: Remainder, decided: re
   );
   const isAllKept =
     pathsOf(ofKind(probes.match({ changed: left }), "keep")).length === left.length && found.changed.every(rest.omits);
-  if (left.length > 0 && !isAllKept) return { kind: "rebase", response, base, reasons };
-  return { kind: "record", response: { ...response, planned: { ...probes.request.prior, state: base } }, reasons };
+  if (left.length > 0 && !isAllKept) return { kind: "rebase", response, base, reasons: carried(reasons, true) };
+  const planned = { ...probes.request.prior, state: base };
+  return { kind: "record", response: { ...response, planned }, reasons: carried(reasons, false) };
 }
 
 export async function planByRules(first: Probes): Promise<RuledPlan> {

@@ -45,7 +45,7 @@ export const isRefusal = (response: PlanResponse): boolean =>
   errorsIn(response).length > 0 || response.planned.state === null;
 
 export function probesFor(provider: Planner, policy: Policy, place: Place, request: PlanRequest): Probes {
-  const { type, config } = request;
+  const { type, config, written = config } = request;
   const { block } = resourceSchema(provider.schema, type);
   const prior = request.prior.state;
   const wanted = normalizeState(block, request.proposed);
@@ -64,7 +64,7 @@ export function probesFor(provider: Planner, policy: Policy, place: Place, reque
     match: (changes) => matchRules(policy, { ...change, defaulted, ...changes }),
     decide: (changes) => decide(policy, { ...change, defaulted, ...changes }),
     planAsRequested: () => provider.plan(request),
-    planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: config, config })),
+    planCreation: () => (creation ??= provider.plan({ type, prior: NO_INSTANCE, proposed: written, config: written })),
     planFrom: (state, config) =>
       provider.plan({
         type,

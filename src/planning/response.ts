@@ -29,7 +29,7 @@ function showable(block: Block, path: Path): Path {
   return end < 0 ? path : path.slice(0, end + 1);
 }
 
-export function withoutSecretKeys(block: Block, reason: Reason): Reason {
+export function withoutSecretKeys<R extends Reason>(block: Block, reason: R): R {
   const cut = (paths: readonly Path[]): Path[] => distinct(paths.map((path) => showable(block, path)));
   const paths = cut(reason.paths);
   return "waitingFor" in reason ? { ...reason, paths, waitingFor: cut(reason.waitingFor) } : { ...reason, paths };

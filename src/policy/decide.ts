@@ -6,7 +6,7 @@ import { matchCreate } from "./create.js";
 import { matchChange, matchPaths } from "./match.js";
 import type { Decision, Policy, ResourceChange } from "./model.js";
 import { matchMove, matchObject } from "./object.js";
-import { isForbid, mayBe, merged, narrowed, ofKind, pathsOf } from "./reasons.js";
+import { carried, isForbid, mayBe, merged, narrowed, ofKind, pathsOf } from "./reasons.js";
 import { Scope } from "./scope.js";
 
 const deny = (reasons: readonly RuleReason[]): Decision => ({ kind: "deny", reasons: merged(reasons) });
@@ -149,6 +149,13 @@ function decideDependent(scope: Scope, matches: readonly RuleReason[]): Decision
   return { kind: forcing.length > 0 ? "delete" : "update", reasons: [] };
 }
 
+/** Many providers send the whole object in each update, so beside another change a kept value is sent too. */
+function keptInPlace({ change: { changed, computed = [] } }: Scope, matches: readonly RuleReason[]): RuleReason[] {
+  const keeps = ofKind(matches, "keep");
+  const unsent = new Set([...pathsOf(keeps), ...computed]);
+  return keeps.length > 0 && changed.some((path) => !unsent.has(path)) ? carried(keeps, true) : keeps;
+}
+
 /** The rules with `change`. */
 function decideChange(scope: Scope): Decision {
   const { action, stage, forcing } = scope.change;
@@ -164,7 +171,7 @@ function decideChange(scope: Scope): Decision {
   const undecided = ofKind(matches, "undecided");
   const hopes = action === "refused" ? undecided.filter((each) => mayBe(each, "replace", "keep")) : [];
   if (hopes.length > 0) return { kind: "undecided", reasons: hopes };
-  return { kind: "update", reasons: [...ofKind(matches, "keep"), ...undecided, ...notesInPlace(matches)] };
+  return { kind: "update", reasons: [...keptInPlace(scope, matches), ...undecided, ...notesInPlace(matches)] };
 }
 
 /** The object rules, on a delete that the rules with `change` have left. */

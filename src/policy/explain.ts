@@ -24,6 +24,7 @@ const HEADLINES: Readonly<Record<Reason["kind"], string>> = {
   forced: "Replaced by the provider",
   replace: "Replaced by a rule",
   keep: "Kept by a rule",
+  ignore: "Ignored by a rule",
   forget: "Forgotten by a rule",
   deny: "Replacement denied by a rule",
   forbid: "Change forbidden by a rule",
@@ -39,6 +40,7 @@ const HEADLINES: Readonly<Record<Reason["kind"], string>> = {
 
 export function headline(reason: Reason): string {
   const { kind, paths } = reason;
+  if (kind === "unhonoured" && reason.rule.action === "ignore") return "Change refused";
   if (kind === "forbid" && reason.rule.isCreate) return "Create forbidden by a rule";
   if (paths.length === 0 && kind === "deny") return "Delete denied by a rule";
   return paths.length === 0 && kind === "unhonoured" ? "Delete refused" : HEADLINES[kind];
@@ -59,6 +61,10 @@ function ofDoubt(reason: RuleReason & { kind: "undecided" | "unknown" }, subject
   return `${until}. The resource may yet be replaced.${mayDeny ? late : ""}`;
 }
 
+const CARRIED =
+  "The update for the other changes carries the new value, so the provider may overwrite what the object has there. " +
+  "To leave that as it is, use `then: ignore`.";
+
 function ofRule(reason: RuleReason, format: PathFormat): string {
   const rule = cite(reason.rule);
   const isObject = reason.paths.length === 0;
@@ -68,7 +74,10 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "replace":
       return `${rule} replaces the resource for ${subject}.`;
     case "keep":
-      return `${rule} keeps the object: ${subject} is recorded, and nothing is sent for it.`;
+      if (reason.isCarried) return `${rule} keeps the object: ${subject} is recorded. ${CARRIED}`;
+      return `${rule} keeps the object: ${subject} is recorded, and nothing is sent for it. Later updates carry the new value.`;
+    case "ignore":
+      return `${rule} ignores ${subject}: the object keeps the value that it has.`;
     case "forget":
       if (isObject) return `${rule} forgets the object: it leaves the state, and no delete is sent.`;
       return `${rule} forgets the old object: ${subject} creates a new one, and the old one is not deleted.`;
@@ -96,6 +105,7 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "unknown":
       return ofDoubt(reason, subject, format);
     case "unhonoured":
+      if (reason.rule.action === "ignore") return `${rule} ignores ${subject}, and this plan would make it.`;
       if (isObject) return `${rule} forgets the object, but Spandrel will not be there to leave the delete out.`;
       return `${rule} (${reason.rule.action}) does not let ${subject} delete the object, and this run would.`;
     case "move":

@@ -12,6 +12,8 @@ import { Scope } from "./scope.js";
 const FALSE: Truth = { kind: "false" };
 
 function matchOf(scope: Scope, rule: Rule, changed: Path): Truth {
+  // ignored.ts has taken out what it could. A change that is left does happen, so the later rules must see it.
+  if (rule.action === "ignore") return FALSE;
   const view = scope.viewFor(rule);
   const path = view.path?.(changed) ?? changed;
   // A rule that fits a plugin's token and its Terraform type may list paths in the names of both.

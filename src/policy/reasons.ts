@@ -40,6 +40,10 @@ export function mayBe(reason: Reason, ...actions: Action[]): boolean {
 export const narrowed = (reasons: readonly RuleReason[], test: (path: Path) => boolean): RuleReason[] =>
   reasons.map((reason) => ({ ...reason, paths: reason.paths.filter(test) })).filter(({ paths }) => paths.length > 0);
 
+/** The same, with each `keep` saying whether an update is sent beside it. */
+export const carried = (reasons: readonly RuleReason[], isCarried: boolean): RuleReason[] =>
+  reasons.map((reason) => (reason.kind === "keep" ? { ...reason, isCarried } : reason));
+
 /** One reason for all paths of which the same is said. */
 export function merged(reasons: readonly RuleReason[]): RuleReason[] {
   const numbers = new Map<CitedRule, number>();

@@ -45,9 +45,10 @@ function conflictIn(entry: RuleEntry): [string, string] | undefined {
   if (create || change !== undefined) return undefined;
   if (unknown !== undefined)
     return ["unknown", "`unknown` goes only with `change` or `create`: a delete waits for no value."];
-  if (then !== "replace" && then !== "keep" && then !== "forbid") return undefined;
+  if (then !== "replace" && then !== "keep" && then !== "ignore" && then !== "forbid") return undefined;
   const instead = {
     replace: "",
+    ignore: "",
     keep: " To leave an object behind, use `forget`.",
     forbid: " To stop a delete, use `deny`. To stop a create, add `create: true`.",
   };

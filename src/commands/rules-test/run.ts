@@ -2,13 +2,17 @@
 
 import { createdAmong } from "../../check/creates.js";
 import type { Action, Reason } from "../../lifecycle/reason.js";
+import { rebase } from "../../planning/rebase.js";
 import { decide } from "../../policy/decide.js";
+import { matchIgnores, reasonsIn } from "../../policy/ignored.js";
 import { matchRules } from "../../policy/match.js";
 import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
 import { ofKind, pathsOf } from "../../policy/reasons.js";
 import { touches } from "../../rules/cover.js";
 import { type Rule, rulesFor } from "../../rules/rule.js";
 import { changesBetween } from "../../values/changes.js";
+import type { Path } from "../../values/path.js";
+import { DYNAMIC } from "../../values/type.js";
 import { objectOf } from "../../values/value.js";
 import type { Example } from "./read.js";
 
@@ -20,7 +24,7 @@ export interface Result {
 }
 
 function changeOf(policy: Policy, example: Example): ResourceChange {
-  const { type, address, old = objectOf([]), new: proposed, forces } = example;
+  const { type, address, old = objectOf([]), new: proposed } = example;
   // With no address at all, each rule that has one would be in doubt. This one fits only a wildcard.
   const object = { type, address: address ?? `${type}.?`, old, new: proposed, changed: [], forcing: [] };
   if (proposed === null) return { ...object, action: "delete", stage: "delete" };
@@ -34,8 +38,14 @@ function changeOf(policy: Policy, example: Example): ResourceChange {
       stage: "check",
       created: createdAmong([object, ...example.created]),
     };
-  const changed = changesBetween(old, proposed).map(({ path }) => path);
-  const change = { ...object, changed, action: "change", stage: "plan" } as const;
+  return { ...object, changed: changesBetween(old, proposed).map(({ path }) => path), action: "change", stage: "plan" };
+}
+
+/** The change once the ignored paths are out of it, with what the provider would replace for. */
+function planned(policy: Policy, whole: ResourceChange, ignored: readonly Path[], { forces }: Example): ResourceChange {
+  if (whole.action !== "change") return whole;
+  const changed = whole.changed.filter((path) => !ignored.includes(path));
+  const change = { ...whole, changed, new: rebase(DYNAMIC, whole.new, whole.old, ignored).state };
   // A provider is not shown what is kept, so it cannot replace for that.
   const kept = new Set(pathsOf(ofKind(matchRules(policy, change), "keep")));
   const forcing = changed.filter((path) => !kept.has(path) && (forces?.some((each) => touches(each, path)) ?? true));
@@ -46,14 +56,20 @@ function actionsOf({ kind, reasons }: Decision): Result["actions"] {
   const has = (...kinds: Parameters<typeof ofKind>[1][]): boolean => ofKind(reasons, ...kinds).length > 0;
   if (kind === "deny") return [has("failed") ? "error" : has("forbid") ? "forbid" : "deny"];
   if (kind === "forget") return ["forget"];
-  const actions: Action[] = (["replace", "keep", "warn"] as const).filter((action) => has(action));
+  const actions: Action[] = (["replace", "keep", "ignore", "warn"] as const).filter((action) => has(action));
   if (has("allow", "lifted")) actions.push("allow");
   return actions.length > 0 ? actions : ["none"];
 }
 
 export function runExample(rules: readonly Rule[], example: Example): Result {
   const policy = { rules, workspace: example.workspace };
-  const decision = decide(policy, changeOf(policy, example));
+  const whole = changeOf(policy, example);
+  const ignored = reasonsIn(matchIgnores(policy, whole));
+  const change = planned(policy, whole, pathsOf(ignored), example);
+  const stops = ofKind(ignored, "failed", "unknown");
+  const decided = stops.length > 0 ? ({ kind: "deny", reasons: stops } as const) : decide(policy, change);
+  // A new object takes the configured values.
+  const decision = decided.kind === "update" ? { ...decided, reasons: [...ignored, ...decided.reasons] } : decided;
   const actions = actionsOf(decision);
   return { passed: actions.includes(example.expected), actions, reasons: decision.reasons };
 }

@@ -29,7 +29,8 @@ import { failAsEngine, finished } from "./wording.js";
 const PLAN_AGAIN = "Nothing was applied. Plan again through `spandrel exec`.";
 
 /** Whether a provider's plan was other than it would be without the proxy. */
-const isShaped = ({ reasons }: Entry): boolean => ofKind(reasons, "keep", "forget", "replace", "undecided").length > 0;
+const isShaped = ({ reasons }: Entry): boolean =>
+  ofKind(reasons, "keep", "ignore", "forget", "replace", "undecided").length > 0;
 
 /** Writes the plan where the user asked for it, and tells whether it is sealed: it needs the proxy, or has not passed. */
 export async function savePlan(run: EngineRun, path: string, out: string, result: RunResult): Promise<boolean> {
@@ -138,11 +139,11 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
   }
 
   const engine: Engine<PlanFile> = {
-    plan: async () => ({
-      status: 0,
-      isFailed: false,
-      planned: await readPlanFile(run, operation, path, seal?.entries),
-    }),
+    async plan() {
+      const planned = await readPlanFile(run, operation, path, seal?.entries);
+      const wasBehindSpandrel = seal?.isPlannedUnder(rules) ? planned.isBehindSpandrel : () => false;
+      return { status: 0, isFailed: false, planned: { ...planned, wasBehindSpandrel } };
+    },
     async admit(checked) {
       await refuseDestroyProvisioners(run, checked);
       // Whoever approved the plan was told that these objects stay.

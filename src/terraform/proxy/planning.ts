@@ -3,7 +3,7 @@ import { type Diagnostic, errorAt } from "../../lifecycle/diagnostics.js";
 import { type Planner, type PlanRequest, type PlanResponse, resourceSchema } from "../../lifecycle/provider.js";
 import { cite, isRuled, type Reason } from "../../lifecycle/reason.js";
 import { unmarked } from "../../planning/marker.js";
-import { withRules } from "../../planning/with-rules.js";
+import { planWithIgnores } from "../../planning/with-ignores.js";
 import { detail, headline } from "../../policy/explain.js";
 import type { Place, Policy } from "../../policy/model.js";
 import { rulesFor } from "../../rules/rule.js";
@@ -50,11 +50,11 @@ export async function planWithRules(
 ): Promise<PlanResponse> {
   // A marker comes back only when the engine goes on to plan a replacement of what the rules planned as an update.
   const found = unmarked(request.prior);
-  if (found && rulesFor(policy.rules, request.type).some(({ action }) => action !== "replace"))
+  if (found && rulesFor(policy.rules, request.type).some(({ action }) => action !== "replace" && action !== "ignore"))
     return refusal(request, IMPOSED);
 
   const asked = found ? { ...request, prior: found.planned } : request;
-  const response = await withRules(provider, policy, place).plan(asked);
+  const response = await planWithIgnores(provider, policy, place ?? { address: undefined }, asked);
   const { type } = resourceSchema(provider.schema, request.type).block;
   const stops = response.diagnostics.filter(isRuled).map(({ reason }) => withoutKeys(type, reason));
   if (stops.length > 0)
@@ -69,6 +69,7 @@ export async function planWithRules(
           "Remove it, and set `create_before_destroy` on the resource.",
       );
   }
-  const warnings = reasons.map((reason) => diagnosticFor(reason, "warning"));
+  // As under `ignore_changes`, the plan is clean. The summary of the run names what was ignored.
+  const warnings = reasons.filter(({ kind }) => kind !== "ignore").map((reason) => diagnosticFor(reason, "warning"));
   return { ...response, diagnostics: [...response.diagnostics, ...warnings], reasons };
 }
