@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DiffRequestSchema, DiffResponseSchema, PropertyDiff_Kind as Kind } from "../../src/gen/pulumi_pb.js";
 import { fromStruct } from "../../src/pulumi/protocol/struct.js";
+import { DELTA_KEY, recover } from "../../src/pulumi/state/raw-state-delta.js";
 import { respondToDiff } from "../../src/pulumi/wrap/diff.js";
 import { editIn } from "../../src/pulumi/wrap/edit.js";
 import { TypeRules } from "../../src/pulumi/wrap/type-rules.js";
@@ -25,6 +26,7 @@ async function ask({
   ignoreChanges = [],
   again = says({ changes: 1 }),
   showsValues = true,
+  shape = undefined,
 }) {
   const text = JSON.stringify({
     rules: rules.map(([then, change, more]) => ({ resource: "depot:*", change, then, ...more })),
@@ -35,6 +37,7 @@ async function ask({
   const decoded = decode(DiffRequestSchema, encode(DiffRequestSchema, request));
   const outcome = await respondToDiff({
     ...{ request: decoded, edit: editIn(decoded), rules: new TypeRules(loaded.rules), purpose, reply, showsValues },
+    shape,
     ask: async (probe) => probes.push(decode(DiffRequestSchema, probe)) && again,
   });
   const response = decode(DiffResponseSchema, outcome.response);
@@ -156,4 +159,50 @@ test.each([
 ])("keep of %s is refused by name", async (_, { path = "a", ...change }, reason) => {
   const refused = ask({ ...change, rules: [["keep", path]], reply: says({ replaces: ["a"] }) });
   await expect(refused).rejects.toThrow(new RegExp(`cannot decide the change to .a.*${reason}`));
+});
+
+const TEXT = { kind: "string" };
+const field = (name, shape, property = name) => ({ name, property, shape });
+const ADMIN = { kind: "object", fields: [field("group_name", TEXT, "group")] };
+const SHAPE = {
+  kind: "object",
+  fields: [
+    field("keepers", { kind: "map", element: TEXT }),
+    field("admin", { kind: "list", element: ADMIN, isOne: true }),
+    field("guest", { kind: "set", element: ADMIN, isOne: false }, "guests"),
+    field("body", { kind: "dynamic" }),
+  ],
+};
+const raw = (json) => secret({ replace: { raw: json } });
+const ADMIN_NODE = { obj: { renamed: { group: "group_name" } } };
+
+/** Outputs as Pulumi's Go bridge stores them. Only the delta has `big`. */
+const withDelta = (outputs, ps) => ({ ...outputs, [DELTA_KEY]: { obj: { ps: { big: raw("exact"), ...ps } } } });
+
+test.each([
+  ["a map appears", {}, {}, { keepers: { a: "1", __defaults: [] } }, { keepers: { a: "1" } }],
+  ["a secret map appears", {}, { keepers: raw(null) }, { keepers: secret({ a: "1" }) }, { keepers: { a: "1" } }],
+  ["a map goes", { keepers: { a: "1" } }, { keepers: { map: {} } }, {}, {}],
+  ["a block appears", {}, { admin: { plu: { i: {} } } }, { admin: { group: "g" } }, { admin: [{ group_name: "g" }] }],
+  ["a block goes", { admin: { group: "g" } }, { admin: { plu: { i: ADMIN_NODE } } }, {}, { admin: [] }],
+  [
+    "a set shrinks",
+    { guests: [{ group: "a" }, { group: "b" }] },
+    { guests: { arr: { el: { 0: ADMIN_NODE, 1: ADMIN_NODE } } } },
+    { guests: [{ group: "b" }] },
+    { guest: [{ group_name: "b" }] },
+  ],
+])("after a keep, the Go bridge can still rebuild its state: %s", async (_, old, nodes, now, state) => {
+  const change = { old, now, outputs: withDelta(old, nodes), shape: SHAPE, rules: [["keep", "*"]] };
+  const { probes } = await ask({ ...change, reply: says({ replaces: Object.keys({ ...old, ...now }) }) });
+  const outputs = fromStruct(probes[0].olds);
+  const asObjects = (_, value) => (value instanceof Map ? Object.fromEntries(value) : value);
+  const rebuilt = JSON.stringify(recover(outputs.get(DELTA_KEY), outputs), asObjects);
+  expect(JSON.parse(rebuilt)).toEqual({ big: "exact", ...state });
+});
+
+test("keep is refused for a value whose Terraform type only the Go bridge can work out", async () => {
+  const change = { old: {}, now: { body: "x" }, outputs: withDelta({}, { body: raw(null) }), shape: SHAPE };
+  const refused = ask({ ...change, rules: [["keep", "body"]], reply: says({ replaces: ["body"] }) });
+  await expect(refused).rejects.toThrow("in another form");
 });

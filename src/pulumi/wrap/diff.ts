@@ -13,6 +13,7 @@ import { mayBe, ofKind, pathsOf } from "../../policy/reasons.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
 import { overlap, type Path, startsWith } from "../../values/path.js";
+import type { Shape } from "../mapping/mapping.js";
 import { type Edit, editIn } from "./edit.js";
 import type { Purpose } from "./history.js";
 import { obstacleTo, rebased } from "./keep.js";
@@ -33,6 +34,8 @@ export interface DiffCall {
   /** The URN that an alias takes the resource from. */
   readonly previousAddress?: string | undefined;
   readonly showsValues: boolean;
+  /** The resource's in Terraform, where a `keep` may need it. */
+  readonly shape?: Shape | undefined;
   /** Sends the plugin another `Diff`. */
   ask(request: Uint8Array): Promise<Reply>;
 }
@@ -43,7 +46,9 @@ export interface DiffResult {
   /** What its `Update` gets in place of reaching the plugin, and the changed inputs that the engine was told of. */
   readonly refusal?: { readonly error: StatusError; readonly changed: readonly string[] } | undefined;
   /** What its `Update` must record first. With `isAll`, nothing is left for the plugin to do. */
-  readonly kept?: { readonly paths: readonly Path[]; readonly isAll: boolean } | undefined;
+  readonly kept?:
+    | { readonly paths: readonly Path[]; readonly isAll: boolean; readonly shape: Shape | undefined }
+    | undefined;
   /** The decision that holds if the engine replaces the resource, whether it was told to or not. */
   readonly ifReplaced?: { readonly decision: Decision; readonly edit: Edit };
   /** Whether the engine was told something other than the plugin said, so that a new object must be tried first. */
@@ -76,7 +81,7 @@ function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): Dif
 
 /** What the plugin makes of the edits that remain once the kept ones are recorded. */
 async function diffOfRest(call: DiffCall, keeps: readonly RuleReason[]): Promise<[Edit, Reply]> {
-  const { request, edit } = call;
+  const { request, edit, shape } = call;
   const kept = pathsOf(keeps);
   const refuse = (obstacle: (path: Path) => string | undefined): void => {
     const failures = keeps.flatMap(({ rule, paths }) =>
@@ -89,9 +94,9 @@ async function diffOfRest(call: DiffCall, keeps: readonly RuleReason[]): Promise
     if (failures.length > 0) throw refusalOf(failures.slice(0, 1), edit, false, "up");
   };
   const others = edit.paths.filter((path) => !kept.some((each) => startsWith(path, each)));
-  refuse((path) => obstacleTo(request, path, others));
+  refuse((path) => obstacleTo(request, path, others, shape));
 
-  const probe = rebased(request, kept);
+  const probe = rebased(request, kept, shape);
   const [rest, reply] = [editIn(probe), await call.ask(encode(DiffRequestSchema, probe))];
   const diff = pluginDiffIn(reply);
   const reported = (diff.kind === "given" && diff.changed) || [];
@@ -143,7 +148,7 @@ async function respondForChange(call: DiffCall): Promise<DiffResult> {
     ...result,
     response: encode(DiffResponseSchema, isReplaced ? replacing(response, replaces, order) : response),
     refusal: error && { error, changed: given.diffs },
-    kept: kept.length > 0 ? { paths: kept, isAll } : undefined,
+    kept: kept.length > 0 ? { paths: kept, isAll, shape: call.shape } : undefined,
     isRewritten: error !== undefined || replaces.length > 0,
   };
 }

@@ -22,7 +22,7 @@ import { deleteCalls } from "./delete-calls.js";
 import { type DiffResult, type Reply, respondToDiff } from "./diff.js";
 import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
 import type { Calls, History } from "./history.js";
-import { copied, rebased } from "./keep.js";
+import { copied, hasDelta, rebased } from "./keep.js";
 import { type Note, notesOf, refusalOf } from "./messages.js";
 import { guardRefresh, guardUndiffedMove, previousAddressOf } from "./moves.js";
 import { undiffedChange } from "./resource-change.js";
@@ -126,12 +126,12 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     kept: NonNullable<DiffResult["kept"]>,
   ): Promise<Uint8Array> {
     const request = decode(UpdateRequestSchema, bytes);
-    const rest = rebased(request, kept.paths);
+    const rest = rebased(request, kept.paths, kept.shape);
     const response = kept.isAll
       ? create(UpdateResponseSchema, { properties: rest.olds })
       : decode(UpdateResponseSchema, await update(encode(UpdateRequestSchema, rest), forward));
     // In a preview, a kept value may be unknown.
-    if (request.preview) response.properties = copied(response.properties, request.news, kept.paths);
+    if (request.preview) response.properties = copied(response.properties, fromStruct(request.news), kept.paths);
     return encode(UpdateResponseSchema, response);
   }
 
@@ -170,6 +170,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         reply: redact(reply),
         previousAddress: purpose === "change" ? await previousAddressOf(wrapper, urn, id, rules) : undefined,
         showsValues: plugin.acceptsSecrets,
+        shape: purpose === "change" && rules.mayKeep && hasDelta(request) ? await rulebook.shapeOf(urn) : undefined,
         ask: (again) => send(again).then(redact),
       });
       if (purpose === "change") calls.diff = { request: bytes, result };

@@ -11,7 +11,7 @@ import type { RuleSet } from "../../rules/rule-set.js";
 import type { TextFile } from "../../yaml/text.js";
 import { isGated } from "../gate/variable.js";
 import { loadMapping, mappingOf } from "../mapping/fetch.js";
-import type { Mapping } from "../mapping/mapping.js";
+import type { Mapping, Shape } from "../mapping/mapping.js";
 import { assertCarried, assertMapped, needsMapping } from "../mapping/translate.js";
 import { warningsForRun } from "../protocol/advice.js";
 import type { PublishedPlugin } from "../published/plugin.js";
@@ -67,9 +67,18 @@ export class Rulebook {
     });
   }
 
-  async #loadMapping(): Promise<Mapping | undefined> {
-    if (needsMapping(this.ruleSet.rules)) this.#mapping ??= mappingOf(this.plugin, this.plugin.parameters);
+  /** A resource's type in Terraform. Undefined for a native plugin. */
+  async shapeOf(urn: string): Promise<Shape | undefined> {
+    return (await this.#mapped()).resource(tokenOf(urn))?.shape;
+  }
+
+  #mapped(): Promise<Mapping> {
+    this.#mapping ??= mappingOf(this.plugin, this.plugin.parameters);
     return this.#mapping;
+  }
+
+  async #loadMapping(): Promise<Mapping | undefined> {
+    return needsMapping(this.ruleSet.rules) ? this.#mapped() : undefined;
   }
 
   #lintOnce(urn: string, which: string, rules: readonly Rule[]): Promise<void> {

@@ -31,8 +31,12 @@ export class TypeRules {
     return planned.kind === "deny" ? this.decide({ ...change, stage: "delete" }) : planned;
   }
 
+  get mayKeep(): boolean {
+    return this.list.some(({ action }) => action === "keep");
+  }
+
   keeps(change: ResourceChange): RuleReason[] {
-    if (!this.list.some(({ action }) => action === "keep")) return [];
+    if (!this.mayKeep) return [];
     return ofKind(matchRules(...this.#inputs(change)), "keep");
   }
 
