@@ -1,6 +1,6 @@
 // Where set-up puts things, and the environment to run them in. Plain Node can import this.
 import { existsSync, realpathSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { FIXTURE_VERSION, PROGRAMS, PROVIDERS } from "./pins.mjs";
 
@@ -16,7 +16,12 @@ export const MIRROR = join(TOOLS, "mirror");
 export const PLATFORM = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
 
 export const prefixOf = (group) => join(TOOLS, "programs", group);
-const BIN_FOLDERS = Object.keys(PROGRAMS).map((group) => join(prefixOf(group), "bin"));
+
+/** `TEST_PULUMI` names the folder of a Pulumi CLI to run in place of the oldest. */
+const BIN_FOLDERS = [
+  ...(process.env.TEST_PULUMI ? [resolve(ROOT, process.env.TEST_PULUMI)] : []),
+  ...Object.keys(PROGRAMS).map((group) => join(prefixOf(group), "bin")),
+];
 
 /** The place of a binary in an unpacked filesystem mirror, whether or not it is there. */
 export function mirrorPath(mirror, source, version) {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { FAILING } from "../support/stack.js";
-import { depotStack, server } from "./depot.js";
+import { depotStack, SERVER, server } from "./depot.js";
 
 async function wrappedStack(options = {}) {
   const stack = await depotStack(options);
@@ -104,6 +104,17 @@ test("a kept change is recorded and not sent, and the rest of the edit is", asyn
   expect(stack.writes()).toEqual(["update web"]);
   await stack.spandrel("unwrap", "depot");
   expect((await stack.preview(program("b", "m"))).actions).toEqual({ db: "same", web: "same" });
+});
+
+test("a kept value may appear and go where the plugin stores a delta, as Pulumi's Go bridge does", async () => {
+  const stack = await wrappedStack({ env: { DEPOT_DELTA: "1" } });
+  stack.rules(`  - { resource: "${SERVER}", change: [zone, tags, admin], then: keep }\n`);
+  const program = (inputs) => () => void server("db", inputs);
+  await stack.up(program({}));
+  stack.takeCalls();
+  for (const inputs of [{ zone: "a", tags: { team: "orders" }, admin: { group: "ops" } }, {}])
+    expect((await stack.up(program(inputs))).actions).toEqual({ db: "update" });
+  expect(stack.writes()).toEqual([]);
 });
 
 test("no run ends with state that lists an object which it deleted", async () => {
