@@ -1,7 +1,7 @@
 // A shell gives `<(command)` as a path such as `/dev/fd/63` or `/proc/self/fd/11`. A child of Node.js gets only the
 // first three descriptors, unless it is handed the others.
 import type { IOType } from "node:child_process";
-import { fstatSync, readdirSync, type Stats } from "node:fs";
+import { fstatSync, lstatSync, readdirSync, type Stats } from "node:fs";
 
 const DESCRIPTOR_PATH = /\/(?:dev|proc\/self)\/fd\/(\d+)/g;
 
@@ -23,8 +23,9 @@ function statOf(descriptor: number): Stats | undefined {
 export function isInherited(descriptor: number): boolean {
   const stat = statOf(descriptor);
   if (!stat?.isFIFO()) return stat !== undefined && (stat.isFile() || stat.isSocket() || stat.isCharacterDevice());
-  const others = readdirSync("/dev/fd").map(Number);
-  return descriptor <= 2 || !others.some((each) => each > 2 && each !== descriptor && statOf(each)?.ino === stat.ino);
+  const ends = readdirSync("/dev/fd").filter((each) => Number(each) > 2 && statOf(Number(each))?.ino === stat.ino);
+  // The mode of the entry in /dev/fd tells the reading end from the writing one.
+  return new Set(ends.map((each) => lstatSync(`/dev/fd/${each}`).mode)).size <= 1;
 }
 
 /** `stdio`, and each descriptor that the arguments or the environment name, under its own number. */

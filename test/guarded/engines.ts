@@ -10,7 +10,7 @@ import { HOSTS } from "./pulumi-hosts.js";
 
 const addressOf = (label) => `fixture_thing.${label}`;
 
-function blockOf(resource, program) {
+export function blockOf(resource, program) {
   const { label, name, zone, parent, createFirst, movedFrom } = resource;
   const above = program.find((each) => each.name === parent);
   const place = above ? `join("-", ["${zone}", ${addressOf(above.label)}.id])` : `"${zone}"`;

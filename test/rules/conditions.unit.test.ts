@@ -48,7 +48,7 @@ test.each([
   ["old.tags[new.password] == 1", "`old.tags[new.password]` reads a key that is not there, or reads inside null"],
   ["new.word", "its result is neither true nor false"],
   ["old.fine > 0.1", "`old.fine` reads a fraction with more digits than CEL can compare"],
-  ['new.long.matches("^(a+)+$")', "it ran for more than 2 seconds"],
+  ['new.long.matches("^(a+)+$")', "false"],
 ])("%s: %s", (text, expected) => {
   expect(outcome(text)).toBe(expected);
 });
@@ -164,7 +164,6 @@ test.each([
 
 test("a loop goes over 20,000 items, and past an unknown", () => {
   const items = literal({ all: Array.from({ length: 20_000 }, (_, index) => index), some: ["?", "x"] });
-  // One loop each, which leaves a busy machine well within a condition's time limit.
   for (const text of [
     "new.all.filter(n, true)[19999] == 19999",
     "new.all.map(n, n)[19999] == 19999",

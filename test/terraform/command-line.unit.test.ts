@@ -66,7 +66,8 @@ test("a variable is split as the engines split it", () => {
 });
 
 test.each([
-  ["apply -new-flag=secret", {}, "`-new-flag` is no known option"],
+  ["apply -new-flag secret", {}, "`-new-flag` is no known option"],
+  ["apply secret", { TF_CLI_ARGS: "-new-flag" }, "`-new-flag` is no known option"],
   ["apply -out=p", {}, "`-out` is no known option"],
   ["-new-flag init apply", {}, "before the subcommand"],
   [["", "apply"], {}, "before the subcommand"],
@@ -93,6 +94,26 @@ test("what cannot apply is left alone", () => {
     expect(mayPlan(parseCommandLine(wordsOf(line), { TF_CLI_ARGS: "-no-color" })), line).toBe(false);
   for (const line of ["apply -help", "-h apply", "destroy -v", "test"]) expect(operationOf(line), line).toBeUndefined();
   expect(argsOf(operationOf("plan -new-flag"))).toEqual(["plan", "-new-flag"]);
+});
+
+test.each([
+  ["stacks validate", false],
+  ["stacks -help", false],
+  ["stacks deployment-run list", false],
+  ["stacks deployment-run approve-all-plans", true],
+  ["stacks configuration upload", true],
+  ["roll-out validate", true],
+])("`%s` may plan: %s", (line, expected) => {
+  expect(mayPlan(parseCommandLine(wordsOf(line), {}))).toBe(expected);
+});
+
+test("an unknown option of a clear shape goes to the plan step alone, and hides no saved plan", () => {
+  const operation = operationOf("destroy -new-switch -auto-approve --new-value=a -minimal-refresh -policies p -last");
+  const namesFor = (step) => optionsFor(operation, step).map(({ name }) => name);
+  expect(namesFor("plan")).toEqual(["new-switch", "new-value", "minimal-refresh", "policies", "last"]);
+  expect(namesFor("apply")).toEqual(["auto-approve", "policies"]);
+  for (const line of ["apply -new=1 p", "apply p -new", "apply -minimal-refresh p"])
+    expect(optionValue(operationOf(line), ""), line).toBe("p");
 });
 
 test("each step of the gate gets the options that it takes", () => {

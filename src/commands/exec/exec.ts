@@ -1,14 +1,14 @@
 // `spandrel exec`: tells an engine from Pulumi and from a wrapper, and owns the session's folder.
 
-import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { existsSync, realpathSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { shellDir } from "../../files/tree.js";
 import type { Typed } from "../../gate/request.js";
 import type { Finished } from "../../gate/result.js";
 import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
+import { makeRunFolder } from "../../registry/run-folder.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
 import { handedOn, noteCameThrough } from "../../terraform/exec/nested.js";
@@ -67,7 +67,7 @@ async function run(given: Typed): Promise<Finished | number> {
   }
   if (process.platform === "win32")
     throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");
-  const folder = mkdtempSync(join(resolve(tmpdir()), "spandrel-"));
+  const folder = makeRunFolder();
   try {
     return await runAny({ ...caller, folder, listener: TERMINAL }, command);
   } finally {

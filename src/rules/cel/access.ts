@@ -1,5 +1,6 @@
 // Fields, indexes, optionals and variables, as functions. @bufbuild/cel has no optionals, and an exception in its own
 // field access (access.ts) ends the whole evaluation, where reading an unknown must be an error that `||` can absorb.
+
 import {
   type CelFunc,
   type CelInput,
@@ -15,6 +16,7 @@ import {
   listType,
   mapType,
 } from "@bufbuild/cel";
+import { STEPS_IN_A_ROUND, spend } from "./steps.js";
 import { lazyList } from "./values.js";
 
 const { BOOL, DOUBLE, DYN, INT, STRING, UINT } = CelScalar;
@@ -63,6 +65,7 @@ function found(value: CelValue | undefined, otherwise: string): CelValue {
 }
 
 function variablesOver(range: CelValue): CelList[] {
+  if (isCelMap(range) || isCelList(range)) spend(range.size * STEPS_IN_A_ROUND);
   if (isCelMap(range)) return [...range.keys()].map((key) => variableOf(() => key));
   if (!isCelList(range) || optionals.has(range)) throw new Error(NOT_A_RANGE);
   return Array.from({ length: range.size }, (_, index) => variableOf(() => range.get(index) ?? null));

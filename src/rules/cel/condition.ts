@@ -1,40 +1,24 @@
 // @bufbuild/cel evaluates, as it follows CEL's specification. Its parser lacks `a.?b` and `a[?b]`, so cel-js parses.
-import { createContext, Script } from "node:vm";
+
 import { type CelError, type CelResult, isCelError, plan } from "@bufbuild/cel";
 import { type ASTNode, Environment, ParseError } from "@marcbachmann/cel-js";
 import { messageOf, UserError } from "../../errors/user-error.js";
+import { count } from "../../text/numbers.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import type { Condition, Created, Truth } from "../rule.js";
 import { NO_SUCH_KEY, NO_VALUE, NOT_A_RANGE, variableOf } from "./access.js";
 import { ENVIRONMENT } from "./functions.js";
 import { compilePattern } from "./patterns.js";
-import { comparisonsOf, literalPatterns, loopDepth, mayRunLong, readsOf, textOf, variablesOf } from "./syntax.js";
+import { countingSteps, MOST_STEPS } from "./steps.js";
+import { comparisonsOf, literalPatterns, loopDepth, readsOf, textOf, variablesOf } from "./syntax.js";
 import { type Translation, translate } from "./translate.js";
 import { createdToCel, TOO_FINE, toCel } from "./values.js";
 
 export const LONGEST_CONDITION = 4096;
 export const DEEPEST_LOOPS = 4;
-export const MOST_SECONDS = 2;
 
 const parser = new Environment({ enableOptionalTypes: true });
-
-/** Only a script's timeout can interrupt a runaway loop or regular expression. No user's text is run as script. */
-const CALL = new Script("work()");
-const stage = createContext({ work: undefined });
-
-/** Undefined if the time ran out. */
-function withinTimeLimit(work: () => CelResult): CelResult | undefined {
-  stage.work = work;
-  try {
-    return CALL.runInContext(stage, { timeout: MOST_SECONDS * 1000 });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
-    throw error;
-  } finally {
-    stage.work = undefined;
-  }
-}
 
 const PROBLEMS: readonly (readonly [RegExp, string])[] = [
   [
@@ -60,10 +44,8 @@ function reasonFor({ message, exprId }: CelError, { nodes }: Translation): strin
 /** Thrown at every unknown, of which a plan has many, so it is made once. */
 const NOT_KNOWN = new Error("a value is not known");
 
-function evaluatorOf(ast: ASTNode, translation: Translation): Condition["evaluate"] {
+function evaluatorOf(translation: Translation): Condition["evaluate"] {
   let program: ReturnType<typeof plan> | undefined;
-  // A timeout starts a thread, which costs more than most conditions do.
-  const isTimed = mayRunLong(ast);
   return (old: Value, proposed: Value, workspace?: string, created: Created = () => []): Truth => {
     const waitingFor: Path[] = [];
     let isUnavailable = false;
@@ -84,9 +66,9 @@ function evaluatorOf(ast: ASTNode, translation: Translation): Condition["evaluat
         created: variableOf(() => createdToCel(created, giveUp)),
       });
     };
-    const result = isTimed ? withinTimeLimit(run) : run();
+    const { result, isSpent } = countingSteps(run);
     if (typeof result === "boolean") return { kind: result ? "true" : "false" };
-    if (result === undefined) return { kind: "failed", reason: `it ran for more than ${MOST_SECONDS} seconds` };
+    if (isSpent) return { kind: "failed", reason: `it takes more than ${count(MOST_STEPS, "step")}` };
     if (!isCelError(result)) return { kind: "failed", reason: "its result is neither true nor false" };
     // Whatever else went wrong, the unknown value may yet settle the matter, as in `unknown && error`.
     if (isUnavailable) return { kind: "unavailable" };
@@ -126,7 +108,7 @@ export function compileCondition(text: string, line: number): Condition {
     reads: readsOf(ast),
     variables: variablesOf(ast),
     comparisons: comparisonsOf(ast),
-    evaluate: evaluatorOf(ast, translation),
+    evaluate: evaluatorOf(translation),
   };
 }
 

@@ -1,4 +1,5 @@
 // The functions that a condition has beyond @bufbuild/cel's, or in their place: a later overload replaces an earlier.
+
 import { type CelFunc, CelScalar, celEnv, celFunc, celMethod, celUint, listType, objectType } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
 import { create } from "@bufbuild/protobuf";
@@ -7,6 +8,7 @@ import { DurationSchema, type Timestamp, TimestampSchema } from "@bufbuild/proto
 import { ACCESS } from "./access.js";
 import { EDITS, parseJson } from "./edits.js";
 import { compilePattern } from "./patterns.js";
+import { spend } from "./steps.js";
 
 const { BOOL, BYTES, DOUBLE, DYN, INT, STRING, UINT } = CelScalar;
 const TIMESTAMP = objectType(TimestampSchema);
@@ -88,7 +90,10 @@ function split(text: string, separator: string, most = -1n): string[] {
 
 function replace(text: string, from: string, to: string, most = -1n): string {
   let seen = 0n;
-  const replacement = (): string => (most < 0n || seen++ < most ? to : from);
+  const replacement = (): string => {
+    spend(to.length);
+    return most < 0n || seen++ < most ? to : from;
+  };
   return text.replaceAll(from === "" ? /(?:)/gu : from, replacement);
 }
 

@@ -1,4 +1,6 @@
 import { RE2JS } from "@bufbuild/re2";
+import { countedPattern } from "./counted-pattern.js";
+import { spend } from "./steps.js";
 
 export interface RegularExpression {
   test(text: string): boolean;
@@ -14,15 +16,33 @@ const isNotJavaScript = (token: string): boolean => /^(\[|\\x\{|\\[aACpPQzZ])/.t
 const SURROGATE = /\\ud[89a-f]/i;
 
 /** Reads a pattern as JavaScript's where that is what it is, and else as RE2's, which is CEL's own syntax. */
-export function compilePattern(pattern: string): RegularExpression {
+function readPattern(pattern: string): RegularExpression {
   const readings = [
-    ...(SURROGATE.test(pattern) ? [] : [() => new RegExp(pattern, "u")]),
-    ...(pattern.match(TOKENS)?.some(isNotJavaScript) ? [] : [() => new RegExp(pattern)]),
+    ...(SURROGATE.test(pattern) ? [] : [() => countedPattern(pattern, "u")]),
+    ...(pattern.match(TOKENS)?.some(isNotJavaScript) ? [] : [() => countedPattern(pattern, "")]),
   ];
   for (const read of readings) {
     try {
       return read();
     } catch {}
   }
-  return RE2JS.compile(pattern);
+  // RE2 takes time in proportion to the text.
+  const re2 = RE2JS.compile(pattern);
+  return {
+    test(text) {
+      spend(text.length);
+      return re2.test(text);
+    },
+  };
+}
+
+/** A condition uses its patterns again for each resource. A value can be one too, so this is emptied when it is full. */
+const compiled = new Map<string, RegularExpression>();
+const MOST_KEPT = 1000;
+
+export function compilePattern(pattern: string): RegularExpression {
+  if (compiled.size >= MOST_KEPT) compiled.clear();
+  const found = compiled.get(pattern) ?? readPattern(pattern);
+  compiled.set(pattern, found);
+  return found;
 }

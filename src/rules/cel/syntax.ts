@@ -9,7 +9,7 @@ function childrenOf(node: ASTNode): ASTNode[] {
   return [node.args as unknown].flat(2).filter((part): part is ASTNode => typeof part === "object");
 }
 
-export const nodesOf = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).flatMap(nodesOf)];
+const nodesOf = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).flatMap(nodesOf)];
 
 export const textOf = ({ input, start, end }: ASTNode): string => input.slice(start, end);
 
@@ -114,7 +114,3 @@ export const literalPatterns = (root: ASTNode): string[] =>
   nodesOf(root)
     .map(patternOf)
     .flatMap((pattern) => (pattern?.op === "value" && typeof pattern.args === "string" ? [pattern.args] : []));
-
-/** Without a loop, a pattern or a `replace`, the time is in proportion to the values that are read. */
-export const mayRunLong = (root: ASTNode): boolean =>
-  nodesOf(root).some((node) => boundBy(node) || patternOf(node) || (node.op === "rcall" && node.args[0] === "replace"));

@@ -12,7 +12,7 @@ import { withoutKeys } from "../plan/configuration.js";
 import type { Operation } from "./command-line.js";
 import { type EngineRun, planningMode, proxiedEnv } from "./engine-run.js";
 import { dataDir } from "./installed.js";
-import { type PlanFile, planningProviders, providerOf, showPlan } from "./plan-step.js";
+import { type PlanFile, planningProviders, providerOf, showPlan, showSchemas } from "./plan-step.js";
 
 /** The configuration that a plan will be applied with (internal/plans/planfile/config_snapshot.go). */
 export function filesInArchive(archive: Archive): ModuleFiles {
@@ -78,10 +78,15 @@ export async function refuseUnproxied(run: EngineRun, operation: Operation, chec
   if (forgotten.length === 0) return;
   const env = await proxiedEnv(forApply(run, checked), planningMode(run), "change");
   const earlier = readJournal(run.stage.folder).length;
+  const firstMissed = (): PlannedResource | undefined => {
+    const events = readJournal(run.stage.folder).slice(earlier);
+    const started = events.flatMap((event) => (event.kind === "started" ? event.source : []));
+    return forgotten.find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
+  };
   await showPlan({ ...run, env }, operation, checked.planned.path);
-  const events = readJournal(run.stage.folder).slice(earlier);
-  const started = events.flatMap((event) => (event.kind === "started" ? event.source : []));
-  const missed = forgotten.find((resource) => !started.includes(providerOf(run, resource)?.source ?? ""));
+  // OpenTofu 1.13 finds the schemas in the plan (maybeGetSchemas in internal/command/show.go), and starts no provider.
+  if (firstMissed() && !wasSignalled()) await showSchemas({ ...run, env }, operation);
+  const missed = firstMissed();
   if (missed && !wasSignalled())
     throw new UserError(
       `a rule forgets ${missed.change.address}, but ${run.program} does not reach its provider through Spandrel. ` +

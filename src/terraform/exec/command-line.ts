@@ -1,6 +1,6 @@
 // The one reader of the engines' command lines. It takes what any of their parsers takes: Go's `flag` under
 // mitchellh/cli (Terraform, and OpenTofu up to 1.12), and urfave/cli (OpenTofu 1.13, cmd/tofu/command_main.go).
-// Where they would read a line differently, or it holds what none is known to take, it is refused.
+// Where they would read a line differently, it is refused. An option that is newer than Spandrel goes to the plan step.
 import { UserError } from "../../errors/user-error.js";
 
 /** The commands that plan no change to a resource. Any other, even one newer than Spandrel, gets the rules. */
@@ -23,14 +23,14 @@ const kinds = (step: Step, switches: string, valued: string): [string, { step: S
 const OPTIONS = new Map([
   ...kinds(
     "plan",
-    "destroy refresh refresh-only detailed-exitcode allow-deferral",
+    "destroy refresh refresh-only minimal-refresh detailed-exitcode allow-deferral",
     "target target-file exclude exclude-file replace invoke out generate-config-out",
   ),
   ...kinds("apply", "auto-approve suppress-forget-errors", "state-out backup"),
   ...kinds(
     "both",
     "lock input json no-color compact-warnings consolidate-warnings consolidate-errors concise show-sensitive",
-    "var var-file state lock-timeout parallelism deprecation json-into",
+    "var var-file state lock-timeout parallelism deprecation json-into policies",
   ),
 ]);
 
@@ -90,8 +90,15 @@ export function parseCommandLine(args: readonly string[], env: NodeJS.ProcessEnv
   return { globals: args.slice(0, at), chdir, subcommand: args[at], rest: args.slice(at + 1) };
 }
 
-export const mayPlan = ({ subcommand }: CommandLine): boolean =>
-  subcommand !== undefined && !WITHOUT_PLANS.has(subcommand);
+/** `terraform stacks` can also start and approve a deployment, on another machine. */
+function isStacksInquiry({ subcommand, rest }: CommandLine): boolean {
+  const [first, second = ""] = rest.filter((word) => !word.startsWith("-"));
+  const isLocal = /^(create|diagnostics|fmt|init|list|providers-lock|validate|version)$/.test(first ?? "version");
+  return subcommand === "stacks" && (isLocal || /^(artifacts|fetch|list|show|watch)$/.test(second));
+}
+
+export const mayPlan = (line: CommandLine): boolean =>
+  line.subcommand !== undefined && !WITHOUT_PLANS.has(line.subcommand) && !isStacksInquiry(line);
 
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
 const WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^ \t\r\n'"\\`()<>;&|])+/gs;
@@ -125,8 +132,11 @@ function readOptions(subcommand: Operation["subcommand"], words: readonly string
       if (/^[\s-]|\s$/.test(word)) throw notUnderstood("an argument is neither an option nor the name of a plan");
       options.push({ name: "", value: word, words: [word] });
     } else if (name === "chdir") throw notUnderstood("`-chdir` does not stand before the subcommand");
-    else if (!known && subcommand !== "plan")
-      throw notUnderstood(`\`-${name}\` is no known option of \`${subcommand}\``);
+    // In `apply -new word`, the word is the option's value or else a saved plan.
+    else if (!known && subcommand !== "plan" && value === undefined && next !== undefined && !/^-./.test(next))
+      throw notUnderstood(
+        `\`-${name}\` is no known option, and is written neither as \`-${name}=VALUE\` nor as \`-${name}=true\``,
+      );
     else if (known?.hasValue && value === undefined) {
       // ParseView (arguments/view.go) takes `-no-color` and its like out of the line first, even from a value's place.
       if (next === undefined || /^-./.test(next)) throw notUnderstood(`\`-${name}\` has no value`);
@@ -187,9 +197,15 @@ export const option = (name: string, value: string): Option => ({
   words: [name === "" ? value : `-${name}=${value}`],
 });
 
-/** The options that one of the gate's steps takes. */
+/** The options that one of the gate's steps takes. Only the checked plan is applied, so the plan step can take any other. */
 export const optionsFor = ({ options }: Operation, step: Step): Option[] =>
-  options.filter(({ name }) => [step, "both"].includes(OPTIONS.get(name)?.step ?? ""));
+  options.filter(
+    ({ name }) => !["", "--"].includes(name) && [step, "both"].includes(OPTIONS.get(name)?.step ?? "plan"),
+  );
+
+/** An unknown option with no `=`. If it needs a value after all, the engine takes the next word for that. */
+export const mayTakeNextWord = ({ name, words }: Option): boolean =>
+  !OPTIONS.has(name) && /^--?[\w-]+$/.test(words[0] ?? "");
 
 export const argsOf = ({ globals, subcommand, options }: Operation): string[] => [
   ...globals,

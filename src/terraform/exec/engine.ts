@@ -77,9 +77,11 @@ export async function runEngine(
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
     return runAttached(withShims(stage, command));
   }
-  if (!PLANNING_COMMANDS.includes(line.subcommand ?? ""))
+  // The proxy holds its rules whatever the command. The gate cannot come between the steps of one that it does not know.
+  if (needsGate(ruleSet) && !PLANNING_COMMANDS.includes(line.subcommand ?? ""))
     throw new UserError(
-      `Spandrel does not know \`${engine} ${line.subcommand}\`, which may apply changes. Nothing was run.`,
+      `Spandrel does not know \`${engine} ${line.subcommand}\`, which may apply changes that the rules need to check first. ` +
+        "Nothing was run.\n  If it changes no resource, run it without Spandrel.",
     );
   const operation = isRefresh ? refreshAsApply(line, env) : parseOperation(line, env);
 

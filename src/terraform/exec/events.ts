@@ -1,7 +1,10 @@
 // The events of `-json`, which two steps must give as one apply would.
+import { constants, openSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { Operation } from "./command-line.js";
+import { type Operation, optionValue } from "./command-line.js";
+import type { Folder } from "./installed.js";
 import type { EngineName } from "./programs.js";
 
 /** The apply of a saved plan starts with events that the plan has given, and does not know that it is a `destroy`. */
@@ -21,6 +24,21 @@ export function afterPlanEvents({ subcommand }: Operation, line: string): string
 
 export function relayEvents(operation: Operation, input: Readable | null): void {
   if (input) createInterface({ input }).on("line", (line) => process.stdout.write(afterPlanEvents(operation, line)));
+}
+
+/** The descriptor of the file that `-json-into` names. It stays open until this process ends. */
+let eventsFile: number | undefined;
+
+/**
+ * Adds to the file of `-json-into`, if there is one. The first call empties it, as the engine would. It then stays open,
+ * so that the reader of a named pipe does not see the end of the events between two steps.
+ */
+export function writeEventsInto({ dir }: Pick<Folder, "dir">, operation: Operation, text: string): void {
+  const name = optionValue(operation, "json-into");
+  if (!name) return;
+  const { O_APPEND, O_CREAT, O_TRUNC, O_WRONLY } = constants;
+  eventsFile ??= openSync(resolve(dir, name), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0o600);
+  writeFileSync(eventsFile, text);
 }
 
 /** For a reader of the events, to whom the run would otherwise seem to end well. */

@@ -1,5 +1,6 @@
 // The runs in which `exec` has the engine make the plan. Only that very plan is saved or applied.
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { forgottenIn } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
@@ -15,19 +16,21 @@ import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js
 import { isApproved } from "./approval.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, planningMode, requestFor } from "./engine-run.js";
-import { afterPlanEvents, relayEvents } from "./events.js";
+import { afterPlanEvents, relayEvents, writeEventsInto } from "./events.js";
 import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import { savePlan } from "./saved-plan.js";
 import { withRefusals } from "./ungated.js";
 import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 import { failAsEngine, finished } from "./wording.js";
+import { keepingWorkspace } from "./workspace.js";
 
 /** With `-detailed-exitcode`, the status of a plan that has changes. */
 const HAS_CHANGES = 2;
 
 async function makePlan(run: EngineRun, operation: Operation, path: string): Promise<PlanStep<never>> {
   const mode = run.isGated ? planningMode(run) : aloneMode(run, operation);
+  writeEventsInto(run, operation, "");
   const status = await runAttached(await planCommand(run, operation, mode, path));
   const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
   if (hasPassed && run.isGated && !existsSync(path)) throw new UserError(`${run.program} wrote no plan to check.`);
@@ -42,7 +45,7 @@ async function applyAfterPlan(
   decisions: Decisions,
 ): Promise<number> {
   // `-json-into` truncates its file, so the second step writes to another.
-  const [eventsFile, moreEvents] = [optionValue(operation, "json-into"), secretFile(run.stage, "events")];
+  const moreEvents = secretFile(run.stage, "events");
   const options = optionsFor(operation, "apply")
     .filter(({ name }) => !/^var(-file)?$/.test(name) || takesVariablesAtApply(run, checked.planned.json))
     .map((each) => (each.name === "json-into" ? option(each.name, moreEvents) : each));
@@ -55,9 +58,9 @@ async function applyAfterPlan(
   const status = isSet(operation, "json")
     ? await runAttached(command, ["inherit", "pipe", "inherit"], ({ stdout }) => relayEvents(operation, stdout))
     : await runAttached(command);
-  if (eventsFile && existsSync(moreEvents)) {
+  if (existsSync(moreEvents)) {
     const lines = readFileSync(moreEvents, "utf8").split("\n").slice(0, -1);
-    appendFileSync(resolve(run.dir, eventsFile), lines.map((line) => afterPlanEvents(operation, line)).join(""));
+    writeEventsInto(run, operation, lines.map((line) => afterPlanEvents(operation, line)).join(""));
   }
   return status;
 }
@@ -66,6 +69,7 @@ async function applyAfterPlan(
 function planningEngine(run: EngineRun, operation: Operation, path: string): Engine<PlanFile> {
   const isApplied = operation.subcommand !== "plan";
   const events = () => readJournal(run.stage.folder);
+  const inWorkspace = keepingWorkspace(run, path);
   let hasChanges = false;
   return {
     async plan() {
@@ -74,19 +78,21 @@ function planningEngine(run: EngineRun, operation: Operation, path: string): Eng
       hasChanges = step.status === HAS_CHANGES;
       if (isApplied && (step.isFailed || wasSignalled()))
         return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
-      return step.isFailed ? step : { ...step, planned: await readPlanFile(run, operation, path, entriesIn(events())) };
+      return step.isFailed
+        ? step
+        : { ...step, planned: await readPlanFile(await inWorkspace(), operation, path, entriesIn(events())) };
     },
     async admit(checked) {
       await refuseDestroyProvisioners(run, checked);
-      if (isApplied) await refuseUnproxied(run, operation, checked);
+      if (isApplied) await refuseUnproxied(await inWorkspace(), operation, checked);
     },
     async confirm({ report }) {
       if (isSet(operation, "auto-approve") || !hasChanges) return true;
       for (const { change } of forgottenIn(report))
         note(`${change.address} is shown as destroyed, but a rule forgets it: it only leaves the state.`);
-      return isApproved(run, operation);
+      return isApproved(await inWorkspace(), operation);
     },
-    apply: (checked, decisions) => applyAfterPlan(run, operation, checked, decisions),
+    apply: async (checked, decisions) => applyAfterPlan(await inWorkspace(), operation, checked, decisions),
     events,
     interruption,
   };
@@ -113,6 +119,7 @@ export async function planOnly(run: EngineRun, typed: Operation): Promise<Finish
   const out = optionValue(operation, "out");
   if (out && !existsSync(dirname(resolve(run.dir, out))))
     return failAsEngine(run, operation, "Failed to write plan file", `There is no folder ${dirname(out)}.`);
+  const inWorkspace = keepingWorkspace(run, path);
   const result = run.isGated
     ? await passGate(planningEngine(run, operation, path), requestFor(run, "plan"))
     : await planUngated(run, operation, path);
@@ -121,7 +128,8 @@ export async function planOnly(run: EngineRun, typed: Operation): Promise<Finish
     // An older plan must not pass for this one.
     if (existsSync(resolve(run.dir, out))) writeFileSync(resolve(run.dir, out), "");
     const { kind } = result.ending;
-    const isSealed = kind !== "error" && kind !== "interrupted" && (await savePlan(run, path, out, result));
+    const isSealed =
+      kind !== "error" && kind !== "interrupted" && (await savePlan(await inWorkspace(), path, out, result));
     if (kind === "planned" && !isSet(operation, "json") && (isSealed || !run.env.TF_IN_AUTOMATION))
       adviseApply(run, operation, out);
   }

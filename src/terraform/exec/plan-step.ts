@@ -3,26 +3,27 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { parsePlanJson } from "../../check/json-input.js";
+import { parseLargeJson } from "../../check/large-json.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
 import type { Entry } from "../../gate/journal.js";
+import { type Captured, capture, captureBytes, type Question } from "../../process/capture.js";
 import { type Command, wasSignalled } from "../../process/run.js";
 import { isDefaultPack } from "../../rules/locate.js";
 import { dependsOnWorkspace, isObjectRule } from "../../rules/rule.js";
-import { readArchive, workspaceIn } from "../plan/archive.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { objectKey } from "../plan/object-key.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
 import { objectsInState } from "../plan/state.js";
-import { runAside } from "./aside.js";
-import { type Operation, option, optionsFor, optionValue } from "./command-line.js";
+import { asAside } from "./aside.js";
+import { mayTakeNextWord, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { GUARDED, type Mode } from "./session.js";
 import { variablesOf } from "./variables.js";
+import { workspaceOfPlan } from "./workspace.js";
 
 export const PLAN_FILE = "plan";
 
@@ -54,6 +55,8 @@ export async function planCommand(run: EngineRun, operation: Operation, mode: Mo
     ...(operation.subcommand === "destroy" ? [option("destroy", "true")] : []),
     option("out", path),
   ];
+  // The engine must not take one of Spandrel's own options for the value of an unknown one.
+  if (operation.subcommand !== "plan") options.sort((a, b) => Number(mayTakeNextWord(a)) - Number(mayTakeNextWord(b)));
   const planning = { ...run, providers: planningProviders(run) };
   const command = await commandFor(planning, { ...operation, subcommand: "plan", options }, mode);
   // PlanNextStep (internal/command/views/operation.go) would advise applying this file without Spandrel.
@@ -61,18 +64,21 @@ export async function planCommand(run: EngineRun, operation: Operation, mode: Mo
 }
 
 /** Under OpenTofu the key of an encrypted plan or state may come from a variable. Older releases take none here. */
-async function inquire(
+async function inquire<Output>(
+  read: (question: Question) => Promise<Captured<Output>>,
   run: EngineRun,
   operation: Operation,
   command: string[],
   ...args: string[]
-): ReturnType<typeof runAside> {
-  const ask = (words: string[]): ReturnType<typeof runAside> =>
-    runAside({
-      program: run.program,
-      args: [...operation.globals, ...command, ...words, ...args],
-      env: { ...run.env, ...GUARDED },
-    });
+): Promise<Captured<Output>> {
+  const ask = (words: string[]): Promise<Captured<Output>> =>
+    read(
+      asAside({
+        program: run.program,
+        args: [...operation.globals, ...command, ...words, ...args],
+        env: { ...run.env, ...GUARDED },
+      }),
+    );
   const variables = operation.options.filter(({ name }) => /^var(-file)?$/.test(name)).flatMap(({ words }) => words);
   const plain = await ask([]);
   const isLast = plain.ok || run.engine !== "tofu" || variables.length === 0 || wasSignalled();
@@ -80,8 +86,16 @@ async function inquire(
   return { ...answer, stderr: stripVTControlCharacters(answer.stderr) };
 }
 
-export const showPlan = (run: EngineRun, operation: Operation, path: string): ReturnType<typeof runAside> =>
-  inquire(run, operation, ["show", "-json"], path);
+const MOST_PLAN_BYTES = 1024 ** 3;
+
+const captureLarge = (question: Question): Promise<Captured<Buffer>> =>
+  captureBytes({ ...question, mostBytes: MOST_PLAN_BYTES });
+
+export const showPlan = (run: EngineRun, operation: Operation, path: string): Promise<Captured<Buffer>> =>
+  inquire(captureLarge, run, operation, ["show", "-json"], path);
+
+export const showSchemas = (run: EngineRun, operation: Operation): Promise<Captured<Buffer>> =>
+  inquire(captureLarge, run, operation, ["providers", "schema", "-json"]);
 
 interface StateText {
   readonly stdout: string;
@@ -100,8 +114,8 @@ const readState = (path: string): Promise<StateText> =>
  * on which it depends how the engine reads the environment, so the user's own is tried too.
  */
 async function pullState(run: EngineRun, operation: Operation, plan: unknown): Promise<StateText> {
-  const pull = (env: NodeJS.ProcessEnv): ReturnType<typeof runAside> =>
-    inquire({ ...run, env }, operation, ["state", "pull"]);
+  const pull = (env: NodeJS.ProcessEnv): Promise<Captured> =>
+    inquire(capture, { ...run, env }, operation, ["state", "pull"]);
   const first = await pull({ ...run.env, ...variablesOf(plan) });
   return first.ok || wasSignalled() ? first : pull(run.env);
 }
@@ -124,10 +138,6 @@ async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json:
 export const readsWorkspace = ({ ruleSet }: EngineRun): boolean =>
   ruleSet.rules.some(dependsOnWorkspace) || ruleSet.maxDeletes.some(({ includedIf }) => includedIf);
 
-/** A script in the engine's place may have chosen another workspace than the folder's. */
-const workspaceOfPlan = (path: string): Promise<string | undefined> =>
-  readArchive(path).then((archive) => archive && workspaceIn(archive));
-
 /** `noted` is what the rules did while the plan was made, if that is known. */
 export async function readPlanFile(
   run: EngineRun,
@@ -138,12 +148,16 @@ export async function readPlanFile(
   const { ok, stdout, stderr } = await showPlan(run, operation, path);
   if (!ok) {
     // The engine complains of its command line on stdout, where anything else may be a plan with secrets in it.
-    const cause = stderr.trim() || /^Invalid flags before the subcommand\./m.exec(stdout)?.[0] || "It gave no cause.";
+    const cause =
+      stderr.trim() ||
+      /^Invalid flags before the subcommand\./m.exec(stdout.toString("utf8", 0, 4096))?.[0] ||
+      "It gave no cause.";
     throw new UserError(`cannot check the plan against the rules, so nothing was applied:\n${cause}`);
   }
   const name = `the output of \`${run.engine} show -json\``;
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
-  const json = parsePlanJson(stdout.slice(Math.max(0, stdout.search(/^\{/m))), name);
+  const json = parseLargeJson(stdout.subarray(stdout.toString("utf8", 0, 1) === "{" ? 0 : stdout.indexOf("\n{") + 1));
+  if (json === undefined) throw new UserError(`${name} is not whole JSON.`);
   const plan = await withMoves(run, operation, readTerraformPlan(json, name), json);
   const workspace = (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run);
   return {

@@ -1,6 +1,6 @@
 // Writes a session's folder, and gives the environment that puts it in force.
 import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
@@ -59,9 +59,12 @@ export async function overriding(
     writeScript(join(dir, `terraform-provider-${typeOf(source)}`), command, SET_CERTIFICATES_ASIDE);
     return [source, dir];
   });
-  // Only a wrapper may go on to install, and a mirror's address may hold a password.
-  const methods = told.checkedFor ? "" : (user.methods ?? impliedMethods(env));
-  writeFileSync(configFile(folder), configText(user, new Map(overrides), methods), { mode: 0o600 });
+  // A wrapper or a provisioner may run `init` with this configuration.
+  const methods = user.methods ?? impliedMethods(env);
+  // A mirror's address may hold a password. A wrapper may outlive this process, and must then still find the overrides.
+  const path = told.checkedFor && methods.includes("://") ? secretFile(stage, "cli.tfrc") : configFile(folder);
+  writeFileSync(path, configText(user, new Map(overrides), methods), { mode: 0o600 });
+  if (!existsSync(configFile(folder))) symlinkSync(path, configFile(folder));
   const proxying = {
     ...told,
     providers: told.providers.map(({ source, binary, mayHaveFaultyRules }) => ({ source, binary, mayHaveFaultyRules })),

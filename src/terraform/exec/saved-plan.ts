@@ -25,6 +25,7 @@ import type { Mode } from "./session.js";
 import { finishUngated } from "./ungated.js";
 import { withRereadableFiles } from "./variables.js";
 import { failAsEngine, finished } from "./wording.js";
+import { keepingWorkspace } from "./workspace.js";
 
 const PLAN_AGAIN = "Nothing was applied. Plan again through `spandrel exec`.";
 
@@ -113,6 +114,7 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
     return failAsEngine(run, operation, `Failed to load "${name}" as a plan file`, `${cause}.`);
   }
   holdSignals();
+  const inWorkspace = keepingWorkspace(run);
   const archive = await readArchive(path, name);
   const seal = archive && sealOf(archive, name);
   const outdated = (): UserError =>
@@ -140,7 +142,7 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
 
   const engine: Engine<PlanFile> = {
     async plan() {
-      const planned = await readPlanFile(run, operation, path, seal?.entries);
+      const planned = await readPlanFile(await inWorkspace(), operation, path, seal?.entries);
       const wasBehindSpandrel = seal?.isPlannedUnder(rules) ? planned.isBehindSpandrel : () => false;
       return { status: 0, isFailed: false, planned: { ...planned, wasBehindSpandrel } };
     },
@@ -153,7 +155,7 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
       await refuseUnproxied(run, operation, checked);
     },
     confirm: async () => true,
-    apply: (checked, decisions) => apply(forApply(run, checked), { kind: "checked", decisions }),
+    apply: async (checked, decisions) => apply(forApply(await inWorkspace(), checked), { kind: "checked", decisions }),
     events: () => [...noted, ...readJournal(run.stage.folder)],
     interruption,
   };

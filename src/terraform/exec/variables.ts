@@ -1,9 +1,11 @@
 // Input variables, where planning and applying in two processes would treat them otherwise than one does.
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+
+import { fstatSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isJsonObject, jsonAt } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import { fileAt, filesOnDisk, settingsIn } from "../../hcl/modules.js";
+import { descriptorsIn, isInherited } from "../../process/descriptors.js";
 import { readLine } from "../../process/run.js";
 import { isFalse, isSet, type Operation, option, optionValue } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
@@ -70,14 +72,20 @@ export async function askForEphemerals(run: EngineRun, operation: Operation): Pr
   return answers;
 }
 
-/** A pipe, as in `-var-file=<(command)`, can be read once only. */
+/** A pipe, as in `-var-file=<(command)`, can be read once only. So can any `/dev/fd/N` on macOS. */
 export function withRereadableFiles(run: EngineRun, operation: Operation): Operation {
   const options = operation.options.map((each, index) => {
+    if (each.name !== "var-file") return each;
     const path = resolve(run.dir, each.value);
-    if (each.name !== "var-file" || !(path === "/dev/stdin" || statSync(path, { throwIfNoEntry: false })?.isFIFO()))
-      return each;
+    const [descriptor] = path === "/dev/stdin" ? [0] : descriptorsIn(path);
+    const isOneOff =
+      descriptor === undefined ? statSync(path, { throwIfNoEntry: false })?.isFIFO() : isInherited(descriptor);
+    if (!isOneOff) return each;
     const copy = secretFile(run.stage, `${index}-${basename(path)}`);
-    writeFileSync(copy, readFileSync(path === "/dev/stdin" ? 0 : path));
+    writeFileSync(
+      copy,
+      readFileSync(descriptor === 0 || (descriptor && fstatSync(descriptor).isSocket()) ? descriptor : path),
+    );
     return option(each.name, copy);
   });
   return { ...operation, options };

@@ -8,7 +8,7 @@ import { workTreeOf } from "../../rules/originals.js";
 import { terragruntCopy } from "../../rules/terragrunt.js";
 import { isSet, type Operation } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
-import { errorEvent } from "./events.js";
+import { errorEvent, writeEventsInto } from "./events.js";
 import type { PlanFile } from "./plan-step.js";
 import { secretAssignments } from "./variables.js";
 
@@ -55,22 +55,27 @@ function allowCommand(run: EngineRun, operation: Operation, json: unknown): Allo
   };
 }
 
+/** Tells the readers of `-json` and of `-json-into`. */
+function emitError(run: EngineRun, operation: Operation, summary: string, detail: string): void {
+  const event = errorEvent(run.engine, summary, detail);
+  if (isSet(operation, "json")) process.stdout.write(event);
+  writeEventsInto(run, operation, event);
+}
+
 export function finished(
   run: EngineRun,
   operation: Operation,
   result: RunResult<PlanFile>,
   headline = "the rules deny this plan.",
 ): Finished {
-  const emit = (text: string): void => {
-    if (isSet(operation, "json")) process.stdout.write(errorEvent(run.engine, "Denied by Spandrel's rules", text));
-  };
+  const emit = (text: string): void => emitError(run, operation, "Denied by Spandrel's rules", text);
   const allow = () => allowCommand(run, operation, result.checked?.planned.json);
   return { result, wording: { program: run.engine, denial: { headline, allowCommand: allow, emit } } };
 }
 
 /** For what a plain run would have failed on too, with the same status. */
-export function failAsEngine({ engine }: EngineRun, operation: Operation, summary: string, detail: string): 1 {
-  if (isSet(operation, "json")) process.stdout.write(errorEvent(engine, summary, detail));
-  else printError(`${summary}: ${detail}`);
+export function failAsEngine(run: EngineRun, operation: Operation, summary: string, detail: string): 1 {
+  emitError(run, operation, summary, detail);
+  if (!isSet(operation, "json")) printError(`${summary}: ${detail}`);
   return 1;
 }
