@@ -14,6 +14,7 @@ import { findShifts } from "./moves/shifts.js";
 import { overwrites } from "./overwrites.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
+import { unknownRootsIn } from "./unknown-roots.js";
 
 export interface CheckOptions {
   /** Each is applied on its own, and any of them can deny. */
@@ -93,6 +94,7 @@ export function check(plan: Plan, options: CheckOptions): Report {
   );
   const renames = findRenames(plan, rules);
   const shifts = findShifts(plan);
+  const unknownRootsOf = unknownRootsIn(plan);
   const deletes: Delete[] = [];
   const changes: InPlace[] = [];
   const denials: Denial[] = [];
@@ -140,7 +142,8 @@ export function check(plan: Plan, options: CheckOptions): Report {
       stops.length > 0
         ? { resource, cause, outcome: "denied", reasons: stops }
         : deleteOf(resource, cause, reasons, patterns.length > 0);
-    deletes.push({ ...found, rename: renames.get(resource), shift: shifts.get(resource) });
+    const unknown = found.outcome === "denied" ? unknownRootsOf(resource) : undefined;
+    deletes.push({ ...found, rename: renames.get(resource), shift: shifts.get(resource), unknown });
     if (patterns.length > 0) allowedByFlag.add(resource);
   }
 

@@ -5,6 +5,8 @@ import type { MaxDeletes } from "../rules/rule-set.js";
 import type { Shift } from "./moves/shifts.js";
 import type { Statement } from "./moves/statements.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
+import type { LeftOut } from "./skip/leave-out.js";
+import type { UnknownRoots } from "./unknown-roots.js";
 
 export type DeleteOutcome = "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
 
@@ -25,6 +27,8 @@ export interface Delete {
   readonly reasons: readonly Reason[];
   readonly rename?: Rename | undefined;
   readonly shift?: Shift | undefined;
+  /** Set if only values that are not known yet force the replacement. */
+  readonly unknown?: UnknownRoots | undefined;
 }
 
 /** What the rules did to a resource that the plan does not delete, or to a new one. */
@@ -49,6 +53,14 @@ export interface Report {
   /** The run may go on only if there is none. */
   readonly denials: readonly Denial[];
   readonly warnings: readonly string[];
+  /** Set on the report of the smaller plan that `--skip-denied` has made. */
+  readonly skipped?: Skipped | undefined;
+}
+
+export interface Skipped {
+  readonly left: LeftOut;
+  /** The report of the whole plan, with its denials. */
+  readonly whole: Report;
 }
 
 /** The objects whose delete is left out. */

@@ -1,6 +1,7 @@
 // What the gate needs of an engine. `terraform` and `pulumi` each implement it.
 import type { Plan, PlannedResource } from "../check/plan.js";
 import type { Report } from "../check/report.js";
+import type { Address } from "../policy/address.js";
 import type { Decisions } from "./decisions.js";
 import type { Entry, JournalEvent } from "./journal.js";
 
@@ -27,15 +28,22 @@ export interface PlanStep<P extends Planned> {
   readonly planned?: P | undefined;
 }
 
+/** Why an engine cannot do what it was asked, as a sentence. */
+export interface Obstacle {
+  readonly obstacle: string;
+}
+
 export interface Checked<P extends Planned = Planned> {
   readonly planned: P;
   readonly report: Report;
 }
 
-/** One run of one engine. The gate calls the four steps in this order, and an error in any of them ends the run. */
+/** One run of one engine. The gate calls the steps in this order, and an error in any of them ends the run. */
 export interface Engine<P extends Planned> {
   /** Has the engine make a plan, or reads a saved one. */
   plan(): Promise<PlanStep<P>>;
+  /** For `--skip-denied`: plans the same again, but leaves what is at these addresses alone. A saved plan cannot. */
+  planWithout?(whole: P, left: ReadonlySet<Address>): Promise<PlanStep<P> | Obstacle>;
   /** Throws if the engine could not do as the rules have decided, as when a provisioner would run for a forgotten object. */
   admit(checked: Checked<P>): Promise<void>;
   /** Asks the user wherever a plain run would. */

@@ -5,6 +5,7 @@ import { decisionsOf } from "./decisions.js";
 import type { Checked, Engine, Planned } from "./engine.js";
 import type { GateRequest } from "./request.js";
 import type { Ending, RunResult } from "./result.js";
+import { skipDenied } from "./skip-denied.js";
 
 /** It never throws: an error is one of the endings, so that every run has a result. */
 export async function passGate<P extends Planned>(engine: Engine<P>, request: GateRequest): Promise<RunResult<P>> {
@@ -18,11 +19,14 @@ export async function passGate<P extends Planned>(engine: Engine<P>, request: Ga
   try {
     // 1. Plan.
     const { status, isFailed, planned } = await engine.plan();
-    const afterPlan = { kind: isFailed ? "plan-failed" : "planned", status } as const;
-    if (!planned) return result(afterPlan);
+    const kind = isFailed ? "plan-failed" : "planned";
+    if (!planned) return result({ kind, status });
 
-    // 2. Check.
+    // 2. Check. With `--skip-denied`, a smaller plan that has passed the same check may take the place of this one.
     checked = checkPlan(planned, request);
+    const smaller = request.skipsDenied && !isFailed ? await skipDenied(engine, checked, request) : undefined;
+    checked = smaller?.checked ?? checked;
+    const afterPlan = { kind, status: smaller?.status ?? status } as const;
     request.listener.checked(checked.report, isFailed ? "plan" : request.goal);
     if (checked.report.denials.length > 0) return result({ kind: "denied" });
     if (isFailed) return result(afterPlan);

@@ -5,18 +5,23 @@ import { UserError } from "../../src/errors/user-error.js";
 import { accountOf } from "../../src/gate/account.js";
 import { passGate } from "../../src/gate/gate.js";
 import { readRuleSet } from "../../src/rules/load.js";
-import { planOf, read, removed, rules, updated } from "../check/plans.js";
+import { planOf, read, removed, rules, unchanged, updated } from "../check/plans.js";
 import { folderWith } from "../support/cli.js";
 
 const RULES = rules("address: x_db.main, then: deny", "address: x_db.audit, then: forget");
 const HARMLESS = planOf(removed("x_db.scratch", { id: "s" }), removed("x_db.audit", { id: "a" }));
 const HARMFUL = planOf(removed("x_db.main", { id: "m" }));
 
+const plannedOf = (json) => ({ plan: read(json), noted: [], isBehindSpandrel: () => true, keyOf: ({ id }) => id });
+
 /** `steps` replace the engine's own, and `signalAt` names the step during which a signal comes. */
-async function pass(json, { goal = "apply", allowed = [], step = {}, steps = {}, signalAt = "", events = [] } = {}) {
+async function pass(
+  json,
+  { goal = "apply", allowed = [], step = {}, steps = {}, signalAt = "", events = [], skipsDenied = false } = {},
+) {
   const ruleSet = await readRuleSet(join(folderWith({ "spandrel.yaml": RULES }), "spandrel.yaml"));
-  const planned = { plan: read(json), noted: [], isBehindSpandrel: () => true, keyOf: ({ id }) => id };
-  const [calls, given] = [[], {}];
+  const planned = plannedOf(json);
+  const [calls, given, warnings] = [[], {}, []];
   const own = { plan: () => ({ status: 0, isFailed: false, planned, ...step }), admit() {}, confirm: () => true };
   const noting = Object.entries({ ...own, apply: () => 0, ...steps }).map(([name, does]) => [
     name,
@@ -28,9 +33,9 @@ async function pass(json, { goal = "apply", allowed = [], step = {}, steps = {},
   ]);
   const interruption = () => (calls.includes(signalAt) ? 130 : undefined);
   const engine = { ...Object.fromEntries(noting), events: () => events, interruption };
-  const listener = { warn() {}, checked: () => calls.push("checked") };
-  const result = await passGate(engine, { ruleSet, allowed, goal, listener });
-  return { result, ending: result.ending, calls: calls.join(" "), given };
+  const listener = { warn: (text) => warnings.push(text), checked: () => calls.push("checked") };
+  const result = await passGate(engine, { ruleSet, allowed, goal, listener, skipsDenied });
+  return { result, ending: result.ending, calls: calls.join(" "), given, warnings };
 }
 
 const failing = (error) => () => Promise.reject(error);
@@ -102,4 +107,65 @@ test("the account of a failed apply has what a backstop refused, under the plan'
   const { result } = await pass(plan, { steps: { apply: () => 1 }, events: [{ kind: "ruled", entry }] });
   expect(result.ending).toEqual({ kind: "apply-failed", status: 1 });
   expect(accountOf(result).denials).toMatchObject([{ resource: { change: { address: "x_db.other" } }, reasons }]);
+});
+
+const MAIN = removed("x_db.main", { id: "m" });
+const APP = removed("x_app.a", { id: "a" }, { dependsOn: ["x_net.n"] });
+const NET = removed("x_net.n", { id: "n" });
+const LOG = removed("x_log.l", { id: "l" });
+
+/** `smaller` are the plans that the engine makes, one each time that it is asked for another. */
+function skipping(whole, smaller, options = {}) {
+  const next = () => {
+    const json = smaller.shift();
+    return json.format_version ? { status: 2, isFailed: false, planned: plannedOf(json) } : json;
+  };
+  return pass(whole, { skipsDenied: true, steps: { planWithout: next }, ...options });
+}
+
+test("with --skip-denied the smaller plan is what is confirmed and applied", async () => {
+  const { calls, ending, given, result } = await skipping(planOf(MAIN, LOG), [planOf(LOG)]);
+  expect([calls, ending.kind]).toEqual(["plan planWithout checked admit confirm apply", "applied"]);
+  expect([...given.planWithout[1]]).toEqual(["x_db.main"]);
+  expect(Object.keys(given.apply[1].deletes)).toEqual(["l"]);
+  expect([...accountOf(result).skipped.left.keys()]).toEqual(["x_db.main"]);
+  expect((await skipping(planOf(MAIN, LOG), [planOf(LOG)], { goal: "plan" })).ending).toEqual({
+    kind: "planned",
+    status: 2,
+  });
+});
+
+test("with nothing denied, --skip-denied changes nothing", async () => {
+  expect(await skipping(HARMLESS, [])).toMatchObject({ calls: "plan checked admit confirm apply", warnings: [] });
+});
+
+test("what the engine leaves out by itself keeps its dependencies too", async () => {
+  const { calls, given } = await skipping(planOf(MAIN, APP, NET, LOG), [planOf(NET, LOG), planOf(LOG)]);
+  expect(calls).toBe("plan planWithout planWithout checked admit confirm apply");
+  expect([...given.planWithout[1]]).toEqual(["x_db.main", "x_app.a", "x_net.n"]);
+});
+
+test.each([
+  ["still has what is denied", planOf(MAIN, LOG), "only together with x_db.main"],
+  ["fails", { status: 1, isFailed: true }, "could make no plan"],
+  ["cannot be asked for", { obstacle: "no way." }, "no way."],
+])("if the smaller plan %s, the run is denied", async (_, smaller, cause) => {
+  const { calls, ending, warnings } = await skipping(planOf(MAIN, LOG), [smaller]);
+  expect([calls, ending.kind]).toEqual(["plan planWithout checked", "denied"]);
+  expect(warnings).toEqual([expect.stringContaining(cause)]);
+});
+
+test("a move, a saved plan and a failed plan are not made smaller", async () => {
+  const moved = planOf(unchanged("x_db.out", { id: "m" }, { from: "x_db.main" }));
+  for (const [json, options] of [
+    [moved, {}],
+    [HARMFUL, { steps: {} }],
+    [HARMFUL, { step: { isFailed: true } }],
+  ])
+    expect(await skipping(json, [], options)).toMatchObject({ calls: "plan checked", ending: { kind: "denied" } });
+});
+
+test("after a signal during the smaller plan, nothing is applied", async () => {
+  const { calls, ending } = await skipping(planOf(MAIN, LOG), [planOf(LOG)], { signalAt: "planWithout" });
+  expect([calls.includes("apply"), ending.kind]).toEqual([false, "interrupted"]);
 });

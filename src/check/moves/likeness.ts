@@ -77,6 +77,10 @@ function isListed(value: Value, name: string): boolean {
   return typeof bare === "object" && bare?.kind === "object" && bare.entries.has(name);
 }
 
+/** What has no name of its own, as a VPC, mostly has this. Two objects can share it, so it excuses no difference. */
+export const hasNameTag = ({ facts }: Described): boolean =>
+  facts.get("tags")?.some((fact) => fact.startsWith("/Name=")) === true;
+
 export const isName = (attribute: string): boolean => ANY_NAME.test(attribute);
 
 /** The name by which the service knows the object, if it has one that the configuration gives. */

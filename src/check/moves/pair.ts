@@ -3,7 +3,7 @@
 import type { Address } from "../../policy/address.js";
 import { groupBy } from "../group.js";
 import type { Plan, PlannedResource } from "../plan.js";
-import { type Difference, differenceOf, isName, ownName } from "./likeness.js";
+import { type Difference, differenceOf, hasNameTag, isName, ownName } from "./likeness.js";
 import { References } from "./references.js";
 import { type Created, poolsOf, type Removed, sidesOf } from "./sides.js";
 
@@ -82,6 +82,10 @@ function bestFor(side: "old" | "created", candidates: readonly Candidate[], rank
   return new Set([...best.values()].map(({ candidate }) => candidate));
 }
 
+/** How much of their addresses the two have in common. */
+const shared = ({ old, created: { tails } }: Candidate): number =>
+  tails.filter((tail) => old.tails.includes(tail)).length;
+
 const modulesOf = ({ old, created }: Pick<Candidate, "old" | "created">): string => `${old.module} ${created.module}`;
 
 /** Tells two modules that hold one block under different names, as where the module for `logs` goes and one for `media` comes. */
@@ -107,7 +111,7 @@ function doubtOf(own: readonly Candidate[], isStranger: (candidate: Candidate) =
   const [first] = fitting;
   if (first && fitting.every(isStranger)) return { kind: "other-module", from: first.created.address };
   if (first) return { kind: "twins", among: fitting.map(({ created }) => created.address) };
-  const [nearest] = own.toSorted((a, b) => a.differing.length - b.differing.length);
+  const [nearest] = own.toSorted((a, b) => a.differing.length - b.differing.length || shared(b) - shared(a));
   return nearest && { kind: "differs", from: nearest.created.address, attributes: nearest.differing };
 }
 
@@ -146,8 +150,6 @@ export function pairMoves(plan: Plan): Pairing {
       }));
   }
 
-  const shared = ({ old, created: { tails } }: Candidate): number =>
-    tails.filter((tail) => old.tails.includes(tail)).length;
   const byEvidence = ({ fit, weight }: Candidate): number => (fit * 1000 + weight) * 100;
   const byModule = (each: Candidate): number => byEvidence(each) + (kin.has(modulesOf(each)) ? 10 + shared(each) : 0);
   const byAddress = (each: Candidate): number => byModule(each) + shared(each);
@@ -173,7 +175,7 @@ export function pairMoves(plan: Plan): Pairing {
       const move = {
         resource: each.old.resource,
         to: each.created.address,
-        isOnlyAlike: !each.isTied && !kin.has(modulesOf(each)),
+        isOnlyAlike: !each.isTied && !kin.has(modulesOf(each)) && !hasNameTag(each.created),
       };
       moves.set(each.old, move).set(each.created, move);
       references.settle(move.resource, move.to);

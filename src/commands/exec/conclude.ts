@@ -1,4 +1,6 @@
 // The last words of a run, and its exit status. Every run under rules ends here.
+import { lostChildren } from "../../check/lost-children.js";
+import { renderSkipped } from "../../check/skip/text.js";
 import { renderDenials, renderSummary } from "../../check/text.js";
 import { accountOf } from "../../gate/account.js";
 import type { Finished } from "../../gate/result.js";
@@ -31,6 +33,9 @@ export function conclude({ result, wording: { program, denial }, refusals }: Fin
       const summary = renderSummary(account, program);
       const isFailed = ending.kind === "plan-failed" || ending.kind === "apply-failed";
       if (summary) note(`\n${summary}${isFailed ? `\n${UNFINISHED}` : ""}`);
+      if (account.skipped) note(`\n${renderSkipped(account.skipped, ending.kind === "planned" ? "before" : "after")}`);
+      const applied = ending.kind === "applied" ? result.checked : undefined;
+      for (const warning of applied ? lostChildren(applied.planned.plan, applied.report) : []) warn(warning);
       const refused = refusals ?? account;
       if (denial && refused.denials.length > 0) note(`\n${renderDenials(refused, denial.allowCommand())}`);
       return ending.status;

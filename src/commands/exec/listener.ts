@@ -1,10 +1,12 @@
 // What a run says while it can still be stopped.
+import { renderSkipped } from "../../check/skip/text.js";
 import type { Listener } from "../../gate/request.js";
-import { warn } from "../../process/terminal.js";
+import { note, warn } from "../../process/terminal.js";
 
 export const TERMINAL: Listener = {
   warn,
-  checked(report) {
+  checked(report, goal) {
     for (const warning of report.warnings) warn(warning);
+    if (report.skipped && goal === "apply") note(`\n${renderSkipped(report.skipped, "before")}`);
   },
 };

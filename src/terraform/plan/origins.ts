@@ -59,13 +59,17 @@ class Configuration {
   private readonly blocks = new Map<unknown, Map<string, unknown>>();
   /** The module instances of which the engine says that they are no longer declared. */
   private readonly goneModules = new Set<string>();
+  /** The reads that wait for an argument of their own, and not for a `depends_on`. */
+  private readonly unknownReads = new Set<string>();
 
   constructor(private readonly json: unknown) {
     for (const shown of listAt(json, "resource_changes")) {
       const [address, change] = [String(jsonAt(shown, "address")), jsonAt(shown, "change")];
       if (listAt(change, "actions").some((action) => ["create", "update", "read"].includes(String(action))))
         this.changes.set(address, change);
-      if (jsonAt(shown, "action_reason") === "delete_because_no_module") this.goneModules.add(moduleOf(address));
+      const reason = jsonAt(shown, "action_reason");
+      if (reason === "delete_because_no_module") this.goneModules.add(moduleOf(address));
+      if (reason === "read_because_config_unknown") this.unknownReads.add(address);
     }
     const groups = groupBy(this.changes.keys(), (address) => [blockOf(address)]);
     this.unsettled = new Map([...groups].map(([block, instances]) => [block, new Set(instances)]));
@@ -102,7 +106,8 @@ class Configuration {
     const own = this.blockAt(address);
     const isChanging = (name: string): boolean =>
       name.startsWith("module.") || !/^(var|local|each|count|path)\./.test(name);
-    for (let block: Block | undefined = own, inner = own.module; block; inner = block.module, block = inner.call) {
+    const first = this.unknownReads.has(address) ? undefined : own;
+    for (let block = first, inner = own.module; block; inner = block.module, block = inner.call) {
       const { prefix } = block.module;
       const waitsFor = listAt(block.json, "depends_on").map((name) => `${prefix}${name}`);
       if (waitsFor.length > 0)
