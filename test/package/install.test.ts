@@ -1,39 +1,11 @@
-import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runPulumi } from "../../scripts/inline-pulumi.mjs";
-import { folderWith, run } from "../support/cli.js";
-import { startServer } from "../support/registry-server.js";
+import { folderWith } from "../support/cli.js";
 import { ROOT, TEST_ENV } from "../support/tools.js";
-
-const PROJECT = "my project (new)";
-const NOT_CLONED = /^(\.git|\.tools|dist|build|src\/gen)$|node_modules$/;
-
-async function succeeds(...args: Parameters<typeof run>) {
-  const { status, stdout, stderr } = await run(...args);
-  expect(status, stdout + stderr).toBe(0);
-  return stdout;
-}
-
-/** The checkout as git would clone it, with the build tools linked in, and an npm whose registry has nothing. */
-async function workshop() {
-  const root = folderWith({ [`${PROJECT}/Pulumi.yaml`]: "name: story\nruntime: nodejs\n", npmrc: "" });
-  const [source, project] = [join(root, "the source"), join(root, PROJECT)];
-  cpSync(ROOT, source, { recursive: true, filter: (path) => !NOT_CLONED.test(relative(ROOT, path)) });
-  symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
-
-  const registry = await startServer("http");
-  const env = {
-    ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/i.test(name) ? [[name, undefined]] : []))),
-    npm_config_userconfig: join(root, "npmrc"),
-    npm_config_registry: registry.url,
-    npm_config_cache: join(root, "npm cache"),
-    npm_config_audit: "false",
-    npm_config_update_notifier: "false",
-  };
-  return { root, source, project, registry, npm: (cwd, ...args) => succeeds(cwd, "npm", args, env) };
-}
+import { commitSource, succeeds, workshop } from "./workshop.js";
 
 /** A refused update becomes a replacement, with a shipped pack of rules loaded. */
 async function expectMainJob(project, command) {
@@ -110,12 +82,7 @@ test("a packed tarball holds only what it should, and its command and its API wo
 
 test("a global install from a git URL builds itself and works outside the checkout", async () => {
   const { root, source, project, registry, npm } = await workshop();
-  const git = (...args) =>
-    succeeds(source, "git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args]);
-  await git("init");
-  await git("add", "--all");
-  await git("add", "--force", "node_modules");
-  await git("commit", "--no-gpg-sign", "--no-verify", "--message", "All");
+  await commitSource(source);
 
   const prefix = join(root, "global tools");
   await npm(root, "install", "--global", "--prefix", prefix, `git+file://${source}`);
