@@ -3,6 +3,7 @@ import { ENTRY_OPTION, type Entry } from "../distribution/self-command.js";
 
 const PROGRAMS: Record<Entry, () => Promise<unknown>> = {
   cli: () => import("./cli.js"),
+  "front-plugin": () => import("./front-plugin.js"),
   "pulumi-parameterized": () => import("./pulumi-parameterized.js"),
   "pulumi-plugin": () => import("./pulumi-plugin.js"),
   "terraform-plugin": () => import("./terraform-plugin.js"),

@@ -7,7 +7,8 @@ declare const SINGLE_EXECUTABLE: true | undefined;
 export const isSingleExecutable: boolean = typeof SINGLE_EXECUTABLE !== "undefined";
 
 /** The programs of src/bin. */
-export type Entry = "cli" | "pulumi-parameterized" | "pulumi-plugin" | "terraform-plugin" | "wrap-plugin";
+export type Entry =
+  "cli" | "front-plugin" | "pulumi-parameterized" | "pulumi-plugin" | "terraform-plugin" | "wrap-plugin";
 
 /** As the single executable's first argument, followed by an `Entry`. */
 export const ENTRY_OPTION = "--entry=";

@@ -1,6 +1,6 @@
 // One account of a run, from what the check of its plan found and what the backstops wrote to the journal.
 import { isTouched, type PlannedResource } from "../check/plan.js";
-import type { Denial, InPlace, Report } from "../check/report.js";
+import type { Delete, Denial, InPlace, Report } from "../check/report.js";
 import type { Reason } from "../lifecycle/reason.js";
 import { ofKind } from "../policy/reasons.js";
 import { UNKNOWN } from "../values/value.js";
@@ -34,6 +34,20 @@ export function entriesByResource(entries: readonly Entry[], planned?: Planned):
   return new Map([...touched, ...untouched]);
 }
 
+/**
+ * Pulumi's update may have steps that its preview lacks, and other values. So an entry counts whatever the preview showed,
+ * and a refusal is given without the preview's values.
+ */
+function entriesOfUpdate(entries: readonly Entry[], planned: Planned): Map<PlannedResource, Entry> {
+  const byKey = new Map(planned.plan.resources.toReversed().map((each) => [planned.keyOf(each), each]));
+  return new Map(entries.map((entry) => [(!entry.isRefused && byKey.get(entry.key)) || resourceIn(entry), entry]));
+}
+
+function denialOf(resource: PlannedResource, reasons: readonly Reason[]): Denial & { resource: PlannedResource } {
+  const isDelete = ofKind(reasons, "deny").some(({ paths }) => paths.length === 0);
+  return { kind: ofKind(reasons, "move").length > 0 ? "move" : isDelete ? "delete" : "change", resource, reasons };
+}
+
 /** What the rules did in place, each thing once. A doubt that an apply has settled is no longer worth a word. */
 function changesIn(report: Report, entries: Map<PlannedResource, Entry>, isApplied: boolean): InPlace[] {
   const noted = [...entries].flatMap(([resource, { reasons, isRefused }]): InPlace[] =>
@@ -56,13 +70,20 @@ function changesIn(report: Report, entries: Map<PlannedResource, Entry>, isAppli
 /** The check's report with the backstops' part added. Its warnings are those that the listener has not had. */
 export function accountOf({ ending, checked, events }: RunResult): Report {
   const report = checked?.report ?? NO_REPORT;
-  const entries = entriesByResource(entriesIn(events), checked?.planned);
+  const entries =
+    checked?.report.engine === "pulumi"
+      ? entriesOfUpdate(entriesIn(events), checked.planned)
+      : entriesByResource(entriesIn(events), checked?.planned);
   const refused = [...entries]
     .filter(([, { isRefused, address }]) => isRefused && address !== undefined)
-    .map(([resource, { reasons }]): Denial => ({ kind: "change", resource, reasons }));
+    .map(([resource, { reasons }]) => denialOf(resource, reasons));
+  const refusedDeletes = refused.flatMap((each): Delete[] =>
+    each.kind === "delete" ? [{ ...each, cause: "unknown", outcome: "denied" }] : [],
+  );
   const orphaning = checked ? [] : [...entries.values()].filter(({ dependents }) => dependents?.length);
   return {
     ...report,
+    deletes: ending.kind === "denied" ? report.deletes : [...report.deletes, ...refusedDeletes],
     changes: changesIn(report, entries, ending.kind === "applied"),
     denials: ending.kind === "denied" ? report.denials : refused,
     warnings: orphaning.map(dependentsWarning),

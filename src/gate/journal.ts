@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { CitedRule, Reason } from "../lifecycle/reason.js";
 import type { Address } from "../policy/address.js";
 import type { Rule } from "../rules/rule.js";
+import type { MaxDeletes } from "../rules/rule-set.js";
 
 /** What the rules said of one stored object. */
 export interface Entry {
@@ -24,7 +25,15 @@ export type JournalEvent =
   | { readonly kind: "started"; readonly source: string }
   | { readonly kind: "ruled"; readonly entry: Entry }
   /** The provider was sent the delete, and reported no error. */
-  | ({ readonly kind: "deleted" } & Pick<Entry, "type" | "key" | "address" | "id">);
+  | ({ readonly kind: "deleted" } & Pick<Entry, "type" | "key" | "address" | "id">)
+  /** Under Pulumi: the engine was told that the object is deleted, and the provider was sent nothing. */
+  | ({ readonly kind: "left-out" } & Pick<Entry, "type" | "key" | "address" | "id">)
+  /** Under Pulumi: the update came to more deletes than its preview showed, and this one was refused. */
+  | {
+      readonly kind: "over-limit";
+      readonly address: Address;
+      readonly limit: Pick<MaxDeletes, "value" | "file" | "line">;
+    };
 
 const MOST_NAMED = 10;
 

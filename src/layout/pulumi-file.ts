@@ -34,6 +34,12 @@ export function runtimeOf(file: TextFile): string | undefined {
   return typeof runtime === "object" ? runtime.name : runtime;
 }
 
+/** The project's name, and the folder or file of its program. */
+export function settingsOf(file: TextFile): { name: string | undefined; main: string | undefined } {
+  const { name, main } = checkYaml(file, pulumiSchema).data;
+  return { name: typeof name === "string" ? name : undefined, main: typeof main === "string" ? main : undefined };
+}
+
 /** The entries under `plugins.providers`. */
 export function pluginsOf(file: TextFile): PluginEntry[] {
   return (checkYaml(file, pulumiSchema).data.plugins?.providers ?? []).map(({ name, path, version }) => ({

@@ -75,7 +75,7 @@ describe.each([
     expect(existsSync(stack.stateFile)).toBe(false);
   });
 
-  test("the update is bound to the preview, and so is a plan of the user's own", async () => {
+  test("a guarded delete that only the update has is refused, and so is one in a plan of the user's own", async () => {
     const stack = await mixedStack(binary(), "rules: [{ address: vault, then: deny }]");
     await stack.up(() => [server("vault", {}), server("spare", {})].length);
     stack.sent();
@@ -83,7 +83,8 @@ describe.each([
     let runs = 0;
     const fickle = await stack.exec(UP, () => [runs++ === 0 && server("vault", {}), server("spare", {})]);
     expect(fickle.ok).toBe(false);
-    expect(fickle.stderr).toContain("the update was bound to the preview");
+    expect(fickle.stderr).toContain(`denied: ${SERVER}vault: delete`);
+    expect(fickle.stderr).toMatch(new RegExp(`--allow '?${SERVER}vault'? -- `));
 
     const withoutVault = () => server("spare", {});
     expect((await stack.exec(["preview", "--save-plan", "denied.json"], withoutVault)).status).toBe(1);
@@ -100,7 +101,7 @@ describe.each([
     expect(stack.sent()).toEqual(["delete spare"]);
   });
 
-  test("the bound update gets through aliases, cascades and the deletes that an earlier run left", async () => {
+  test("the update gets through aliases, cascades and the deletes that an earlier run left", async () => {
     const stack = await mixedStack(binary(), "max-deletes: 5");
     const program =
       (mark, { moved = "moved" } = {}) =>
@@ -175,20 +176,21 @@ rules:
   expect(stack.sent()).toEqual([]);
 });
 
-test("`forget` needs Spandrel in front of the provider", async () => {
+test("`forget` needs Spandrel in front of the provider, and the gate puts it there if it can", async () => {
   const stack = await mixedStack(toolPath("pulumi"), "rules: [{ address: audit*, then: forget }]");
   await stack.up(({ fixture }) => [new fixture.Thing("audit", { name: "a" }), server("audit-unwrapped", {})].length);
-  const { id } = stack.resources().audit;
+  const { audit, "audit-unwrapped": unwrapped } = stack.resources();
   stack.sent();
 
-  const refused = await stack.exec(["destroy", "--yes"]);
+  const refused = await stack.exec(["destroy", "--yes"], undefined, { env: { PULUMI_IGNORE_AMBIENT_PLUGINS: "1" } });
   expect(refused.stderr.match(/^denied: \S+/gm)).toEqual([`denied: ${SERVER}audit-unwrapped:`]);
 
-  const ran = await stack.exec(UP, () => server("audit-unwrapped", {}));
+  const ran = await stack.exec(UP, () => {});
   expect(ran.status, ran.text).toBe(0);
-  expect(ran.stderr).toContain(`pulumi import fixture:index/thing:Thing audit ${id}`);
+  expect(ran.stderr).toContain(`pulumi import fixture:index/thing:Thing audit ${audit.id}`);
+  expect(ran.stderr).toContain(`pulumi import depot:index:Server audit-unwrapped ${unwrapped.id}`);
   expect(stack.sent()).toEqual([]);
-  expect(stack.resources()).not.toHaveProperty("audit");
+  expect(stack.resources()).toEqual({});
 });
 
 test("a wrapped plugin forgets what a change replaces", async () => {

@@ -1,4 +1,4 @@
-// What a preview cannot know must not stop the update that is bound to it, nor hide a change from a rule.
+// What a preview cannot know must not stop the update that follows it, nor hide a change from a rule.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";

@@ -63,7 +63,7 @@ async function run(given: Typed): Promise<Finished | number> {
   const command = { program, args, env: caller.env };
   if (/^pulumi(\.exe)?$/.test(basename(program))) {
     const { execPulumi } = await import("../../pulumi/gate/exec.js");
-    return execPulumi(command, caller.typed, TERMINAL);
+    return execPulumi(command, { ...caller, listener: TERMINAL });
   }
   if (process.platform === "win32")
     throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");

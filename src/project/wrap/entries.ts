@@ -10,6 +10,8 @@ import type { TextFile } from "../../yaml/text.js";
 
 const PLUGIN_NAME = /^[a-z0-9][\w.-]{0,127}$/i;
 
+export const isPluginName = (name: string): boolean => PLUGIN_NAME.test(name);
+
 export function checkPluginName(name: string): void {
   if (name === "pulumi") throw new UserError("`pulumi` is built into the engine, and has no plugin to wrap.");
   if (PLUGIN_NAME.test(name)) return;

@@ -50,9 +50,9 @@ function onPath(program: string): string | undefined {
 }
 
 /** The folder on PATH, or beside the CLI, that holds a program. */
-function ambientFolder(program: string): string | undefined {
+function ambientFolder(program: string, pulumi?: string): string | undefined {
   const found = isSwitchedOn("PULUMI_IGNORE_AMBIENT_PLUGINS") ? undefined : onPath(program);
-  const cli = found === undefined && SHIPPED_WITH_PULUMI.test(program) ? onPath("pulumi") : undefined;
+  const cli = found === undefined && SHIPPED_WITH_PULUMI.test(program) ? (pulumi ?? onPath("pulumi")) : undefined;
   const path = found ?? (cli && programIn(dirname(realpathSync(cli)), program));
   return path && dirname(path);
 }
@@ -82,13 +82,14 @@ function installed(kind: string): (Copy & { name: string; version: string })[] {
     .sort((a, b) => Number(isStable(b.version)) - Number(isStable(a.version)) || compareVersions(b.version, a.version));
 }
 
-export function findCopies(projectDir: string, pulumi: TextFile, name: string): Copies {
-  const ambient = ambientFolder(`pulumi-resource-${name}`);
+/** Without `pulumi`, the project's own entries are left out. `cli` is the Pulumi that runs, if not the one on PATH. */
+export function findCopies(projectDir: string, pulumi: TextFile | undefined, name: string, cli?: string): Copies {
+  const ambient = ambientFolder(`pulumi-resource-${name}`, cli);
   const all: Copy[] = [
-    ...pluginsOf(pulumi)
+    ...(pulumi ? pluginsOf(pulumi) : [])
       .filter((entry) => entry.name === name && !isWrapper(entry) && !entry.folder.startsWith(WRAPPERS_FOLDER))
       .map(({ folder, version }) => ({ folder: resolve(projectDir, folder), version })),
-    ...packagesOf(pulumi)
+    ...(pulumi ? packagesOf(pulumi) : [])
       .filter((entry) => entry.name === name && entry.isLocal)
       .map(({ source }) => ({ folder: resolve(projectDir, source), version: undefined })),
     ...(ambient === undefined ? [] : [{ folder: ambient, version: undefined }]),

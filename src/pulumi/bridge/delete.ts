@@ -4,6 +4,7 @@ import { destroy } from "../../lifecycle/apply.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { Disposal, OldObject, ProgramView } from "../protocol/delete-sequence.js";
 import { guardDelete, guardReplacedObject } from "./guard.js";
+import { idOf, isPlaceholderId } from "./outputs.js";
 import { applyContextOf, priorOf, type Resource, withResource } from "./resource.js";
 import type { Session } from "./session.js";
 import { exists, isSameObject, survivorOf } from "./successor.js";
@@ -48,12 +49,15 @@ export function programView(session: Session, read: (request: Buffer) => DeleteR
   };
 }
 
-export async function oldObject(resource: Resource, request: DeleteRequest): Promise<OldObject> {
+export async function oldObject(resource: Resource, id: string, request: DeleteRequest): Promise<OldObject> {
   const { session, type, urn } = resource;
   const { history } = session;
   const { prior } = await priorOf(resource, request.outputs);
+  const own = idOf(resource, prior.state);
   return {
     urn,
+    id,
+    shown: { type, id: isPlaceholderId(own) || session.redactor.redact(own) !== own ? undefined : own },
     review: async (hasPeers) => guardDelete(resource, prior.state, request, history.hasProgram || hasPeers),
     async isHeld() {
       for (const listed of history.listed.namesakesOf(history.currentUrn(urn), request.outputs))

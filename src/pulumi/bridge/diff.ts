@@ -91,5 +91,6 @@ export async function diff(resource: Resource, request: DiffRequest): Promise<Di
   const order = orderOf(details?.reasons ?? []);
   // Providers are written for Terraform's order. Only a new name lets two objects stand side by side.
   const getsNewName = hasGeneratedName(request.inputs) || details?.isNamedByProvider;
-  return { ...description, deleteFirst: order ? order === "delete-first" : !getsNewName };
+  const losesId = description.action === "update" && details?.reasons.some(({ kind }) => kind === "forget");
+  return { ...description, losesId, deleteFirst: order ? order === "delete-first" : !getsNewName };
 }

@@ -12,6 +12,7 @@ import { fieldsAlong } from "../../schema/walk.js";
 import { type Change, changesBetween } from "../../values/changes.js";
 import { formatPath, type Path } from "../../values/path.js";
 import { childrenOf, isObject, isUnknown, unwrap, type Value } from "../../values/value.js";
+import { backstopFor } from "../gate/backstop.js";
 import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
 import { idOf, isPlaceholderId } from "./outputs.js";
 import type { Resource } from "./resource.js";
@@ -94,9 +95,10 @@ export interface RefusalContext {
   readonly occasion?: Occasion;
 }
 
-/** The error that stops a run for these reasons. It ends with the command that lifts them, if one does. */
+/** The error that stops a run for these reasons. It ends with the command that lifts them, if one does. The gate is told. */
 export function refusal(resource: Resource, reasons: readonly Reason[], context: RefusalContext): UserError {
   const { transition, note, occasion = "up" } = context;
+  backstopFor(resource.urn)?.refused(resource.urn, resource.type, reasons);
   const values = transition && valueFormat(resource, transition);
   const lines = reasons.map((reason) => resource.programNames.explain(reason, values));
   const canLift = reasons.some(isLiftable) && reasons.every(({ kind }) => kind !== "failed");
@@ -115,6 +117,7 @@ const isWarning = (reason: Reason): boolean =>
 /** Says what the rules and the provider have decided about the stored object `old`. */
 export function report(resource: Resource, reasons: readonly Reason[], old: Value): void {
   const { programNames, session, urn } = resource;
+  backstopFor(urn)?.ruled(urn, resource.type, reasons);
   for (const reason of reasons) {
     const id = reason.kind === "forget" ? idOf(resource, old) : undefined;
     const advice = id === undefined ? "" : `\n${howToImport(urn, isPlaceholderId(id) ? undefined : id)}`;

@@ -150,7 +150,7 @@ export function providerService(session: Session): Record<string, Handler> {
     Delete: call(pb.DeleteRequestSchema, pb.EmptySchema, async (message) => {
       const request = toDeleteRequest(message);
       await about(request.urn, [request.oldInputs], async (resource) =>
-        deletes.run(encode(pb.DeleteRequestSchema, message), await oldObject(resource, request)),
+        deletes.run(encode(pb.DeleteRequestSchema, message), await oldObject(resource, message.id, request)),
       );
       return {};
     }),

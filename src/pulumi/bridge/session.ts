@@ -14,6 +14,7 @@ import { lintForRun } from "../../rules/lint/run.js";
 import type { Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { Value } from "../../values/value.js";
+import { rulesDirFor } from "../gate/session.js";
 import { warningsForRun } from "../protocol/advice.js";
 import { EngineLog } from "../protocol/engine-log.js";
 import { Peers } from "../protocol/peers.js";
@@ -57,7 +58,7 @@ export class Session {
     this.log = new EngineLog(engineAddress, this.redactor);
     this.peers = new Peers("bridge", engineAddress);
     const stackDir = pulumiProjectOf(projectDir, process.cwd());
-    this.ruleSet = findRuleSet(stackDir, { engine: "pulumi" });
+    this.ruleSet = findRuleSet(rulesDirFor(stackDir), { engine: "pulumi" });
     this.ruleSet.catch(() => {});
     this.version = installed.then(({ version }) => version).catch(() => "");
     this.started = installed.then((found) => this.#start(stackDir, found));

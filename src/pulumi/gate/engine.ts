@@ -1,60 +1,62 @@
-// Pulumi as the gate's engine: a preview, and then the run that was previewed.
+// Pulumi as the gate's engine: a preview, and then the run that was previewed. No update plan ties the two together,
+// since it would bind every input. Instead, Spandrel stands before each plugin that a rule may concern.
 
-import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { renderSummary } from "../../check/text.js";
 import { UserError } from "../../errors/user-error.js";
-import type { Engine, PlanStep } from "../../gate/engine.js";
-import { cite } from "../../lifecycle/reason.js";
+import type { Decisions } from "../../gate/decisions.js";
+import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
+import { entriesIn, readJournal } from "../../gate/journal.js";
 import { ALLOW_VARIABLE } from "../../policy/model.js";
-import { EXIT } from "../../process/exit-status.js";
 import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run.js";
-import { note, print, warn } from "../../process/terminal.js";
+import { note, print } from "../../process/terminal.js";
 import { type Events, readEvents } from "../preview/events.js";
 import { orRefusal } from "../preview/plugins.js";
 import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
-import { eventLogOf, type Previewed, type Run, readPreview, runPulumi } from "./run.js";
+import { checkedPreviewOf, standInUpdate } from "./for-update.js";
+import { journalOtherDeletes } from "./other-deletes.js";
+import { openStep, type Previewed, type Run, readPreview, runPulumi } from "./run.js";
 import { storedResources } from "./stack.js";
-import { departsFromPlan, fitToEngine, onlyDidLess, readUpdatePlan, refuseUnchecked } from "./update-plan.js";
+import { readUpdatePlan, refuseUnchecked } from "./update-plan.js";
 
 export const isOnlyPreview = ({ operation, flags }: Run): boolean =>
   operation === "preview" || isSet(flags, "preview-only");
 
-const planPath = ({ scratch }: Run): string => join(scratch, "plan.json");
+/** `up --strict` asks that the update be bound to its preview. Those are two commands here, so the plan goes by a file. */
+const strictPlan = ({ flags, scratch }: Run, name: "save-plan" | "plan"): Flag[] =>
+  isSet(flags, "strict") && !flagValue(flags, "plan") ? [{ name, value: join(scratch, "plan.json") }] : [];
 
-/** What `preview` lacks, or would do harm with: `--show-secrets` writes the plan's secrets in the clear. */
+/** What `preview` lacks, or would do harm with: `--show-secrets` writes a plan's secrets in the clear. */
 const NOT_FOR_PREVIEW = `yes skip-preview plan strict secrets-provider continue-on-error expect-no-changes show-secrets
-  show-full-output remove event-log`.split(/\s+/);
+  show-full-output remove`.split(/\s+/);
 
 function previewFlags(run: Run): readonly Flag[] {
   const { operation, flags } = run;
   // What is written as JSON may be given to `spandrel check`.
   if (isOnlyPreview(run)) return isSet(flags, "json") ? [...flags, { name: "show-replacement-steps" }] : flags;
-  const shared = without(flags, ...NOT_FOR_PREVIEW, ...(isSet(flags, "skip-preview") ? ["json", "output"] : []));
-  return [...shared, operation === "up" ? { name: "save-plan", value: planPath(run) } : { name: "preview-only" }];
+  const ofOutput = isSet(flags, "skip-preview") ? ["json", "output"] : [];
+  const shared = without(flags, ...NOT_FOR_PREVIEW, ...run.updateOnly, ...ofOutput);
+  return operation === "up" ? [...shared, ...strictPlan(run, "save-plan")] : [{ name: "preview-only" }, ...shared];
 }
 
 const previewCommand = ({ operation }: Run) => (operation === "up" ? "preview" : operation);
 
 /** A preview that shows nothing and writes no file of the user's. */
 async function previewUnseen(run: Run, env: NodeJS.ProcessEnv): Promise<Events> {
-  const flags = without(previewFlags(run), "event-log", "save-plan", "import-file", "attach-debugger", "remove");
-  const log = eventLogOf(run, flags, "unseen");
-  const command = { ...run.command, env: { ...run.command.env, ...env } };
-  await runPulumi({ ...run, command }, previewCommand(run), log.flags, ["ignore", "ignore", "ignore"]);
-  return readEvents(log.path ?? "");
+  const flags = without(previewFlags(run), "save-plan", "import-file", "attach-debugger", "remove");
+  const call = { operation: previewCommand(run), flags, name: "unseen", isFollowed: false, env };
+  return (await runPulumi(run, { ...call, stdio: ["ignore", "ignore", "ignore"] })).events ?? readEvents("");
 }
 
 /** Pulumi displays the preview as it always does, while its events go to a file. */
 async function preview(run: Run): Promise<{ status: number; events: Events; log: string | undefined }> {
-  const log = eventLogOf(run, previewFlags(run), "preview");
   // With `--skip-preview`, stdout has the update alone. The terminal stays, for Pulumi to ask for a passphrase.
   const stdio = isSet(run.flags, "skip-preview") && !isOnlyPreview(run) ? [0, 2, 2] : undefined;
-  const status = await runPulumi(run, previewCommand(run), log.flags, stdio);
-  const events = log.path || wasSignalled() ? await readEvents(log.path ?? "") : await previewUnseen(run, {});
-  return { status, events, log: log.path };
+  const call = { operation: previewCommand(run), flags: previewFlags(run), name: "preview", stdio };
+  const { status, events, log } = await runPulumi(run, { ...call, isFollowed: isOnlyPreview(run) });
+  return { status, events: events ?? (await (wasSignalled() ? readEvents("") : previewUnseen(run, {}))), log };
 }
 
 const succeeded = (events: Events): boolean => events.isComplete && errorsIn(events).length === 0;
@@ -63,9 +65,8 @@ const succeeded = (events: Events): boolean => events.isComplete && errorsIn(eve
  * A plugin's denial ends a preview early, before the engine has come to the resources that the program no longer has.
  * One more preview, with the plugins' denials lifted, gives the rest. Its only use is the report: the run is over.
  */
-async function previewAfterFailure(run: Run, failed: Events, stored: readonly State[]): Promise<Previewed | undefined> {
-  const citations = run.ruleSet.rules.map(cite);
-  if (!errorsIn(failed).some(({ message }) => citations.some((each) => message?.includes(each)))) return undefined;
+async function previewAfterFailure(run: Run, stored: readonly State[]): Promise<Previewed | undefined> {
+  if (!entriesIn(readJournal(run.scratch)).some(({ isRefused }) => isRefused)) return undefined;
   const whole = await previewUnseen(run, { [ALLOW_VARIABLE]: "*" });
   const previewed = await orRefusal(readPreview(run, whole, stored));
   return previewed instanceof UserError ? undefined : { ...previewed, isPartial: !succeeded(whole) };
@@ -84,7 +85,7 @@ async function isConfirmed(run: Run, log: string | undefined): Promise<boolean> 
   return false;
 }
 
-/** An update plan binds the steps, but not the objects that they are done to. A destroy or a refresh takes no plan at all. */
+/** The decisions, and the choice of fronts, are about the objects that the stack had before the preview. */
 async function refuseChangedStack(run: Run, checked: readonly State[]): Promise<void> {
   const now = await storedResources(run.command, run.flags);
   if (wasSignalled() || isDeepStrictEqual(now, checked)) return;
@@ -92,26 +93,28 @@ async function refuseChangedStack(run: Run, checked: readonly State[]): Promise<
   throw new UserError("the stack has changed since its preview began. Nothing was changed. Run the command again.");
 }
 
-const DEPARTED =
-  "the update was bound to the preview that the rules were held against, and Pulumi stopped where it departed from " +
-  "that. A program does so if it gives other inputs on each run, or makes resources inside an `apply`. So does a " +
-  "step that depends on a value which the preview did not know. Run the command again to check and do what is left.";
-
-const DID_LESS =
-  "The update is complete. Pulumi reports an error only because some steps of the checked preview were not needed.";
-
-async function carryOut(run: Run, { preview }: Previewed): Promise<number> {
-  const bound = run.operation === "up" ? [{ name: "plan", value: planPath(run) }] : [];
-  const flags = [...without(run.flags, "strict", "plan"), { name: "yes" }, { name: "skip-preview" }, ...bound];
-  const log = eventLogOf(run, flags, "update");
-  let status = await runPulumi(run, run.operation, log.flags);
-  const events = await readEvents((status !== 0 && log.path) || "");
-  const errors = errorsIn(events);
-  if (departsFromPlan(errors)) warn(DEPARTED);
-  if (onlyDidLess(errors, preview.steps, events.steps) && !wasSignalled() && !isSet(run.flags, "expect-no-changes")) {
-    note(DID_LESS);
-    status = EXIT.success;
-  }
+async function carryOut(run: Run, checked: Checked<Previewed>, decisions: Decisions): Promise<number> {
+  const { planned } = checked;
+  const states = [...planned.stored, ...planned.preview.steps.flatMap((step) => step.new ?? [])];
+  const session = openStep(run, { kind: "update", ...checkedPreviewOf(run, checked, decisions) }, states);
+  // A flag that nothing describes may take the next word, so it is followed by none of these.
+  const own = [{ name: "yes" }, { name: "skip-preview" }, ...strictPlan(run, "plan")];
+  const flags = [...own, ...without(run.flags, "strict", "yes", "skip-preview")];
+  const { status, events } = await runPulumi(run, {
+    operation: run.operation,
+    flags,
+    name: "update",
+    isFollowed: true,
+  });
+  const passedBy = (events ? journalOtherDeletes(session, events, planned) : []).flatMap((state) => {
+    const plugin = planned.plan.plugins.specOf(state);
+    return run.fronts.stands(plugin) ? plugin.name : [];
+  });
+  for (const name of new Set(passedBy))
+    run.listener.warn(
+      `Pulumi did not reach the plugin ${name} through Spandrel, so only the preview was checked for its deletes. ` +
+        `Something has changed PATH on the way. To close the gap, run \`spandrel wrap ${name}\`.`,
+    );
   return status;
 }
 
@@ -133,6 +136,9 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
     const name = flagValue(flags, "plan");
     ownPlan = name ? { name, text: await readUpdatePlan(resolve(cwd, name)) } : undefined;
 
+    const known = before instanceof UserError ? [] : before;
+    openStep(run, { kind: "preview" }, known);
+    await run.fronts.standInPreview(run.ruleSet.rules, known);
     const { status, events, log } = await preview(run);
     previewLog = log;
     if (wasSignalled()) return { status: status || (interruption() ?? status), isFailed: true };
@@ -142,7 +148,7 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
     // The preview may have made the stack.
     const stored = before instanceof UserError ? await storedResources(command, flags) : before;
     if (status !== 0 && !succeeded(events))
-      return stored instanceof UserError ? step : { ...step, planned: await previewAfterFailure(run, events, stored) };
+      return stored instanceof UserError ? step : { ...step, planned: await previewAfterFailure(run, stored) };
     if (stored instanceof UserError) throw stored;
     if (!succeeded(events))
       throw new UserError("Pulumi gave no whole account of its preview, so nothing was checked or changed.");
@@ -153,11 +159,10 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
     plan,
     async admit({ planned }) {
       if (isOnlyPreview(run)) return;
-      if (ownPlan) {
-        refuseUnchecked(ownPlan.text, ownPlan.name, planned.preview);
-        writeFileSync(planPath(run), ownPlan.text);
-      }
-      if (run.operation === "up") await fitToEngine(planPath(run), planned.preview);
+      if (ownPlan) refuseUnchecked(ownPlan.text, ownPlan.name, planned.preview);
+      const warnings = standInUpdate(run, planned);
+      // A destroy deletes what the state has, and that is compared just before it starts.
+      if (run.operation === "up") for (const warning of warnings) run.listener.warn(warning);
     },
     async confirm({ planned, report }) {
       const summary = asks && renderSummary(report, "pulumi");
@@ -166,8 +171,8 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
       await refuseChangedStack(run, planned.stored);
       return true;
     },
-    apply: ({ planned }) => carryOut(run, planned),
-    events: () => [],
+    apply: (checked, decisions) => carryOut(run, checked, decisions),
+    events: () => readJournal(run.scratch),
     interruption,
   };
 }

@@ -20,6 +20,7 @@ import { Mapping, type MappingRows, readMapping } from "./mapping.js";
 export interface PluginSpec {
   readonly name: string;
   readonly version?: string | undefined;
+  readonly isFromGit?: boolean | undefined;
   /** The package that a parameterized plugin makes. */
   readonly parameters?: { readonly name: string; readonly version: string; readonly value: Uint8Array } | undefined;
 }
@@ -27,16 +28,21 @@ export interface PluginSpec {
 const text = z.catch(z.optional(z.string()), undefined);
 const providerInputs = z.object({
   version: text,
-  __internal: z.catch(z.optional(z.object({ name: text, version: text, parameterization: text })), undefined),
+  pluginDownloadURL: text,
+  __internal: z.catch(
+    z.optional(z.object({ name: text, version: text, parameterization: text, pluginDownloadURL: text })),
+    undefined,
+  ),
 });
 
 /** From a provider resource's type and inputs, as pkg/resource/deploy/providers/registry.go stores them. */
 export function pluginOfProvider(type: string, inputs: unknown): PluginSpec {
   const name = type.replace(/^pulumi:providers:/, "");
-  const { version, __internal: base } = providerInputs.safeParse(inputs).data ?? {};
-  if (base?.parameterization === undefined) return { name, version };
+  const { version, pluginDownloadURL, __internal: base } = providerInputs.safeParse(inputs).data ?? {};
+  const origin = (base?.pluginDownloadURL ?? pluginDownloadURL)?.startsWith("git://") ? { isFromGit: true } : {};
+  if (base?.parameterization === undefined) return { name, version, ...origin };
   const parameters = { name, version: version ?? "", value: Buffer.from(base.parameterization, "base64") };
-  return { name: base.name ?? name, version: base.version, parameters };
+  return { name: base.name ?? name, version: base.version, parameters, ...origin };
 }
 
 /** Undefined for a plugin that may change without a sign: one without a version, or run from its source. */

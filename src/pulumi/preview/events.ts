@@ -18,7 +18,7 @@ const stepJson = z.object({
 
 const eventJson = z.object({
   resourcePreEvent: z.optional(z.object({ metadata: stepJson })),
-  resOutputsEvent: z.optional(z.object({ metadata: stepJson })),
+  resOutputsEvent: z.optional(z.object({ metadata: stepJson, planning: z.nullish(z.boolean()) })),
   diagnosticEvent: z.optional(diagnosticJson),
   summaryEvent: z.optional(z.object({})),
 });
@@ -26,6 +26,8 @@ const eventJson = z.object({
 export interface Events {
   readonly steps: readonly Step[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The objects whose delete the engine has finished, and not only previewed. */
+  readonly deleted: readonly State[];
   /** The log is whole, and goes on to the engine's summary. The run may still have failed. */
   readonly isComplete: boolean;
 }
@@ -42,12 +44,14 @@ export async function readEvents(path: string): Promise<Events> {
   const started: z.infer<typeof stepJson>[] = [];
   const outputs = new Map<string, unknown>();
   const diagnostics: Diagnostic[] = [];
+  const deleted: State[] = [];
   let [hasSummary, isDamaged] = [false, false];
   for await (const line of existsSync(path) ? createInterface({ input: createReadStream(path) }) : []) {
     const event = parseEvent(line);
     const [pre, done] = [event?.resourcePreEvent?.metadata, event?.resOutputsEvent?.metadata];
     if (pre) started.push(pre);
     if (done?.op === "update" || done?.op === "create-replacement") outputs.set(done.urn, done.new?.outputs);
+    if (done?.old && done.op.startsWith("delete") && !event?.resOutputsEvent?.planning) deleted.push(done.old);
     if (event?.diagnosticEvent) diagnostics.push(event.diagnosticEvent);
     hasSummary ||= event?.summaryEvent !== undefined;
     isDamaged ||= event === undefined;
@@ -63,12 +67,12 @@ export async function readEvents(path: string): Promise<Events> {
       detailedDiff: Object.entries(step.detailedDiff ?? {}).map(([at, { diffKind }]) => [at, diffKind]),
     }),
   );
-  return { steps, diagnostics, isComplete: hasSummary && !isDamaged };
+  return { steps, diagnostics, deleted, isComplete: hasSummary && !isDamaged };
 }
 
 /** The events of a run with the resources that the stack held before it. */
 export function previewOf(
-  { steps, diagnostics }: Omit<Events, "isComplete">,
+  { steps, diagnostics }: Pick<Events, "steps" | "diagnostics">,
   stored: readonly State[],
   isDestroy = false,
 ): Preview {

@@ -63,7 +63,7 @@ export class Plugins {
       if (state?.type.startsWith("pulumi:providers:")) this.#providers.set(state.urn, state);
   }
 
-  #specOf({ provider, type }: State): PluginSpec {
+  specOf({ provider, type }: State): PluginSpec {
     const urn = provider?.slice(0, provider.lastIndexOf("::")) ?? "";
     const state = this.#providers.get(urn);
     if (state) return pluginOfProvider(state.type, state.inputs);
@@ -75,7 +75,7 @@ export class Plugins {
   /** Whether the engine sends this resource's calls to Spandrel. It takes the first entry that fits. */
   isBehindSpandrel(state: State): boolean {
     if (state.viewOf) return false;
-    const { name, version } = this.#specOf(state);
+    const { name, version } = this.specOf(state);
     const attached = (process.env.PULUMI_DEBUG_PROVIDERS ?? "").split(",");
     if (attached.some((entry) => entry.trim().startsWith(`${name}:`))) return false;
     const entry = this.#entries.find(
@@ -100,7 +100,7 @@ export class Plugins {
   mapping(state: State): Promise<Mapping | UserError> {
     const load = async (): Promise<Mapping> => {
       if (!this.#dir) throw new UserError("there is no Pulumi.yaml in this folder or above it.");
-      return loadMapping(this.#dir, this.#specOf(state));
+      return loadMapping(this.#dir, this.specOf(state));
     };
     return once(this.#mappings, `${packageOf(state.type)} ${state.provider}`, () => orRefusal(load()));
   }

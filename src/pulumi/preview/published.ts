@@ -3,11 +3,10 @@
 import type { PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import { cite } from "../../lifecycle/reason.js";
-import { coversAddress } from "../../policy/address.js";
+import { couldStop } from "../../policy/possible.js";
 import { isDefaultPack } from "../../rules/locate.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { matchesGlob } from "../../schema/glob.js";
-import { parseUrn } from "../../text/urn.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { listsTypeOf, withTerraformNames } from "../mapping/translate.js";
 import { packageOf, type State } from "./preview.js";
@@ -34,21 +33,6 @@ export function mayMeanPackage(rule: Rule, pkg: string): boolean {
   return isForAll && isNamedAlike("*", pkg) && changes.some(({ value }) => String(value[0]).includes("_"));
 }
 
-/** Whether a rule could stop what the preview does to a resource, if it were about that resource. */
-function couldStop(rule: Rule, { change, cause }: PlannedResource, allowed: readonly string[]): boolean {
-  const addresses = [change.address, change.previousAddress ?? []].flat();
-  const covers = (pattern: string): boolean => addresses.some((address) => coversAddress(pattern, address));
-  if (rule.addresses.length > 0 && !rule.addresses.some(({ value }) => covers(value))) return false;
-  if ((rule.action === "deny" || rule.action === "forbid") && !rule.finalIn && allowed.some(covers)) return false;
-  if (rule.isCreate || change.action === "create")
-    return rule.isCreate === true && change.action === "create" && rule.action === "forbid";
-  if (rule.action === "forbid") return change.changed.length > 0;
-  if (rule.action !== "deny" && rule.action !== "forget" && rule.action !== "keep") return false;
-  if (!isObjectRule(rule)) return cause !== undefined && change.action !== "delete";
-  if (cause !== undefined || change.previousAddress === undefined) return cause !== undefined;
-  return rule.addresses.length > 0 || parseUrn(change.previousAddress).token !== parseUrn(change.address).token;
-}
-
 export interface Published {
   readonly resource: PlannedResource;
   readonly warning?: string;
@@ -62,9 +46,10 @@ export function withMapping(
 ): Published {
   const pkg = packageOf(state.type);
   const { address } = resource.change;
+  const fate = { isDeleted: resource.cause !== undefined, allowed };
   // A default pack names the resources of a native package by their tokens, and has no word for a package that it lacks.
   const stopping = rules.filter(
-    (rule) => (!isDefaultPack(rule.file) || listsTypeOf(rule, pkg)) && couldStop(rule, resource, allowed),
+    (rule) => (!isDefaultPack(rule.file) || listsTypeOf(rule, pkg)) && couldStop(rule, resource.change, fate),
   );
   if (mapping instanceof UserError || (!mapping.types.has(state.type) && isFromTerraform(state))) {
     const cause = mapping instanceof UserError ? mapping.message : `its mapping lacks ${state.type}.`;

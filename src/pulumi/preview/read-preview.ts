@@ -8,6 +8,7 @@ import { isObjectRule, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { parseUrn } from "../../text/urn.js";
 import { distinct } from "../../values/path.js";
+import type { PluginSpec } from "../mapping/fetch.js";
 import { needsMapping } from "../mapping/translate.js";
 import { inferredNames, lockedNames, type Names, pulumiNames } from "./bridged.js";
 import { PREVIEW_COMMAND, readDigest } from "./digest.js";
@@ -24,17 +25,21 @@ export interface PreviewContext {
   readonly dir: string;
   readonly ruleSets: readonly RuleSet[];
   readonly allowed: readonly string[];
+  /** Under the gate: whether a front has stood before a plugin in this preview, and whether one can in the update. */
+  readonly fronts?: { stands(plugin: PluginSpec): boolean; canStand(plugin: PluginSpec): boolean } | undefined;
 }
 
 export interface PulumiPlan extends Plan {
   /** Whether a plugin of Spandrel's will see the resource's delete, and can leave it out without harm. */
   isBehindSpandrel(resource: PlannedResource): boolean;
+  /** Whether a plugin of Spandrel's will be sent its delete, be there a hook or not. */
+  isDeletedThroughSpandrel(resource: PlannedResource): boolean;
+  /** Undefined for what only stands for a move to another type. */
+  stateOf(resource: PlannedResource): State | undefined;
+  readonly plugins: Plugins;
   /** What has been learned of the stack's providers, to lint the rules by. */
   readonly known: Known;
 }
-
-/** A `forget` by a rule with `change` is an update like any other to the engine. Only the bridge's note tells. */
-const FORGOTTEN = "Forgotten by a rule";
 
 function toResource({ kind, step, old, deletion }: Operation, edit: Edit, names: Names): PlannedResource {
   const masked = edit.new ? names.masked(edit.new) : [];
@@ -105,7 +110,8 @@ function omissionsIn(preview: Preview, rules: readonly Rule[]): string[] {
 }
 
 /** It throws where a rule may be about a resource and cannot be held against it. */
-export async function planOf(preview: Preview, { dir, ruleSets, allowed }: PreviewContext): Promise<PulumiPlan> {
+export async function planOf(preview: Preview, context: PreviewContext): Promise<PulumiPlan> {
+  const { dir, ruleSets, allowed, fronts } = context;
   const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules);
   const plugins = new Plugins(dir, preview);
   const operations = operationsOf(preview);
@@ -131,19 +137,22 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
   }
 
   const asksPlugins = needsMapping(rules);
-  const forgetting = new Set(
-    preview.diagnostics.flatMap(({ urn, message }) => (message?.includes(FORGOTTEN) && urn) || []),
-  );
   const resources: PlannedResource[] = [];
   const behindSpandrel = new Set<PlannedResource>();
+  const sentThrough = new Set<PlannedResource>();
+  const states = new Map<PlannedResource, State>();
   for (const operation of operations) {
     const { kind, old, deletion } = operation;
     // What leaves the state and stays in the world is no concern of any rule.
     if (deletion === "stays" && (kind === "delete" || kind === "pending-delete")) continue;
-    const isBehind = plugins.isBehindSpandrel(old);
-    let resource = toResource(operation, editOf(operation, isBehind), await namesOf(old));
+    const plugin = old.viewOf || isBridged(old) ? undefined : plugins.specOf(old);
+    const isWatched = plugins.isBehindSpandrel(old) || Boolean(plugin && fronts?.stands(plugin));
+    const isBehind = isWatched || Boolean(plugin && fronts?.canStand(plugin));
+    let resource = toResource(operation, editOf(operation, isWatched), await namesOf(old));
     if (preview.isDestroy && resource.cause) resource = { ...resource, cause: "unknown" };
-    if (kind === "update" && forgetting.has(operation.step.urn)) resource = { ...resource, losesId: true };
+    // The bridge's `forget` by a rule with `change` is an update to the engine, with `id` among what differs.
+    if (kind === "update" && isBridged(old) && operation.step.diffs.includes("id"))
+      resource = { ...resource, losesId: true };
     if (isBehind && !isBridged(old)) resource = { ...resource, forgetsAtDelete: true };
     // The provider for Terraform modules keeps Terraform's names in its views: `PACKAGE:tf:TYPE`.
     const viewed = old.viewOf && /:tf:(\w+)$/.exec(old.type)?.[1];
@@ -158,6 +167,8 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
       resource = published.resource;
     }
     resources.push(resource);
+    states.set(resource, old);
+    if (isBehind && deletion === "sent") sentThrough.add(resource);
     const { token } = parseUrn(operation.step.urn);
     if (token !== parseUrn(old.urn).token) {
       const now = { ...old, ...operation.step.new, type: token, outputs: old.outputs };
@@ -196,6 +207,9 @@ export async function planOf(preview: Preview, { dir, ruleSets, allowed }: Previ
     warnings: [...warnings],
     ...referencesOf(preview, (type) => namesByToken.get(type) ?? pulumiNames(type)),
     isBehindSpandrel: (resource) => behindSpandrel.has(resource),
+    isDeletedThroughSpandrel: (resource) => sentThrough.has(resource),
+    stateOf: (resource) => states.get(resource),
+    plugins,
     known: await plugins.known(),
   };
 }

@@ -6,7 +6,7 @@ import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { shellLine, shellQuoted } from "../../text/shell.js";
 import { parseUrn } from "../../text/urn.js";
-import { isGated } from "../gate/variable.js";
+import { isGated } from "../gate/session.js";
 
 /**
  * How the engine came to a delete. A plugin is not told the command line.
@@ -39,7 +39,7 @@ function commandFor(urn: string, occasion: Occasion): string {
 export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessEnv = process.env): string {
   const allowed = allowedIn(env);
   const variable = `${ALLOW_VARIABLE}=${shellQuoted([...allowed, exactPattern(urn)].join("\n"))}`;
-  const pulumi = isGated(env) ? "spandrel exec -- pulumi" : "pulumi";
+  const pulumi = isGated() ? "spandrel exec -- pulumi" : "pulumi";
   return [
     ...(allowed.length > 0 ? [`No pattern in ${ALLOW_VARIABLE} covers this resource.`] : []),
     "To allow it for this one resource, run:",
@@ -71,7 +71,7 @@ function isForeign(pattern: string, urn: string): boolean {
  * resources and is not told when the run ends, so it knows a pattern to be idle only by the pattern itself.
  */
 export function warningsForRun(ruleSet: RuleSet, urn: string, env: NodeJS.ProcessEnv = process.env): string[] {
-  if (isGated(env)) return [];
+  if (isGated()) return [];
   const { maxDeletes, rules } = ruleSet;
   const canRefuse = rules.some(({ action }) => action !== "replace" && action !== "keep" && action !== "allow");
   const idle = allowedIn(env).flatMap((pattern) => {

@@ -5,6 +5,7 @@
 // as a file of the same name: the delete that follows would remove what the state has just recorded.
 import { UserError } from "../../errors/user-error.js";
 import { parseUrn } from "../../text/urn.js";
+import { backstopFor, type Doomed } from "../gate/backstop.js";
 import type { PeerHandlers, Peers } from "./peers.js";
 
 /** What becomes of an object whose delete no rule denies. */
@@ -36,8 +37,7 @@ export interface ProgramView {
 }
 
 /** The object to delete, in the process that has got the call. */
-export interface OldObject {
-  readonly urn: string;
+export interface OldObject extends Doomed {
   /** What the rules say where no process has new inputs. `hasPeers` shows that a program is running elsewhere. */
   review(hasPeers: boolean): Promise<Disposal>;
   /** Whether a survivor is this very object. Under another provider an equal ID proves nothing, so no peer is asked. */
@@ -95,20 +95,28 @@ export class DeleteSequence {
 
   /** It rejects if the rules deny the delete, or if the state is left listing an object that is gone. */
   async run(request: Buffer, old: OldObject): Promise<void> {
+    const backstop = backstopFor(old.urn);
+    const leaveOut = async (warning?: string): Promise<void> => {
+      backstop?.ended("left-out", old);
+      if (warning) await this.program.warn(warning, old.urn);
+    };
+
+    // 1. The rules. What the gate has let pass is decided again, since the update may have other values than its preview.
+    if (backstop?.foreseen(old.urn, old.id)?.fate === "forget") return leaveOut();
     const [own, responses] = await Promise.all([this.#beforeDelete(request), this.peers.call("BeforeDelete", request)]);
     const theirs = responses.map((json): BeforeDelete => JSON.parse(json.toString()));
-
-    // 1. The rules.
     const reviewed = [own, ...theirs].find(({ disposal }) => disposal)?.disposal;
-    if ((reviewed ?? (await old.review(theirs.length > 0))) === "forget") return;
+    if ((reviewed ?? (await old.review(theirs.length > 0))) === "forget") return leaveOut();
 
     // 2. An object that the state goes on listing is not deleted.
-    if (await old.isHeld()) return this.program.warn(HELD, old.urn);
+    if (await old.isHeld()) return leaveOut(HELD);
     const elsewhere = theirs.flatMap(({ atRisk }) => atRisk);
-    if (own.atRisk.length + elsewhere.length > 0 && (await old.isGone())) return this.program.warn(GONE, old.urn);
+    if (own.atRisk.length + elsewhere.length > 0 && (await old.isGone())) return leaveOut(GONE);
 
     // 3. The delete, and the repair of what it took besides.
+    backstop?.admit(old);
     await old.delete();
+    backstop?.ended("deleted", old);
     await Promise.all([
       this.#afterDelete(own.atRisk),
       elsewhere.length > 0 && this.peers.call("AfterDelete", toJson(elsewhere)),

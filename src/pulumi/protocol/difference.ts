@@ -25,6 +25,8 @@ export interface Difference {
   readonly leaves: readonly Leaf[];
   /** It counts with any action, since the engine may decide on a replacement by itself. */
   readonly deleteFirst: boolean;
+  /** The update makes a new object and forgets the old. Pulumi displays no `id`, but its events and its JSON list it. */
+  readonly losesId?: boolean | undefined;
 }
 
 const KINDS = {
@@ -45,6 +47,7 @@ export function toDiffResponse({
   action,
   leaves,
   deleteFirst,
+  losesId,
 }: Difference): MessageInitShape<typeof DiffResponseSchema> {
   const forcing = topNames(leaves.filter((leaf) => leaf.replaces));
   // Where two fall on one path, the one that replaces comes last and stays.
@@ -58,7 +61,7 @@ export function toDiffResponse({
     ]);
   return {
     changes: action === "none" ? Changes.NONE : Changes.SOME,
-    diffs: topNames(leaves),
+    diffs: [...topNames(leaves), ...(losesId ? ["id"] : [])],
     replaces: action === "replace" && forcing.length === 0 ? ["id"] : forcing,
     deleteBeforeReplace: deleteFirst,
     hasDetailedDiff: true,

@@ -4,6 +4,7 @@ import { type DeleteRequest, DeleteRequestSchema, StructSchema } from "../../gen
 import { sameProperties } from "../../projection/property-value.js";
 import { decode } from "../../rpc/codec.js";
 import type { Interceptor } from "../../rpc/proxy.js";
+import { backstopFor } from "../gate/backstop.js";
 import { DeleteSequence, type Disposal, type ProgramView } from "../protocol/delete-sequence.js";
 import { Peers } from "../protocol/peers.js";
 import { fromStruct } from "../protocol/struct.js";
@@ -35,15 +36,29 @@ export function deleteCalls(wrapper: Wrapper): DeleteCalls {
           sameProperties(fromStruct(decode(StructSchema, olds)), fromStruct(oldInputs)),
       )?.[0];
 
+  /** Under the gate there is no need to guess: the preview has shown the alias. */
+  function movedIn(request: DeleteRequest): Pick<DeleteCall, "request" | "previousAddress"> | undefined {
+    const { address: urn, previousAddress } = backstopFor(request.urn)?.foreseen(request.urn, request.id) ?? {};
+    return urn && previousAddress ? { request: { ...request, urn }, previousAddress } : undefined;
+  }
+
   /** A destroy under `--run-program` deletes an object under the URN that an alias gives it. */
   async function unchecked(request: DeleteRequest): Promise<DeleteCall> {
     const rules = await rulebook.forDelete(request.urn);
+    const moved = movedIn(request);
+    if (moved) return { ...moved, rules, showsValues: false };
     const previousAddress = await previousAddressOf(wrapper, request.urn, request.id, rules);
     return { request, rules, previousAddress, showsValues: false };
   }
 
   async function reviewChecked(request: DeleteRequest): Promise<Review | undefined> {
     if (history.forgotten.has(identityOf(request.id, request.properties))) return { isLeftOut: true, warnings: [] };
+    const moved = movedIn(request);
+    if (moved) {
+      const calls = history.of(moved.request.urn);
+      const rules = calls.check && (await rulebook.forChange(moved.request.urn));
+      return rules && reviewReplaced({ ...moved, rules, showsValues: plugin.acceptsSecrets }, calls);
+    }
     const urn = history.of(request.urn).check ? request.urn : aliasedTo(request);
     if (urn === undefined) return undefined;
     const call = { request, rules: await rulebook.forChange(urn), showsValues: plugin.acceptsSecrets };
@@ -90,6 +105,8 @@ export function deleteCalls(wrapper: Wrapper): DeleteCalls {
       let response: Buffer = Buffer.alloc(0);
       await sequence.run(bytes, {
         urn: request.urn,
+        id: request.id,
+        shown: { type: tokenOf(request.urn), id: redactor.redact(request.id) === request.id ? request.id : undefined },
         async review(hasPeers) {
           const occasion = hasProgram || hasPeers ? "up" : "destroy";
           return disposalBy(await reviewUnchecked(await unchecked(request), state, occasion), request.urn);

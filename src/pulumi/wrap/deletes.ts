@@ -6,8 +6,9 @@ import { CheckResponseSchema, type DeleteRequest, DiffRequestSchema, type Struct
 import { cite } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
 import { allowedIn, type Decision } from "../../policy/model.js";
+import { forgettingRule } from "../../policy/possible.js";
 import { decode } from "../../rpc/codec.js";
-import { isObjectRule, type Rule } from "../../rules/rule.js";
+import type { Rule } from "../../rules/rule.js";
 import { howToAllow, type Occasion } from "../protocol/advice.js";
 import { toStruct } from "../protocol/struct.js";
 import { storedProperties } from "../state/export.js";
@@ -40,15 +41,6 @@ const renamedFrom = (urn: string): string =>
 
 const editTo = ({ id, urn, properties: olds, oldInputs }: DeleteRequest, news: Struct | undefined): Edit =>
   editIn(create(DiffRequestSchema, { id, urn, olds, oldInputs, news }));
-
-/** A rule by which an earlier run may have forgotten the object. */
-const forgettingRule = ({ rules, request: { urn } }: DeleteCall): Rule | undefined =>
-  rules.list.find(
-    (rule) =>
-      rule.action === "forget" &&
-      !isObjectRule(rule) &&
-      (rule.addresses.length === 0 || rule.addresses.some(({ value }) => coversAddress(value, urn))),
-  );
 
 /** Stops a delete that cannot be told from that of a forgotten object, unless the user vouches for it. */
 function refuseDoubt({ request: { urn } }: DeleteCall, rule: Rule, why: string, occasion: Occasion): void {
@@ -87,7 +79,7 @@ function review(call: DeleteCall, successors: readonly (Struct | undefined)[], o
 /** The delete of an object that an earlier run has replaced. */
 function reviewPending(call: DeleteCall, successors: readonly (Struct | undefined)[], occasion: Occasion): Review {
   const result = review(call, successors, occasion);
-  const rule = forgettingRule(call);
+  const rule = forgettingRule(call.rules.list, { address: call.request.urn, previousAddress: call.previousAddress });
   if (rule && !result.isLeftOut) refuseDoubt(call, rule, "the state no longer shows for which change.", occasion);
   return result;
 }
@@ -109,7 +101,7 @@ export function reviewReplaced(call: DeleteCall, { check, diff, survivor }: Call
 export async function reviewUnchecked(call: DeleteCall, state: StackState, occasion: Occasion): Promise<Review> {
   if (call.rules.list.length === 0) return { isLeftOut: false, warnings: [] };
   const ofObject = review(call, [], occasion);
-  const rule = forgettingRule(call);
+  const rule = forgettingRule(call.rules.list, { address: call.request.urn, previousAddress: call.previousAddress });
   if (!rule || ofObject.isLeftOut) return ofObject;
   const { urn, id } = call.request;
   const objects = await state.around(urn, id, ["--show-secrets"]);

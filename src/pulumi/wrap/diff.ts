@@ -13,6 +13,7 @@ import { mayBe, ofKind, pathsOf } from "../../policy/reasons.js";
 import { decode, encode } from "../../rpc/codec.js";
 import { StatusError } from "../../rpc/http2-call.js";
 import { overlap, type Path, startsWith } from "../../values/path.js";
+import { backstopFor } from "../gate/backstop.js";
 import type { Shape } from "../mapping/mapping.js";
 import { type Edit, editIn } from "./edit.js";
 import type { Purpose } from "./history.js";
@@ -36,6 +37,8 @@ export interface DiffCall {
   readonly showsValues: boolean;
   /** The resource's in Terraform, where a `keep` may need it. */
   readonly shape?: Shape | undefined;
+  /** Whether the plugin's refusal is held back for `replaceOnChanges` where no rule has a say. */
+  readonly defersRefusal: boolean;
   /** Sends the plugin another `Diff`. */
   ask(request: Uint8Array): Promise<Reply>;
 }
@@ -69,7 +72,9 @@ const AHEAD_OF_TURN =
 
 function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): DiffResult {
   const diff = pluginDiffIn(reply);
-  if (diff.kind === "refused") return untouched(reply);
+  // The gate has seen this delete with the inputs that the program gives, which are hidden here.
+  if (diff.kind === "refused" || backstopFor(edit.urn)?.foreseen(edit.urn, edit.id)?.fate === "delete")
+    return untouched(reply);
   const { kind, reasons } = rules.decide(dependentChange(rules, edit, diff));
   if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
   // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.
@@ -129,12 +134,16 @@ async function respondForChange(call: DiffCall): Promise<DiffResult> {
   const decision = rules.decide(whole(diffedChange(rest, diff)));
   const { kind, reasons } = decision;
   if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
-  const requested = kind === "update" ? rules.decideRequested(whole(requestedChange(rest, diff))) : decision;
+  // The engine does not tell a plugin which change `replaceOnChanges` matches, but its preview has told the gate.
+  const bystanders = backstopFor(edit.urn)?.bystandersOf(edit.urn) ?? [];
+  const ifRequested = requestedChange(rest, diff);
+  const changed = ifRequested.changed.filter((path) => !bystanders.some((other) => startsWith(path, other)));
+  const requested = kind === "update" ? rules.decideRequested(whole({ ...ifRequested, changed })) : decision;
   const result = { notes: notesOf(reasons, edit), ifReplaced: { decision: requested, edit } };
   // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
   const hopes = error && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
   const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
-  if (!error && replaces.length === 0 && kept.length === 0 && kind !== "forget")
+  if (!(error && call.defersRefusal) && replaces.length === 0 && kept.length === 0 && kind !== "forget")
     return { ...untouched(reply), ...result };
 
   const given = responseIn(reply, rest);

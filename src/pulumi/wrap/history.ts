@@ -24,6 +24,8 @@ export interface Calls {
   diff?: { readonly request: Buffer; readonly result: DiffResult | undefined };
   /** The engine has checked it a second time, as it does once it has decided to replace. */
   isReplaced?: boolean;
+  /** Whether a delete must not take its survivor along. */
+  isProtected?: boolean;
   /** Unset from the moment at which the engine decides to replace the object, until its successor is created. */
   survivor?: Listed | undefined;
 }
@@ -47,7 +49,7 @@ export class History {
   }
 
   survivors(): Listed[] {
-    return [...this.#byUrn.values()].flatMap(({ survivor }) => survivor ?? []);
+    return [...this.#byUrn.values()].flatMap(({ survivor, isProtected }) => (isProtected && survivor) || []);
   }
 
   purposeOfDiff({ urn, hasUnknownInput }: Edit): Purpose {

@@ -3,6 +3,7 @@ import { redacted } from "../../check/redact.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { explain, isLiftable } from "../../policy/explain.js";
+import { backstopFor } from "../gate/backstop.js";
 import { secretPaths } from "../preview/properties.js";
 import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
 import type { Edit } from "./edit.js";
@@ -22,8 +23,9 @@ const hidingSecrets = (edit: Edit): ReturnType<typeof redacted> =>
     dependsOn: [],
   });
 
-/** `showsValues` is false for a plugin that takes no secrets, since the engine then sends them unmarked. */
+/** The gate is told. `showsValues` is false for a plugin that takes no secrets, since the engine then sends them unmarked. */
 export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: boolean, occasion: Occasion): UserError {
+  backstopFor(edit.urn)?.refused(edit.urn, edit.type, reasons);
   const { path, values } = hidingSecrets(edit);
   const lines = reasons.map((reason) => explain(reason, path, showsValues ? values : undefined));
   return new UserError([...lines, ...(reasons.some(isLiftable) ? [howToAllow(edit.urn, occasion)] : [])].join("\n"));
@@ -31,8 +33,10 @@ export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: b
 
 const ROUTINE: readonly Reason["kind"][] = ["replace", "keep", "allow"];
 
+/** The gate is told too. */
 export function notesOf(reasons: readonly Reason[], edit: Edit): Note[] {
   if (reasons.length === 0) return [];
+  backstopFor(edit.urn)?.ruled(edit.urn, edit.type, reasons);
   const { path, id } = hidingSecrets(edit);
   return reasons
     .filter(({ kind }) => kind !== "forced")

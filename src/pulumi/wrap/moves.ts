@@ -13,7 +13,8 @@ import { sameProperties } from "../../projection/property-value.js";
 import { decode } from "../../rpc/codec.js";
 import type { Rule } from "../../rules/rule.js";
 import { parseUrn } from "../../text/urn.js";
-import { isGated } from "../gate/variable.js";
+import { backstopFor } from "../gate/backstop.js";
+import { isGated } from "../gate/session.js";
 import { fromStruct, toStruct } from "../protocol/struct.js";
 import { storedProperties } from "../state/export.js";
 import { editIn } from "./edit.js";
@@ -40,15 +41,21 @@ function formerUrns(objects: readonly StoredObject[], urn: string, id: string): 
   return alike.length > 0 ? alike : candidates;
 }
 
-/** The gate reads aliases from the preview, but only the wrapper can keep or forget a change. */
+/** Whether this is the gate's preview, whose aliases the gate reads by itself. */
+const isChecking = (urn: string): boolean => isGated() && backstopFor(urn)?.isUpdate === false;
+
+/** In the gate's preview, only a rule that shapes the plan needs it. In its update, an alias may be new. */
 export async function previousAddressOf(
   { state, tell }: Wrapper,
   urn: string,
   id: string,
   { addressGuards }: TypeRules,
 ): Promise<string | undefined> {
-  const spares = ({ action, changes }: Rule): boolean => changes.length > 0 && ["keep", "forget"].includes(action);
-  if (addressGuards.length === 0 || (isGated(process.env) && !addressGuards.some(spares))) return undefined;
+  const shapes = ({ action, changes }: Rule): boolean =>
+    changes.length > 0 && ["keep", "forget", "ignore"].includes(action);
+  if (addressGuards.length === 0 || (isChecking(urn) && !addressGuards.some(shapes))) return undefined;
+  const checked = backstopFor(urn)?.movedFrom(urn);
+  if (checked) return checked;
   const objects = await state.around(urn, id);
   if (!objects) await tell("warn", NO_ALIAS_CHECK, "");
   const patterns = addressGuards.flatMap(({ addresses }) => addresses.map(({ value }) => value));
@@ -58,11 +65,7 @@ export async function previousAddressOf(
 
 /** A destroy under `--run-program` stores the new URNs before its first delete, but after it has checked the provider. */
 export async function readBeforeMoves({ rulebook, state }: Wrapper, providerUrn: string): Promise<void> {
-  if (
-    providerUrn !== "" &&
-    !isGated(process.env) &&
-    rulebook.ruleSet.rules.some(({ addresses }) => addresses.length > 0)
-  )
+  if (providerUrn !== "" && !isGated() && rulebook.ruleSet.rules.some(({ addresses }) => addresses.length > 0))
     await state.around(providerUrn, "");
 }
 
@@ -107,7 +110,7 @@ export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<v
 export async function guardUndiffedMove(wrapper: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
   const { rulebook, state, tell } = wrapper;
   const rules = await rulebook.forType(urn);
-  if (rules.addressGuards.length === 0 || isGated(process.env)) return;
+  if (rules.addressGuards.length === 0 || isChecking(urn) || backstopFor(urn)?.movedFrom(urn)) return;
   const [prefix = "", project] = urn.split("::");
   const root = `${prefix}::${project}::pulumi:pulumi:Stack::${project}-${parseUrn(urn).stack}`;
   const objects = await state.around(root, "");

@@ -2,8 +2,10 @@
 
 import { create } from "@bufbuild/protobuf";
 import {
+  DiffResponse_Changes as Changes,
   CheckResponseSchema,
   DiffRequestSchema,
+  DiffResponseSchema,
   StructSchema,
   UpdateRequestSchema,
   UpdateResponseSchema,
@@ -32,10 +34,19 @@ import type { TypeRules } from "./type-rules.js";
 
 export type Tell = (level: Note["level"], message: string, urn: string) => Promise<void>;
 
+export type Rules = Pick<Rulebook, "ruleSet" | "forChange" | "forDelete" | "forType" | "shapeOf">;
+
+/** What the gate tells a wrapper that it has put in place by itself. */
+export interface Front {
+  /** The version of a parameterized plugin that makes this package. */
+  versionFor(name: string, version: string): string | undefined;
+}
+
 /** The parts of one running wrapper. */
 export interface Wrapper {
   readonly plugin: PublishedPlugin;
-  readonly rulebook: Rulebook;
+  readonly rulebook: Rules;
+  readonly front?: Front | undefined;
   readonly history: History;
   readonly redactor: Redactor;
   readonly state: StackState;
@@ -51,8 +62,10 @@ const REFUSALS = new Set([2, 3, 9, 11, 13]);
 
 const isRefusal = (error: unknown): error is StatusError => error instanceof StatusError && REFUSALS.has(error.code);
 
+const isSame = (response: Buffer): boolean => decode(DiffResponseSchema, response).changes === Changes.NONE;
+
 export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
-  const { plugin, rulebook, history, redactor, tell } = wrapper;
+  const { plugin, rulebook, front, history, redactor, tell } = wrapper;
   const deletes = deleteCalls(wrapper);
 
   function withoutSecrets(error: StatusError): StatusError {
@@ -140,6 +153,8 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
       const { urn, olds } = decode(wire.CheckSchema, request);
       const [rules] = await Promise.all([rulebook.forChange(urn), deletes.listen()]);
       const calls = history.of(urn);
+      // A front adds no call around a delete, unless a rule may have brought that delete on.
+      calls.isProtected = !front || rules.list.some(({ action }) => action === "replace");
       if ((calls.check || calls.diff) && olds.length === 0) return checkReplacement(urn, rules, request, forward);
       const response = await forward(request);
       calls.check = { olds, response };
@@ -155,7 +170,9 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         calls.diff = { request: bytes, result: undefined };
         calls.survivor = { urn, id, inputs, outputs, origin: calls.read === "import" ? "import" : "state" };
       }
-      if (!isRefusal(reply) && rules.list.length === 0) return reply;
+      if (isRefusal(reply) && front && rules.list.length === 0) throw reply;
+      if (!isRefusal(reply) && (rules.list.length === 0 || (isSame(reply) && rules.addressGuards.length === 0)))
+        return reply;
 
       const request = decode(DiffRequestSchema, bytes);
       const edit = editIn(request);
@@ -171,6 +188,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         previousAddress: purpose === "change" ? await previousAddressOf(wrapper, urn, id, rules) : undefined,
         showsValues: plugin.acceptsSecrets,
         shape: purpose === "change" && rules.mayKeep && hasDelta(request) ? await rulebook.shapeOf(urn) : undefined,
+        defersRefusal: !front,
         ask: (again) => send(again).then(redact),
       });
       if (purpose === "change") calls.diff = { request: bytes, result };

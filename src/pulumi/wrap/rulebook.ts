@@ -9,7 +9,7 @@ import { isDefaultPack } from "../../rules/locate.js";
 import { isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import type { TextFile } from "../../yaml/text.js";
-import { isGated } from "../gate/variable.js";
+import { isGated, rulesDirFor } from "../gate/session.js";
 import { loadMapping, mappingOf } from "../mapping/fetch.js";
 import type { Mapping, Shape } from "../mapping/mapping.js";
 import { assertCarried, assertMapped, needsMapping } from "../mapping/translate.js";
@@ -40,7 +40,12 @@ export class Rulebook {
   }
 
   static async read(pulumi: TextFile, plugin: PublishedPlugin, tell: Tell): Promise<Rulebook> {
-    return new Rulebook(await findRuleSet(plugin.copies.projectDir, { engine: "pulumi" }), pulumi, plugin, tell);
+    return new Rulebook(
+      await findRuleSet(rulesDirFor(plugin.copies.projectDir), { engine: "pulumi" }),
+      pulumi,
+      plugin,
+      tell,
+    );
   }
 
   /** For a resource of the program. It rejects if any rule does not fit the plugin. */
@@ -123,7 +128,7 @@ export class Rulebook {
       );
     };
     // The gate guards the plugins that are not wrapped, and a bridged provider checks its own types.
-    const isAlone = !isGated(process.env) && bridged.length === 0;
+    const isAlone = !isGated() && bridged.length === 0;
     const hasStray = (rule: Rule): boolean => isOwn(rule) && strayNames(rule, packages, types).length > 0;
     const others =
       isAlone && (rules.some(hasStray) || idleFiles(types).length > 0) ? await this.#otherTypes() : undefined;
@@ -136,7 +141,7 @@ export class Rulebook {
       diagnostics(rule) {
         const isToken = (value: string): boolean => value.includes(":") && !bridged.includes(value.split(":")[0] ?? "");
         const resources = rule.resources.filter(({ value }) => others !== undefined || isToken(value));
-        const strays = isOwn(rule) && !isGated(process.env) ? strayNames({ ...rule, resources }, packages, all) : [];
+        const strays = isOwn(rule) && !isGated() ? strayNames({ ...rule, resources }, packages, all) : [];
         return [...strays, ...(ofSchema.get(rule) ?? [])];
       },
     };

@@ -1,7 +1,11 @@
 // The engine tells a plugin neither that a resource has an alias, nor that an object was replaced in an earlier run.
 // Both are in the stack's state, which `pulumi stack export` reads while the run holds the lock.
+import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
+import { remembered } from "../../rules/lint/known.js";
 import { parseUrn } from "../../text/urn.js";
+import { backstopFor } from "../gate/backstop.js";
+import { ownSession, storedFile } from "../gate/session.js";
 import { runPulumi } from "../published/cli.js";
 
 const storedObject = z.object({
@@ -32,11 +36,20 @@ export class StackState {
     return objects;
   }
 
+  /** What the gate has exported before the run. */
+  #ofGate(urn: string): Promise<StoredObject[]> | undefined {
+    const folder = backstopFor(urn) && ownSession()?.folder;
+    if (!folder || !existsSync(storedFile(folder))) return undefined;
+    return remembered(this.#exports, "gate", async () => JSON.parse(readFileSync(storedFile(folder), "utf8")));
+  }
+
   /**
    * The objects of the stack that has this one, or undefined if that cannot be read. A URN does not name the
    * organization, so the stack of that name may be another, and then the selected stack is tried.
    */
   async around(urn: string, id: string, flags: readonly string[] = []): Promise<StoredObject[] | undefined> {
+    const known = flags.length === 0 && this.#ofGate(urn);
+    if (known) return known;
     const prefix = `${urn.split("::", 2).join("::")}::`;
     for (const selection of [[`--stack=${parseUrn(urn).stack}`], []]) {
       const objects = await this.#export([...selection, ...flags]);

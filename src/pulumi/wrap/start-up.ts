@@ -5,10 +5,11 @@ import {
   CheckRequestSchema,
   ConfigureRequestSchema,
   DiffRequestSchema,
+  ParameterizeRequestSchema,
   PluginInfoSchema,
   type Struct,
 } from "../../gen/pulumi_pb.js";
-import { ConfiguredSchema, ParameterizeSchema } from "../../gen/wrap_pb.js";
+import { ConfiguredSchema } from "../../gen/wrap_pb.js";
 import { type PropertyValue, propertyAt, reveal } from "../../projection/property-value.js";
 import { compareVersions } from "../../registry/versions.js";
 import { decode, encode } from "../../rpc/codec.js";
@@ -53,7 +54,7 @@ function configured(plugin: PublishedPlugin, response: Buffer): Uint8Array {
 
 /** `pinned` is the version of the entry that the engine chose, if that has one. */
 export function startUpCalls(wrapper: Wrapper, pinned: string | undefined): Record<string, Interceptor> {
-  const { plugin } = wrapper;
+  const { plugin, front } = wrapper;
   let isSettled = false;
   async function settle(settings: Struct | undefined): Promise<void> {
     // The settings of a parameterized plugin carry the version of the package that it made.
@@ -77,9 +78,14 @@ export function startUpCalls(wrapper: Wrapper, pinned: string | undefined): Reco
       return encode(PluginInfoSchema, { version: newest(plugin) });
     },
     async Parameterize(request, forward) {
-      const isForStack = decode(ParameterizeSchema, request).value !== undefined;
+      const { parameters } = decode(ParameterizeRequestSchema, request);
       const [first] = plugin.copies.list;
-      if (isForStack && pinned === undefined && (!first || first.version !== undefined)) throw versionHidden(plugin);
+      if (parameters.case === "value" && front) {
+        const version = front.versionFor(parameters.value.name, parameters.value.version);
+        await plugin.turnTo(version, undefined);
+        await plugin.serve(version);
+      } else if (parameters.case === "value" && pinned === undefined && (!first || first.version !== undefined))
+        throw versionHidden(plugin);
       plugin.parameters = request;
       return forward(request);
     },

@@ -2,6 +2,7 @@ import type { Action, RuleReason } from "../../lifecycle/reason.js";
 import { decide } from "../../policy/decide.js";
 import { matchRules } from "../../policy/match.js";
 import { allowedIn, type Decision, type Policy, type ResourceChange } from "../../policy/model.js";
+import { couldStop } from "../../policy/possible.js";
 import { ofKind } from "../../policy/reasons.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { parseUrn } from "../../text/urn.js";
@@ -13,12 +14,17 @@ export class TypeRules {
   constructor(
     readonly list: readonly Rule[],
     private readonly mapping?: Mapping,
+    /** Where a rule in Terraform's names stops the run if the mapping cannot carry it. */
+    private readonly mustFit: "always" | "where-it-matters" = "always",
   ) {}
 
   #inputs(change: ResourceChange): [Policy, ResourceChange] {
     const { list: rules, mapping } = this;
     const policy = { rules, workspace: parseUrn(change.address ?? "").stack, allowed: allowedIn(process.env) };
-    return [policy, mapping ? withTerraformNames(rules, mapping, change) : change];
+    const fate = { isDeleted: change.action !== "change" || change.forcing.length > 0, allowed: policy.allowed };
+    const matters = (rule: Rule): boolean =>
+      this.mustFit === "always" || rule.action === "replace" || couldStop(rule, change, fate);
+    return [policy, mapping ? withTerraformNames(rules.filter(matters), mapping, change) : change];
   }
 
   decide(change: ResourceChange): Decision {
@@ -51,7 +57,7 @@ export class TypeRules {
   /** Without the rules with `change` that have these actions. */
   without(...actions: Action[]): TypeRules {
     const list = this.list.filter((rule) => isObjectRule(rule) || !actions.includes(rule.action));
-    return new TypeRules(list, this.mapping);
+    return new TypeRules(list, this.mapping, this.mustFit);
   }
 
   /** The rules that an alias could take an object away from, or bring it under. */
