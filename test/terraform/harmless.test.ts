@@ -1,10 +1,10 @@
 // Runs that no rule objects to, in surroundings that `exec` could spoil. test/guarded/harmless.test.ts has random ones.
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { run } from "../support/cli.js";
+import { folderWith, run } from "../support/cli.js";
 import { EXEC, startJob } from "../support/shell.js";
 import { APPLY, appliedModule, INIT, moduleWith, ok, refused, requiring, SLOWLY, said } from "../support/terraform.js";
 import { MIRROR, scratchDir, TEST_ENV, toolPath } from "../support/tools.js";
@@ -48,6 +48,33 @@ test("closing the terminal at the prompt applies nothing, and is no crash", asyn
 
   await expect.poll(() => existsSync(join(module.dir, "status")) && module.read("status"), SLOWLY).toMatch(/\n/);
   expect([module.read("status"), writes(module), readdirSync(TMPDIR)]).toEqual(["1\n", [], []]);
+});
+
+test("a script that ignores a hang-up finishes its apply when its terminal is closed", async () => {
+  const objects = folderWith({ pause: "" });
+  const env = { FIXTURE_DIR: objects, FIXTURE_PAUSE: "create" };
+  const module = moduleWith("tofu", { "main.tf": things("a"), "spandrel.yaml": UNGATED }, env);
+  ok(await module.plain(INIT));
+  const line = `trap '' HUP; echo $$ > group; '${EXEC.join("' '")}' tofu apply -auto-approve; echo $? > status`;
+  const { child, ended } = startJob(module.dir, ["script", "-qec", line, "/dev/null"], module.env);
+  await expect.poll(() => existsSync(module.env.FIXTURE_LOG), SLOWLY).toBe(true);
+  child.kill("SIGKILL");
+  await ended;
+  process.kill(-Number(module.read("group")), "SIGHUP");
+  rmSync(join(objects, "pause"));
+
+  await expect.poll(() => existsSync(join(module.dir, "status")) && module.read("status"), SLOWLY).toMatch(/\n/);
+  expect([module.read("status"), module.read("terraform.tfstate")]).toEqual([
+    "0\n",
+    expect.stringContaining('"id":"a"'),
+  ]);
+});
+
+test("a variable with a dash in its name reaches a wrapper's engine", async () => {
+  const main = 'variable "my-name" { default = "lost" }\noutput "it" { value = var.my-name }';
+  const module = moduleWith("tofu", { "main.tf": main, "spandrel.yaml": "max-deletes: 1" });
+  ok(await module.wrapped(["env", "TF_VAR_my-name=kept", "tofu", ...APPLY]));
+  expect(JSON.parse(module.read("terraform.tfstate")).outputs.it.value).toBe("kept");
 });
 
 test.each(["/dev/fd/3", "/proc/self/fd/11"])("%s reaches -backend-config and -var-file", async (path) => {

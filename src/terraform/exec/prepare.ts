@@ -1,10 +1,12 @@
 // Writes a session's folder, and gives the environment that puts it in force.
+
 import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Listener, Typed } from "../../gate/request.js";
+import { SHELL } from "../../process/shell.js";
 import { shellLine } from "../../text/shell.js";
 import { runAside } from "./aside.js";
 import { configText, type UserConfig } from "./cli-config.js";
@@ -36,7 +38,7 @@ const SET_CERTIFICATES_ASIDE = `export ${CERTIFICATES_VARIABLE}="$NODE_EXTRA_CA_
 
 export function writeScript(path: string, command: readonly string[], preamble = ""): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, `#!/bin/sh\n${preamble}exec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
+  writeFileSync(path, `#!${SHELL.join(" ")}\n${preamble}exec ${shellLine(command)} "$@"\n`, { mode: 0o700 });
 }
 
 export function writeSession({ folder, startDir, env }: Stage, proxying: Proxying | undefined): NodeJS.ProcessEnv {
