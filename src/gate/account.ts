@@ -30,7 +30,12 @@ export function entriesByResource(entries: readonly Entry[], planned?: Planned):
   // Where all its changes are ignored, the plan shows nothing for a resource.
   const ignoring = new Set([...byKey.values()].filter(({ reasons }) => ofKind(reasons, "ignore").length > 0));
   for (const [, entry] of touched) ignoring.delete(entry);
-  const untouched = ignoring.size > 0 ? resources.flatMap(entryOf).filter(([, entry]) => ignoring.has(entry)) : [];
+  const alike = ignoring.size > 0 ? resources.flatMap(entryOf).filter(([, entry]) => ignoring.has(entry)) : [];
+  // Of two objects that are equal in every value, `-target` may have left one out.
+  const named = new Map(
+    alike.flatMap(([resource, entry]) => (resource.change.address === entry.address ? [[entry, resource]] : [])),
+  );
+  const untouched = alike.filter(([resource, entry]) => (named.get(entry) ?? resource) === resource);
   return new Map([...touched, ...untouched]);
 }
 

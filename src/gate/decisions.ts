@@ -57,7 +57,11 @@ function byKey<T>(
 /** Of a plan that nothing denies. */
 export function decisionsOf(checked: Checked, { ruleSet: { rules }, allowed }: RulesInForce): Decisions {
   const { planned, report } = checked;
-  const touched = planned.plan.resources.filter((each) => isTouched(each) && planned.isBehindSpandrel(each));
+  // An object whose changes are all ignored is still planned again, if what is sensitive in it changes.
+  const ignored = new Set(report.changes.flatMap(({ resource, outcome }) => (outcome === "ignored" ? resource : [])));
+  const touched = planned.plan.resources.filter(
+    (each) => (isTouched(each) || ignored.has(each)) && planned.isBehindSpandrel(each),
+  );
   const isAllowed = (resource: PlannedResource): boolean =>
     allowed.some((pattern) => covers(pattern, resource).includes(true));
   const reachOf = (resource: PlannedResource): string => {

@@ -1,8 +1,10 @@
 // What the backstops of a run tell `exec`: typed events, one line of JSON each, in a file of the run's private folder.
+
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CitedRule, Reason } from "../lifecycle/reason.js";
 import type { Address } from "../policy/address.js";
+import type { Place } from "../policy/model.js";
 import type { Rule } from "../rules/rule.js";
 import type { MaxDeletes } from "../rules/rule-set.js";
 
@@ -24,6 +26,13 @@ export type JournalEvent =
   /** The engine has reached this provider through Spandrel. */
   | { readonly kind: "started"; readonly source: string }
   | { readonly kind: "ruled"; readonly entry: Entry }
+  /** The proxy took an object to be at this place. `rules` has the positions of those that name one of its changes. */
+  | ({ readonly kind: "placed"; readonly place: Place; readonly rules: readonly number[] } & Pick<
+      Entry,
+      "type" | "key"
+    >)
+  /** The plan is made anew, so what the rules said up to here no longer counts. */
+  | { readonly kind: "set-aside" }
   /** The provider was sent the delete, and reported no error. */
   | ({ readonly kind: "deleted" } & Pick<Entry, "type" | "key" | "address" | "id">)
   /** Under Pulumi: the engine was told that the object is deleted, and the provider was sent nothing. */
@@ -72,5 +81,7 @@ export function latest(entries: readonly Entry[]): Entry[] {
   return [...byKey.values()];
 }
 
-export const entriesIn = (events: readonly JournalEvent[]): Entry[] =>
-  latest(events.flatMap((event) => (event.kind === "ruled" ? event.entry : [])));
+export function entriesIn(events: readonly JournalEvent[]): Entry[] {
+  const current = events.slice(events.findLastIndex(({ kind }) => kind === "set-aside") + 1);
+  return latest(current.flatMap((event) => (event.kind === "ruled" ? event.entry : [])));
+}

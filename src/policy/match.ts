@@ -50,7 +50,8 @@ function givesWay(scope: Scope, deny: Rule, path: Path): boolean {
     .slice(scope.rules.indexOf(deny) + 1)
     .find((rule) => rule.action !== "deny" && rule.action !== "warn" && matchOf(scope, rule, path).kind === "true");
   const { defersDenials, allowed = [] } = scope.policy;
-  if (next?.action === "forbid") return !(defersDenials && next.addresses.length > 0);
+  if (next?.action === "forbid")
+    return !(defersDenials && scope.change.address === undefined && next.addresses.length > 0);
   return defersDenials === true && allowed.length > 0 && (next?.action === "keep" || next?.action === "forget");
 }
 
@@ -64,15 +65,9 @@ function warningsBehind(scope: Scope, deny: Rule, path: Path): RuleReason[] {
   return next?.action === "warn" && !scope.isLiftedByFlag(next) ? [{ kind: "warn", rule: next, paths: [path] }] : [];
 }
 
-const shapesPlan = ({ action }: Rule): boolean => action === "replace" || action === "keep" || action === "forget";
-
 /** Whether a backstop will decide again, with every value known, before anything is done to the object. */
 const canWait = ({ stage, action, forcing, isBehindSpandrel }: ResourceChange): boolean =>
   stage === "plan" ? action !== "dependent" : isBehindSpandrel === true && action === "change" && forcing.length === 0;
-
-const NO_ADDRESS =
-  "providers are not told addresses, so its `address` cannot exempt a resource from a later `replace`, `keep` or " +
-  "`forget`. Tell the resource by its values, in `if`.";
 
 /** The first rule that matches decides. A `warn` and a lifted rule are noted, and the search goes on. */
 function matchPath(scope: Scope, path: Path): RuleReason[] {
@@ -81,15 +76,11 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
   const candidates: Rule[] = [];
   const waitingFor: Path[] = [];
   let cannotWait: Rule | undefined;
-  let exemption: Rule | undefined;
   for (const rule of scope.rules) {
     const truth = matchOf(scope, rule, path);
     if (truth.kind === "false") continue;
-    if (scope.policy.defersDenials && rule.addresses.length > 0) {
-      if (rule.action === "allow") exemption ??= rule;
-      continue;
-    }
-    if (exemption && shapesPlan(rule)) return [{ kind: "failed", rule: exemption, paths, reason: NO_ADDRESS }];
+    // The proxy looks an address up only where a plan can depend on it (placed.ts). The check holds the other rules.
+    if (scope.policy.defersDenials && scope.change.address === undefined && rule.addresses.length > 0) continue;
     if (truth.kind === "unavailable" && rule.action === "allow") continue;
     // Lifting a denial must not bring on a replacement that the denial stood in front of.
     if (rule.action === "replace" && noted.some((each) => each.kind === "lifted" && each.rule.action !== "warn")) break;

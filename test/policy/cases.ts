@@ -43,6 +43,7 @@ const LATE = { zone: "b", later: "?" };
 const WAITS = 'if new.later == "x"';
 const MASKED = { old: { ...STORED, secret: "?" } };
 const MOVED = { address: "thing.new", previousAddress: "thing.old" };
+const PLACED = { defersDenials: true };
 const GATED = { address: undefined, defersDenials: true };
 
 export const CORE = [
@@ -158,13 +159,8 @@ export const CORE = [
   ["lets the check see a denied delete", ["deny zone", "forget tags", "deny"], { ...ZONE, ...TAG }, "delete", GATED],
   ["keeps what may be allowed", ["deny tags", "keep tags"], TAG, "update: keep tags.a", { ...GATED, allowed: ["a.b"] }],
   ["still forgets", ["deny zone @thing.other", "forget zone"], ZONE, "forget by change: forget zone", GATED],
-  [
-    "cannot exempt an address from replace",
-    ["allow tags @thing.main", "replace tags"],
-    TAG,
-    "deny: failed tags.a",
-    GATED,
-  ],
+  ["exempts the address that it has found", ["allow tags @thing.main", "replace tags"], TAG, "update", PLACED],
+  ["replaces at another", ["allow tags @thing.other", "replace tags"], TAG, "delete: replace tags.a", PLACED],
 
   // Inherited rules.
   ["an allow overrules", ["allow", "deny +depth=1"], null, "delete: lifted over 2"],

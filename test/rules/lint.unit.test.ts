@@ -52,7 +52,7 @@ test.each([
 });
 
 test.each([
-  ["address: a.b, change: name, then: keep", /^error .*not told addresses/, /^$/],
+  ["address: a.b, change: name, then: keep", /^$/, /^$/],
   ["address: a.b, change: name, then: forbid", /^$/, /^$/],
   ["address: 'a.b[x]', then: deny", /^error .*Write `a.b\["x"\]`/, /^$/],
   [`address: ['a.b["[x]"]', 'a.b[0]', 'a.b[*]'], then: deny`, /^$/, /^$/],

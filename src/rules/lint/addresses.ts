@@ -1,5 +1,5 @@
 // The patterns under `address` that an engine cannot honour. Only a plan can tell which of the others match nothing.
-import { isObjectRule, type Rule } from "../rule.js";
+import type { Rule } from "../rule.js";
 import { type Context, isOwn, type RuleDiagnostic } from "./known.js";
 
 const isUrn = (pattern: string): boolean => pattern.startsWith("urn:");
@@ -9,14 +9,8 @@ const isForPulumi = ({ addresses, resources }: Rule): boolean =>
   (resources.length > 0 && resources.every(({ value }) => value.includes(":")));
 
 function underTerraform(rule: Rule): RuleDiagnostic[] {
-  const { addresses, action } = rule;
+  const { addresses } = rule;
   if (addresses[0] === undefined || (isForPulumi(rule) && !isOwn(rule))) return [];
-  if (!isObjectRule(rule) && (action === "replace" || action === "keep" || action === "forget")) {
-    const text =
-      `under Terraform and OpenTofu, \`address\` cannot go with \`change\` and \`then: ${action}\`: providers are not ` +
-      "told addresses. Tell the resource by its values, in `if`.";
-    return [{ line: addresses[0].line, text, severity: "error" }];
-  }
   return addresses.flatMap(({ value, line }): RuleDiagnostic[] => {
     if (isUrn(value))
       return isOwn(rule)

@@ -46,7 +46,7 @@ export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): 
   return env;
 }
 
-export const planningMode = ({ allowed }: EngineRun): Mode => ({ kind: "planning", allowed });
+export const planningMode = ({ allowed }: EngineRun): Mode & { kind: "planning" } => ({ kind: "planning", allowed });
 
 export const aloneMode = ({ program, env }: EngineRun, operation: Operation): Mode => ({
   kind: "alone",

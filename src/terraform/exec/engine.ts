@@ -28,14 +28,15 @@ import type { EngineName } from "./programs.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];
 
-const holdsInTests = (rule: Rule): boolean => !isObjectRule(rule) && !["deny", "forbid", "warn"].includes(rule.action);
+const holdsInTests = (rule: Rule): boolean =>
+  !isObjectRule(rule) && rule.addresses.length === 0 && !["deny", "forbid", "warn"].includes(rule.action);
 
 /** A test makes and destroys objects of its own, and one that could not destroy them would leave them behind. */
 function forTests(run: EngineRun): EngineRun {
   const rules = run.ruleSet.rules.filter(holdsInTests);
   if (rules.length < run.ruleSet.rules.length)
     run.stage.listener.warn(
-      "tests make and destroy their own objects, so they run without `deny`, `forbid`, `warn` and the rules on deletes.",
+      "tests make and destroy their own objects, so they run without `deny`, `forbid`, `warn` and the rules on deletes or addresses.",
     );
   return { ...run, ruleSet: { ...run.ruleSet, rules }, providers: ruledBy(rules, run.providers) };
 }

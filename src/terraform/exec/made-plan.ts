@@ -15,11 +15,13 @@ import { shellLine } from "../../text/shell.js";
 import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
 import { isApproved } from "./approval.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
-import { aloneMode, commandFor, type EngineRun, interruption, planningMode, requestFor } from "./engine-run.js";
+import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { afterPlanEvents, relayEvents, writeEventsInto } from "./events.js";
+import { planByAddresses } from "./placing.js";
 import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import { savePlan } from "./saved-plan.js";
+import type { Mode } from "./session.js";
 import { withRefusals } from "./ungated.js";
 import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 import { failAsEngine, finished } from "./wording.js";
@@ -28,8 +30,7 @@ import { keepingWorkspace } from "./workspace.js";
 /** With `-detailed-exitcode`, the status of a plan that has changes. */
 const HAS_CHANGES = 2;
 
-async function makePlan(run: EngineRun, operation: Operation, path: string): Promise<PlanStep<never>> {
-  const mode = run.isGated ? planningMode(run) : aloneMode(run, operation);
+async function makePlan(run: EngineRun, operation: Operation, mode: Mode, path: string): Promise<PlanStep<never>> {
   writeEventsInto(run, operation, "");
   const status = await runAttached(await planCommand(run, operation, mode, path));
   const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
@@ -71,17 +72,19 @@ function planningEngine(run: EngineRun, operation: Operation, path: string): Eng
   const events = () => readJournal(run.stage.folder);
   const inWorkspace = keepingWorkspace(run, path);
   let hasChanges = false;
+  let planning = run;
+  async function plan(mode: Mode): Promise<PlanStep<PlanFile>> {
+    const options = [...operation.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
+    const step = await makePlan(planning, { ...operation, options }, mode, path);
+    hasChanges = step.status === HAS_CHANGES;
+    if (isApplied && (step.isFailed || wasSignalled()))
+      return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
+    if (step.isFailed) return step;
+    planning = await inWorkspace();
+    return { ...step, planned: await readPlanFile(planning, operation, path, entriesIn(events())) };
+  }
   return {
-    async plan() {
-      const options = [...operation.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
-      const step = await makePlan(run, { ...operation, options }, path);
-      hasChanges = step.status === HAS_CHANGES;
-      if (isApplied && (step.isFailed || wasSignalled()))
-        return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
-      return step.isFailed
-        ? step
-        : { ...step, planned: await readPlanFile(await inWorkspace(), operation, path, entriesIn(events())) };
-    },
+    plan: () => planByAddresses(run, operation, plan),
     async admit(checked) {
       await refuseDestroyProvisioners(run, checked);
       if (isApplied) await refuseUnproxied(await inWorkspace(), operation, checked);
@@ -109,7 +112,7 @@ function adviseApply(run: EngineRun, operation: Operation, out: string): void {
 
 /** Without the gate, a plan comes here only to be sealed. */
 async function planUngated(run: EngineRun, operation: Operation, path: string): Promise<RunResult<never>> {
-  const { status, isFailed } = await makePlan(run, operation, path);
+  const { status, isFailed } = await makePlan(run, operation, aloneMode(run, operation), path);
   return { ending: endingOf("plan", status, isFailed), checked: undefined, events: readJournal(run.stage.folder) };
 }
 

@@ -7,7 +7,7 @@ import { parseLargeJson } from "../../check/large-json.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
-import type { Entry } from "../../gate/journal.js";
+import { type Entry, readJournal } from "../../gate/journal.js";
 import { type Captured, capture, captureBytes, type Question } from "../../process/capture.js";
 import { type Command, wasSignalled } from "../../process/run.js";
 import { isDefaultPack } from "../../rules/locate.js";
@@ -15,7 +15,7 @@ import { dependsOnWorkspace, isObjectRule } from "../../rules/rule.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { objectKey } from "../plan/object-key.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
-import { objectsInState } from "../plan/state.js";
+import { objectsInState, type StoredObject } from "../plan/state.js";
 import { asAside } from "./aside.js";
 import { mayTakeNextWord, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
@@ -120,6 +120,12 @@ async function pullState(run: EngineRun, operation: Operation, plan: unknown): P
   return first.ok || wasSignalled() ? first : pull(run.env);
 }
 
+/** The objects in the state before any plan is made. Undefined if it cannot be read. */
+export async function storedObjects(run: EngineRun, operation: Operation): Promise<StoredObject[] | undefined> {
+  const file = optionValue(operation, "state");
+  return objectsInState((await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, {}))).stdout);
+}
+
 /** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
 async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
   const { rules } = run.ruleSet;
@@ -160,12 +166,17 @@ export async function readPlanFile(
   if (json === undefined) throw new UserError(`${name} is not whole JSON.`);
   const plan = await withMoves(run, operation, readTerraformPlan(json, name), json);
   const workspace = (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run);
+  const started = new Set<unknown>(
+    readJournal(run.stage.folder).flatMap((event) => (event.kind === "started" ? event.source : [])),
+  );
   return {
     plan: { ...plan, workspace },
     path,
     json,
     noted,
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
+    // A script in the engine's place may have set a CLI configuration of its own.
+    wasBehindSpandrel: (resource) => started.has(providerOf(run, resource)?.source),
     keyOf: ({ change }) => objectKey(change.type, change.old),
   };
 }

@@ -1,10 +1,12 @@
 // What one `spandrel exec` tells the processes below it. It lives in a private folder that ends with the run.
+
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { TlsIdentity } from "../../plugin/certificate.js";
+import type { Places } from "../plan/places.js";
 import type { Purpose } from "./command-line.js";
 import type { Installed } from "./installed.js";
 import type { EngineName } from "./programs.js";
@@ -45,8 +47,8 @@ export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): Node
 
 /** How much the proxy knows beyond what the engine tells a provider. */
 export type Mode =
-  /** The engine plans for the gate, which has the last word on denials. */
-  | { readonly kind: "planning"; readonly allowed: readonly string[] }
+  /** The engine plans for the gate, which has the last word on denials. With `places`, a plan depends on addresses. */
+  | { readonly kind: "planning"; readonly places?: Places; readonly allowed: readonly string[] }
   /** It applies a plan that has been checked. */
   | { readonly kind: "checked"; readonly decisions: Decisions }
   /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */

@@ -4,20 +4,30 @@ import type { CheckedUpdate } from "../../gate/decisions.js";
 import { dependentsWarning, writeEvent } from "../../gate/journal.js";
 import * as pb from "../../gen/tfplugin_pb.js";
 import { type Diagnostic, errorsIn } from "../../lifecycle/diagnostics.js";
-import { type ApplyRequest, type ApplyResponse, NO_INSTANCE } from "../../lifecycle/provider.js";
+import {
+  type ApplyRequest,
+  type ApplyResponse,
+  NO_INSTANCE,
+  type PlanRequest,
+  type PlanResponse,
+} from "../../lifecycle/provider.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { unmarked } from "../../planning/marker.js";
+import { realChanges } from "../../planning/real-changes.js";
 import { withRules } from "../../planning/with-rules.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { exactPattern } from "../../policy/address.js";
 import { decide } from "../../policy/decide.js";
-import type { Policy } from "../../policy/model.js";
+import type { Place, Policy } from "../../policy/model.js";
+import { needsAddress, rulesOnChanges } from "../../policy/placed.js";
 import { mayBeForgotten } from "../../policy/possible.js";
+import { pathsOf } from "../../policy/reasons.js";
 import { decode } from "../../rpc/codec.js";
 import type { Value } from "../../values/value.js";
 import { workspaceOf } from "../exec/installed.js";
 import { restoreRules } from "../exec/stored-rules.js";
 import { objectKey } from "../plan/object-key.js";
+import { nowhere, placeOf } from "../plan/places.js";
 import { hasErrors, type Interceptors, type Target } from "./interceptors.js";
 import { diagnosticFor, planWithRules } from "./planning.js";
 import { applyRelay, planRelay } from "./relay.js";
@@ -44,7 +54,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     prior: Value,
     reasons: readonly Reason[],
     isRefused: boolean,
-    object?: CheckedUpdate,
+    object?: Place,
   ): Promise<Diagnostic[]> {
     if (reasons.length === 0 || prior === null) return [];
     if (mode.kind === "alone") stored ??= readStoredObjects(mode, env);
@@ -81,15 +91,32 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     writeEvent(folder, { kind: "deleted", type, key, address, id });
   }
 
+  /** Has the gate confirm the place, if a rule that shapes plans names one of the object's changes. */
+  function notePlace(policy: Policy, place: Place, request: PlanRequest, response: PlanResponse): void {
+    const { type, prior, proposed } = request;
+    if (proposed === null) return;
+    const changes = [proposed, response.planned.state].flatMap((state) => realChanges(prior.state, state, response));
+    const rules = rulesOnChanges(policy, type, [
+      ...changes.map(({ path }) => path),
+      ...pathsOf(response.reasons ?? []),
+    ]);
+    if (rules.length > 0) writeEvent(folder, { kind: "placed", type, key: objectKey(type, prior.state), place, rules });
+  }
+
   return {
     async plan(bytes, forward) {
       const relay = planRelay(schema, bytes, forward);
       const { type, prior } = relay.request;
       const object = decisions?.updates[objectKey(type, prior.state)];
-      const response = await planWithRules(relay.provider, policyFor(object), object, relay.request);
+      const policy = policyFor(object);
+      const places = mode.kind === "planning" && prior.state !== null && needsAddress(policy, type) && mode.places;
+      const found = places ? placeOf(places, type, prior.state) : object;
+      const place = places ? (found ?? nowhere(type)) : object;
+      const response = await planWithRules(relay.provider, policy, place, relay.request);
+      if (places && place && target.purpose === "change") notePlace(policy, place, relay.request, response);
       const isRefused = errorsIn(response).length > 0;
       const warnings =
-        target.purpose === "change" ? await report(type, prior.state, response.reasons ?? [], isRefused, object) : [];
+        target.purpose === "change" ? await report(type, prior.state, response.reasons ?? [], isRefused, found) : [];
       return relay.reply({ ...response, diagnostics: [...response.diagnostics, ...warnings] });
     },
     async apply(bytes, forward) {
