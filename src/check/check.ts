@@ -8,6 +8,7 @@ import type { RuleSet } from "../rules/rule-set.js";
 import { cascades } from "./cascades.js";
 import { createsIn } from "./creates.js";
 import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
+import { lostGuards } from "./lost-guards.js";
 import { exceededLimits, limitsIn, tooManyDeletes } from "./max-deletes.js";
 import { findRenames } from "./moves/renames.js";
 import { findShifts } from "./moves/shifts.js";
@@ -156,6 +157,10 @@ export function check(plan: Plan, options: CheckOptions): Report {
     ...exceeded
       .filter(({ limit }) => limit.isOnlyWarning)
       .map((each) => `${tooManyDeletes(each)} Without \`only-warn\`, that would stop this run.`),
+    ...lostGuards(
+      plan,
+      policies.map(({ policy }) => policy),
+    ),
     ...idleAllowances(allowed, usedPatterns, plan),
     ...unmatchedAddresses(rules, plan),
     ...cascades(

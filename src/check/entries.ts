@@ -9,6 +9,7 @@ import { shellLine } from "../text/shell.js";
 import { parseUrn } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, valueAt } from "../values/value.js";
+import { importIdOf } from "./import-ids.js";
 import { tooManyDeletes } from "./max-deletes.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
@@ -103,23 +104,26 @@ function renameHint(from: string, { to, outOf }: Rename): Part[] {
   ];
 }
 
-/** The ID of a forgotten object, and the command that brings it back. `engine` is `tofu` or `terraform`. */
-export function importHint(resource: PlannedResource, engine: string): { sentence: string; command: string } {
+/** The ID of a forgotten object, and the command that brings it back, if that is known. `engine` is `tofu` or `terraform`. */
+export function importHint(resource: PlannedResource, engine: string): { sentence: string; command?: string } {
   const { address, type, new: successor } = resource.change;
   const { id } = redacted(resource);
   const known = id === undefined ? "The plan does not show its ID." : `Its ID is ${JSON.stringify(id)}.`;
+  const importId = importIdOf(resource);
+  if (importId === undefined)
+    return { sentence: `${known} To manage it again, import it as its provider's documentation says.` };
   // After a replacement, the address belongs to the new object.
   const [suffix, target] = successor === null ? ["", address] : ["-old", `${type}.old`];
   const { token, name } = parseUrn(address);
   const words = isUrn(address) ? ["pulumi", "import", token, name + suffix] : [engine, "import", target];
   const sentence = `${known} To manage it again, ${isUrn(address) ? "" : "write a block for it and "}run:`;
-  return { sentence, command: shellLine([...words, id ?? "ID"]) };
+  return { sentence, command: shellLine([...words, importId]) };
 }
 
 function importParts({ resource, outcome }: Delete | InPlace, engine: string): Part[] {
   if (outcome !== "forgotten") return [];
   const { sentence, command } = importHint(resource, engine);
-  return [sentence, { code: [command] }];
+  return command === undefined ? [sentence] : [sentence, { code: [command] }];
 }
 
 export const ALLOWED_BY_FLAG = "Allowed: `--allow` or SPANDREL_ALLOW covers it, so `max-deletes` does not count it.";

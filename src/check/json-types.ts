@@ -13,7 +13,7 @@ export interface CheckedResource {
   readonly because?: string;
   /** All that the rules say, in sentences. */
   readonly message?: string;
-  /** The ID of a forgotten object, unless it is sensitive, and the command that imports it again. */
+  /** The ID of a forgotten object, unless it is sensitive, and the command that imports it again, where that is known. */
   readonly id?: string;
   readonly importCommand?: string;
 }

@@ -28,7 +28,8 @@ function checked(resource: PlannedResource, reasons: readonly Reason[], paths: r
 function leftBehind({ resource, outcome }: Delete | InPlace, engine: string): Partial<CheckedResource> {
   if (outcome !== "forgotten") return {};
   const { id } = redacted(resource);
-  return { ...(id !== undefined && { id }), importCommand: importHint(resource, engine).command };
+  const { command } = importHint(resource, engine);
+  return { ...(id !== undefined && { id }), ...(command !== undefined && { importCommand: command }) };
 }
 
 function plannedDelete(found: Delete, engine: string): PlannedDelete {

@@ -64,7 +64,8 @@ export function renderSummary({ deletes, changes }: Report, engine = "terraform"
     const sentences = reasons.length > 0 ? sentencesOf(resource, reasons) : [ALLOWED_BY_FLAG];
     const hint = outcome === "forgotten" ? importHint(resource, engine) : undefined;
     const start = lines.get(resource) ?? `  ${resource.change.address}:`;
-    lines.set(resource, [start, ...sentences, ...(hint ? [hint.sentence, `\`${hint.command}\``] : [])].join(" "));
+    const wayBack = [hint?.sentence ?? [], hint?.command ? `\`${hint.command}\`` : []].flat();
+    lines.set(resource, [start, ...sentences, ...wayBack].join(" "));
   }
   const said = [...lines.values(), ...ignoredLine(changes)];
   return said.length === 0 ? "" : ["What Spandrel's rules did:", ...said].map(inOneLine).join("\n");

@@ -25,6 +25,8 @@ export interface View {
   readonly old: Value;
   /** Null for a delete. */
   readonly new: Value;
+  /** The object as the state has it, where a refresh has found `old` to be otherwise. */
+  readonly stored?: Value | undefined;
 }
 
 /** One stored object, and what would become of it without rules. */

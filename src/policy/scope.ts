@@ -104,8 +104,27 @@ export class Scope {
     const included = isIncluded(rule, this.policy.workspace);
     if (included.kind === "false") return FALSE;
     const isAssumed = included.kind === "unavailable" && ["deny", "forbid", "warn"].includes(rule.action);
-    const own = this.#evaluateOwn(rule);
+    const own = this.#evaluateStored(rule) ?? this.#evaluateOwn(rule);
     return included.kind === "true" || isAssumed || own.kind === "false" ? own : included;
+  }
+
+  /**
+   * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A guard on `prod` still holds, and an
+   * exemption for `dev` does not. A condition that reads `new` is about the edit, which starts from the refreshed object.
+   */
+  #evaluateStored(rule: Rule): Truth | undefined {
+    const { stored, new: proposed } = this.viewFor(rule);
+    const { condition, action } = rule;
+    if (
+      stored === undefined ||
+      !condition ||
+      condition.variables.some((name) => name !== "old" && name !== "workspace")
+    )
+      return undefined;
+    const isGuard = ["deny", "forbid", "warn"].includes(action) || (action === "forget" && isObjectRule(rule));
+    if (!isGuard && action !== "allow") return undefined;
+    const truth = condition.evaluate(stored, proposed, this.policy.workspace);
+    return truth.kind === (isGuard ? "true" : "false") ? truth : undefined;
   }
 
   /**

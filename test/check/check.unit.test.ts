@@ -182,17 +182,17 @@ test("a delete is warned of where a guarded object in the same module instance d
   ]);
 });
 
-test("a forgotten object shows its ID and its import, and what it loses", async () => {
+test("a forgotten object shows its ID, and what it loses", async () => {
   const policy = removed("x_policy.p", {}, { dependsOn: ["x_db.main"] });
   const gone = await checked(planOf(removed("x_db.main", { id: "db 1" }), policy), rules(FORGET), THROUGH_EXEC);
-  expect(gone.deletes[0]).toMatchObject({ id: "db 1", importCommand: "tofu import x_db.main 'db 1'" });
+  expect(gone.deletes[0]).toMatchObject({ id: "db 1" });
   expect(gone.warnings).toEqual([
     expect.stringContaining("x_policy.p is deleted, and it depends on x_db.main (forgotten)"),
   ]);
 
   const shownAsUpdate = updated("x_db.main", { id: "a", name: "a" }, { name: "b" }, { after_unknown: { id: true } });
   const changed = await checked(planOf(shownAsUpdate, policy), rules(`${FORGET}, change: name`), THROUGH_EXEC);
-  expect(changed.changes).toMatchObject([{ outcome: "forgotten", importCommand: "tofu import x_db.old a" }]);
+  expect(changed.changes).toMatchObject([{ outcome: "forgotten", id: "a" }]);
   expect(changed.warnings).toEqual(gone.warnings);
   expect(changed.summary.split("\n")).toEqual([expect.any(String), expect.stringMatching(/x_db.main: .*ID is "a"/)]);
 });

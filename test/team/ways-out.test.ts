@@ -19,7 +19,7 @@ resource "legacy_thing" "policy" { name = fixture_thing.bucket.name }`,
   const warning = "fixture_thing.bucket is forgotten, but not what depends on it: legacy_thing.policy. ";
   expect(said({ ...ran, stderr: "" })).toContain(warning);
   expect(ran.stderr).toContain(warning);
-  expect(ran.stderr).toContain("`tofu import fixture_thing.old a`");
+  expect(ran.stderr).toContain('Its ID is "a".');
 });
 
 test.each(ENGINES)("without the gate, %s prints no forgotten ID that holds a sensitive value", async (engine) => {
@@ -43,8 +43,8 @@ resource "fixture_thing" "open" {
   });
   const { stderr } = ok(await module.exec(["plan", "-var=v=2"]));
   expect(stderr).not.toMatch(/marked-1|hunter2|swordfish/);
-  expect(stderr.match(/import fixture_thing.old ID/g)).toHaveLength(3);
-  expect(stderr).toContain("import fixture_thing.old open-1");
+  expect(stderr.match(/does not show its ID/g)).toHaveLength(3);
+  expect(stderr).toContain('Its ID is "open-1".');
 });
 
 test("a denial under `terragrunt run --all` prints a command that deletes in that unit alone", async () => {
@@ -71,15 +71,15 @@ resource "local_file" "db" {
 });
 
 test("the check of a plan's JSON says that a rule may have forgotten an update, and imports with its engine", async () => {
-  const plan = planOf(updated("x_db.main", { id: "a", name: "a" }, { name: "b" }, { after_unknown: { id: true } }));
+  const plan = planOf(updated("aws_vpc.main", { id: "a", name: "a" }, { name: "b" }, { after_unknown: { id: true } }));
   plan.resource_changes[0].provider_name = "registry.opentofu.org/acme/x";
   const dir = folderWith({
     "plan.json": JSON.stringify(plan),
-    "spandrel.yaml": rules("resource: x_db, change: name, then: forget"),
+    "spandrel.yaml": rules("resource: aws_vpc, change: name, then: forget"),
   });
-  expect(ok(await spandrel(dir, ["check", "plan.json"])).stderr).toContain("may have kept or forgotten x_db.main,");
+  expect(ok(await spandrel(dir, ["check", "plan.json"])).stderr).toContain("may have kept or forgotten aws_vpc.main,");
   const { stdout, stderr } = ok(await spandrel(dir, ["check", "plan.json", "--applied-through-exec"]));
-  expect([stdout, stderr]).toEqual([expect.stringContaining("tofu import x_db.old a"), ""]);
+  expect([stdout, stderr]).toEqual([expect.stringContaining("tofu import aws_vpc.old a"), ""]);
 });
 
 test("a denial for want of a workspace names the exemption that needs it", async () => {

@@ -78,7 +78,7 @@ describe.each(ENGINES)("%s", (engine) => {
     refused(await module.exec(["apply", "saved"]), "the rules have changed since saved was planned");
     module.write("spandrel.yaml", files["spandrel.yaml"]);
     const applied = ok(await module.exec(["apply", "-no-color"], { TF_CLI_ARGS_apply: "saved" }));
-    expect(applied.stderr).toMatch(new RegExp(`fixture_thing.logs: .*${engine} import .*logs`));
+    expect(applied.stderr).toMatch(/fixture_thing.logs: .*Its ID is "logs"/);
     expect(calls(module)).toEqual(["create logs"]);
 
     const state = module.read("terraform.tfstate");

@@ -69,7 +69,7 @@ describe.each(ENGINES)("%s", (engine) => {
     expect(messages.findLast(({ outputs }) => outputs).outputs.sum.value).toBe(3);
     expect(stderr.trim().split("\n")).toEqual([
       "What Spandrel's rules did:",
-      expect.stringMatching(`^  fixture_thing.forgotten: .*yaml:2.*${engine} import fixture_thing.old forgotten-`),
+      expect.stringMatching('^  fixture_thing.forgotten: .*yaml:2.*Its ID is "forgotten-'),
       expect.stringMatching(/^ {2}fixture_thing.kept: .*yaml:4/),
       expect.stringMatching(/^ {2}legacy_thing.replaced: .*yaml:3/),
     ]);

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packArchive, readArchive, workspaceIn } from "../../src/terraform/plan/archive.js";
-import { readSeal, sealOf } from "../../src/terraform/plan/seal.js";
+import { sealOf } from "../../src/terraform/plan/seal.js";
 import { rulesFrom } from "../support/rules.js";
 import { appliedModule, ok, refused } from "../support/terraform.js";
 
@@ -15,7 +15,7 @@ const LOCK = ".terraform.lock.hcl";
 const withLock = (archive, edit) => new Map(archive).set(LOCK, Buffer.from(edit(String(archive.get(LOCK)))));
 
 test("format 1 opens whole, and a newer or damaged seal is refused", async () => {
-  const seal = await readSeal(sample("sealed.tfplan"));
+  const seal = sealOf(await readArchive(sample("sealed.tfplan")), "sealed.tfplan");
   expect(seal).toMatchObject({ isSealed: true, isGated: false, ruled: undefined });
   const [same, edited, added] = await Promise.all(
     [

@@ -14,14 +14,16 @@ import { ofKind } from "../../policy/reasons.js";
 import { findRuleSet, type Search } from "../../rules/find.js";
 import type { Known } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
-import { readRuleSet } from "../../rules/load.js";
 import { dependsOnWorkspace } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { readTerraformPlan } from "../../terraform/plan/read-plan.js";
+import { refuseIfCutShort } from "../../terraform/plan/releases.js";
 import type { Seal } from "../../terraform/plan/seal.js";
+import { withStoredValues } from "../../terraform/plan/stored-values.js";
 import { shownPath } from "../../yaml/text.js";
 import { stacksIn } from "../doctor/stacks.js";
 import { mirroredStack } from "./find-plans.js";
+import { readGivenRules } from "./given-rules.js";
 
 export interface CheckRequest {
   readonly file: PlanFile;
@@ -78,9 +80,8 @@ async function ruleSetsFor({ file, rules, stack }: CheckRequest, dir: string): P
     return Promise.all((stack?.ruleDirs ?? [dir]).map((each) => findRuleSet(each, search)));
   }
   const ruleSets: RuleSet[] = [];
-  for (const path of rules) ruleSets.push(await readRuleSet(resolve(path)));
-  // Like a pack, such a policy may have rules for the other engine.
-  return ruleSets.map((set) => ({ ...set, rules: set.rules.map((rule) => ({ ...rule, included: true })) }));
+  for (const path of rules) ruleSets.push(await readGivenRules(path));
+  return ruleSets;
 }
 
 function missedRules({ path, rules, stack }: CheckRequest, ruleSets: readonly RuleSet[], dir: string): string[] {
@@ -150,11 +151,13 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
   const { file, name, allowed, isAppliedThroughExec } = request;
   if (file.kind === "saved") {
     const { showSavedPlan } = await import("../../terraform/plan/show.js");
-    const { json, engine, seal } = await showSavedPlan({ bytes: file.bytes, path: request.path }, name, dir);
-    return terraformSource(request, json, engine, seal);
+    const { json, engine, seal, stored } = await showSavedPlan({ bytes: file.bytes, path: request.path }, name, dir);
+    const source = terraformSource(request, json, engine, seal);
+    return { ...source, plan: withStoredValues(source.plan, stored) };
   }
   if (file.kind === "terraform") {
     const source = terraformSource(request, file.json, "terraform");
+    refuseIfCutShort(file.json, source.plan, name);
     const isTofus = source.plan.resources.some(({ provider }) => provider?.startsWith("registry.opentofu.org/"));
     return isTofus ? { ...source, engine: "tofu" } : source;
   }

@@ -11,11 +11,12 @@ import { type Entry, readJournal } from "../../gate/journal.js";
 import { type Captured, capture, captureBytes, type Question } from "../../process/capture.js";
 import { type Command, wasSignalled } from "../../process/run.js";
 import { isDefaultPack } from "../../rules/locate.js";
-import { dependsOnWorkspace, isObjectRule } from "../../rules/rule.js";
+import { dependsOnWorkspace, isAboutType, isObjectRule, type Rule } from "../../rules/rule.js";
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { objectKey } from "../plan/object-key.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
 import { objectsInState, type StoredObject } from "../plan/state.js";
+import { withStoredValues } from "../plan/stored-values.js";
 import { asAside } from "./aside.js";
 import { mayTakeNextWord, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
@@ -126,18 +127,22 @@ export async function storedObjects(run: EngineRun, operation: Operation): Promi
   return objectsInState((await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, {}))).stdout);
 }
 
-/** The state is still the one that the plan was made from, or else the engine will refuse the plan. */
-async function withMoves(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
+/** Adds what the plan of a destroy hides. The state is still the one that the plan was made from, or else the engine will refuse the plan. */
+async function withState(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
   const { rules } = run.ruleSet;
   if (!rules.some(isObjectRule) || !mayHideMoves(plan, json)) return plan;
   const file = optionValue(operation, "state");
   const { stdout, stderr } = await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, json));
   const stored = objectsInState(stdout);
-  if (stored) return withHiddenMoves(plan, stored);
-  if (rules.every(({ addresses }) => addresses.length === 0)) return plan;
+  if (stored) return withStoredValues(withHiddenMoves(plan, stored), stored);
+  const readsStored = (rule: Rule): boolean =>
+    isObjectRule(rule) &&
+    Boolean(rule.condition?.reads.length) &&
+    plan.resources.some(({ change }) => isAboutType(rule, change.type));
+  if (!rules.some((rule) => rule.addresses.length > 0 || readsStored(rule))) return plan;
   throw new UserError(
-    `cannot read the state with ${file ? `-state=${file}` : `\`${run.engine} state pull\``}, so a pending move could ` +
-      `take an object out of a rule's \`address\` unseen. Nothing was applied.\n${stderr}`.trim(),
+    `cannot read the state with ${file ? `-state=${file}` : `\`${run.engine} state pull\``}, so a pending move or a change made outside could ` +
+      `take an object out of a rule's reach unseen. Nothing was applied.\n${stderr}`.trim(),
   );
 }
 
@@ -164,7 +169,7 @@ export async function readPlanFile(
   // A version manager, or the engine with a faulty CLI configuration, may print something first.
   const json = parseLargeJson(stdout.subarray(stdout.toString("utf8", 0, 1) === "{" ? 0 : stdout.indexOf("\n{") + 1));
   if (json === undefined) throw new UserError(`${name} is not whole JSON.`);
-  const plan = await withMoves(run, operation, readTerraformPlan(json, name), json);
+  const plan = await withState(run, operation, readTerraformPlan(json, name), json);
   const workspace = (readsWorkspace(run) && (await workspaceOfPlan(path))) || workspaceOf(run);
   const started = new Set<unknown>(
     readJournal(run.stage.folder).flatMap((event) => (event.kind === "started" ? event.source : [])),

@@ -50,15 +50,22 @@ export function packArchive(archive: Archive): Promise<Buffer> {
   return buffer(zip.outputStream);
 }
 
-function fieldOf(message: Uint8Array | undefined, wanted: number): Uint8Array | undefined {
+/** A reader that stands at the value of a message's field. */
+function readerAt(message: Uint8Array | undefined, wanted: number): BinaryReader | undefined {
   const reader = new BinaryReader(message ?? new Uint8Array());
   while (reader.pos < reader.len) {
     const [number, wireType] = reader.tag();
-    if (number === wanted) return reader.bytes();
+    if (number === wanted) return reader;
     reader.skip(wireType);
   }
   return undefined;
 }
+
+const fieldOf = (message: Uint8Array | undefined, wanted: number): Uint8Array | undefined =>
+  readerAt(message, wanted)?.bytes();
+
+/** `Plan.errored` in planfile.proto, of a plan that the engine has read. Terraform 1.4 and 1.5 leave it out of the JSON. */
+export const hasErrored = (archive: Archive): boolean => readerAt(archive.get("tfplan"), 20)?.bool() ?? false;
 
 /** `Plan.backend.workspace` in planfile.proto, which `show -json` leaves out. Undefined if the engine must refuse the plan. */
 export function workspaceIn(archive: Archive): string | undefined {

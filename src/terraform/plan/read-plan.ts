@@ -13,6 +13,7 @@ import { findEdits } from "./edits.js";
 import { withImportsAsMoves } from "./imports.js";
 import { referencesOf } from "./origins.js";
 import { asShown, isRedacted, withSecretsHidden } from "./redacted.js";
+import { lacksMarks, withAllSensitive } from "./releases.js";
 
 const ACTIONS = ["no-op", "create", "read", "update", "delete", "forget"];
 
@@ -202,6 +203,7 @@ const unchanged = (stored: unknown): Shown => ({
 
 /** `name` is how messages name the file. */
 export function readTerraformPlan(json: unknown, name: string): Plan {
+  if (lacksMarks(json)) return withAllSensitive(readShown(json, name));
   if (!isRedacted(json)) return readShown(json, name);
   const plan = readShown(asShown(json), name);
   return { ...plan, resources: plan.resources.map(withSecretsHidden) };
@@ -218,6 +220,14 @@ function readShown(json: unknown, name: string): Plan {
   const prior = resourcesIn(jsonAt(jsonAt(jsonAt(json, "prior_state"), "values"), "root_module")).filter(isManaged);
   const state = new Map(prior.map((stored) => [keyOf(stored, "deposed_key"), stored]));
 
+  const drift = new Map(listAt(json, "resource_drift").map((entry) => [keyOf(entry, "deposed"), entry]));
+  function withDrift(resource: PlannedResource, key: string): PlannedResource {
+    const before = jsonAt(jsonAt(drift.get(key), "change"), "before");
+    return isJsonObject(before)
+      ? { ...resource, change: { ...resource.change, stored: valueOfJson(before) } }
+      : resource;
+  }
+
   const resources: PlannedResource[] = [];
   const creates: PlannedCreate[] = [];
   for (const shown of changes.filter(isManaged)) {
@@ -230,23 +240,28 @@ function readShown(json: unknown, name: string): Plan {
         new: valueOfJson(change.after, change.after_unknown),
         sensitive: markedPaths(change.after_sensitive),
       });
-    else resources.push(resourceOf(shown, state.get(key), configOf(withoutKeys(address))));
+    else resources.push(withDrift(resourceOf(shown, state.get(key), configOf(withoutKeys(address))), key));
     state.delete(key);
   }
   // A plan made with `-refresh-only` has no changes, and lists its moves as drift.
-  const drift = new Map(listAt(json, "resource_drift").map((entry) => [keyOf(entry, "deposed"), entry]));
   for (const [key, stored] of state) {
     const shown = { ...unchanged(stored), previous_address: jsonAt(drift.get(key), "previous_address") };
-    resources.push(resourceOf(shown, stored, undefined));
+    resources.push(withDrift(resourceOf(shown, stored, undefined), key));
   }
 
   const deferred = listAt(json, "deferred_changes").length;
   const warnings =
     deferred > 0 ? [`${name} defers ${deferred} of its changes to a later plan. Check that one too.`] : [];
+  const identities = new Map([
+    ...prior.map((stored) => [jsonAt(stored, "address"), jsonAt(stored, "identity")] as const),
+    ...changes.flatMap(({ address, change }) =>
+      change.before_identity ? [[address, change.before_identity] as const] : [],
+    ),
+  ]);
   const imported = new Set(changes.flatMap(({ address, change }) => (change.importing ? address : [])));
   return {
     engine: "terraform",
-    resources: withImportsAsMoves(resources, imported),
+    resources: withImportsAsMoves(resources, imported, identities),
     creates,
     warnings,
     ...referencesOf(json),

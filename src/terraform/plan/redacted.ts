@@ -59,8 +59,9 @@ function hidden(value: Value, paths: readonly Path[]): Value {
  */
 export function withSecretsHidden(resource: PlannedResource): PlannedResource {
   const { change, sensitive: masked } = resource;
+  const stored = change.stored && hidden(change.stored, masked);
   return {
     ...resource,
-    change: { ...change, old: hidden(change.old, masked), new: hidden(change.new, masked), masked },
+    change: { ...change, old: hidden(change.old, masked), new: hidden(change.new, masked), stored, masked },
   };
 }

@@ -9,7 +9,7 @@ import type { Address } from "../../policy/address.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { formatPath } from "../../values/path.js";
 import { LOCK_FILE } from "../exec/installed.js";
-import { type Archive, packArchive, readArchive } from "./archive.js";
+import { type Archive, packArchive } from "./archive.js";
 
 const STAMP = "\n# spandrel-plan ";
 const FORMAT = "2";
@@ -87,12 +87,6 @@ export function sealOf(archive: Archive, name: string): Seal | undefined {
     isUnder: (rules) => digestOf(rules) === digest,
     isPlannedUnder: (rules) => planningDigestOf(rules) === planningDigest,
   };
-}
-
-/** Undefined also for a plan that is encrypted. */
-export async function readSeal(path: string): Promise<Seal | undefined> {
-  const archive = await readArchive(path);
-  return archive && sealOf(archive, path);
 }
 
 const withLock = (archive: Archive, lock: string): Promise<Buffer> =>

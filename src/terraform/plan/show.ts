@@ -6,22 +6,34 @@ import { parsePlanJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import { runAside } from "../exec/aside.js";
 import { ENGINES, type EngineName, isOnPath } from "../exec/programs.js";
-import { readSeal, type Seal } from "./seal.js";
+import { type Archive, hasErrored, readArchive } from "./archive.js";
+import { type Seal, sealOf } from "./seal.js";
+import { objectsInState, type StoredObject } from "./state.js";
 
 export interface ShownPlan {
   readonly json: unknown;
   readonly engine: EngineName;
   readonly seal: Seal | undefined;
+  /** The state before the refresh, unless the plan is encrypted. */
+  readonly stored: readonly StoredObject[];
+}
+
+/** Adds what only the file itself tells. */
+function withUnshown(json: unknown, archive: Archive | undefined): Pick<ShownPlan, "json" | "stored"> {
+  if (!archive) return { json, stored: [] };
+  const stored = objectsInState(String(archive.get("tfstate-prev"))) ?? [];
+  return { json: { errored: hasErrored(archive), ...Object(json) }, stored };
 }
 
 /** Each engine refuses a plan that any other engine or version wrote, so the one that reads it is the right one. */
 async function show(path: string, dir: string): Promise<ShownPlan> {
-  const seal = await readSeal(path);
+  const archive = await readArchive(path);
+  const seal = archive && sealOf(archive, path);
   const failures: string[] = [];
   for (const engine of ENGINES.filter((each) => isOnPath(each, process.env))) {
     const args = [`-chdir=${dir}`, "show", "-json", "-no-color", path];
     const { ok, stdout, stderr } = await runAside({ program: engine, args, env: process.env });
-    if (ok) return { json: parsePlanJson(stdout.slice(stdout.search(/^\{/m)), path), engine, seal };
+    if (ok) return { ...withUnshown(parsePlanJson(stdout.slice(stdout.search(/^\{/m)), path), archive), engine, seal };
     failures.push(`${engine}: ${(stderr || stdout).trim().replaceAll(/\s+/g, " ")}`);
   }
   throw new UserError(
