@@ -26,8 +26,11 @@ export function idleAllowances(allowed: readonly string[], used: ReadonlySet<str
   });
 }
 
+/** An inherited rule may be meant for another stack. `rules check` holds it against them all. */
 export function unmatchedAddresses(rules: readonly Rule[], plan: Plan): string[] {
-  const named = rules.flatMap((rule) => rule.addresses.map(({ value, line }) => ({ rule, pattern: value, line })));
+  const named = rules
+    .filter(({ depth }) => depth === 0)
+    .flatMap((rule) => rule.addresses.map(({ value, line }) => ({ rule, pattern: value, line })));
   const addresses = named.length > 0 ? addressesIn(plan) : [];
   return named.flatMap(({ rule, pattern, line }) => {
     const start = `${rule.file}:${line}: the address \`${pattern}\` matches`;

@@ -1,5 +1,7 @@
 // Which rules concern one resource, whether their conditions hold, and what lifts them.
+
 import type { CitedRule, RuleReason } from "../lifecycle/reason.js";
+import { isDefaultPack } from "../rules/locate.js";
 import { isAboutType, isIncluded, isObjectRule, type Rule, type Truth } from "../rules/rule.js";
 import { overlap, type Path } from "../values/path.js";
 import { UNKNOWN, type Value } from "../values/value.js";
@@ -129,7 +131,8 @@ export class Scope {
 
   /**
    * Say that `size` is taken out of the configuration, and the provider's default is 8. Then `new.size == 8` holds for a
-   * `deny`, and so does `!has(new.size)`. An `allow` sees only the 8, and a `replace` only the null.
+   * `deny`, and so does `!has(new.size)`. An `allow` sees only the 8, and a `replace` only the null. The default packs
+   * see only the 8 too, as they do in a checked plan: a line that is taken out loses nothing if its default is longer.
    */
   #evaluateOwn(rule: Rule): Truth {
     const { defaulted, created, action } = this.change;
@@ -141,7 +144,10 @@ export class Scope {
     const seesDefaults = defaulted !== undefined && rule.action !== "replace";
     const withDefaults = seesDefaults ? truthFor(defaulted) : undefined;
     const without = withDefaults?.kind === "true" ? FALSE : truthFor(view.new);
-    const truth = withDefaults && (without.kind === "false" || rule.action === "allow") ? withDefaults : without;
+    const truth =
+      withDefaults && (without.kind === "false" || rule.action === "allow" || isDefaultPack(rule.file))
+        ? withDefaults
+        : without;
     if (truth.kind !== "undecided") return truth;
     const masked = (this.change.masked ?? []).map((path) => view.path?.(path) ?? path);
     const isMasked = truth.waitingFor.some((path) => masked.some((other) => overlap(path, other)));

@@ -166,20 +166,38 @@ test("a misspelt type or attribute is warned of, with no schema at hand", async 
   ]);
 });
 
-test("a delete is warned of where a guarded object in the same module instance depends on it", async () => {
-  const child = (key) => unchanged(`module.m["${key}"].x_db.d`, {}, { dependsOn: ["module.m.x_server.s", "x_net.n"] });
+test("one warning names the deleted objects that guarded ones in the same module instance lie in", async () => {
+  const dependsOn = ["module.m.x_server.s", "x_resource_group.g"];
+  const values = { server_id: "s1", resource_group_name: "shop" };
   const plan = planOf(
-    child("a"),
-    child("b"),
-    unchanged("x_vm.v", {}, { dependsOn: ["x_disk.d"] }),
-    ...['module.m["a"].x_server.s[0]', "x_net.n", "x_disk.d"].map((address) => removed(address)),
+    unchanged('module.m["a"].x_db.d', values, { dependsOn }),
+    unchanged('module.m["b"].x_db.d', values, { dependsOn }),
+    unchanged("x_vm.v", { server_id: "s2" }, { dependsOn: ["x_server.t"] }),
+    removed('module.m["a"].x_server.s[0]', { id: "s1" }),
+    removed("x_resource_group.g", { name: "shop" }),
+    removed("x_server.t", { id: "s2" }),
   );
   const { warnings, denials } = await checked(plan, rules(DENY));
   expect(denials).toEqual([]);
-  expect(warnings.map((warning) => warning.replaceAll(/ \(.*?\)| on it.*/g, ""))).toEqual([
-    'module.m["a"].x_server.s[0] is deleted, and module.m["a"].x_db.d depends',
-    'x_net.n is deleted, and module.m["a"].x_db.d, module.m["b"].x_db.d depend',
+  expect(warnings.map((warning) => warning.replaceAll(/ \(.*?\)|\. A service.*/g, ""))).toEqual([
+    'module.m["a"].x_server.s[0], x_resource_group.g are deleted, and module.m["a"].x_db.d, module.m["b"].x_db.d lie in them',
   ]);
+});
+
+test.each([
+  ["x_sql_server.a", { id: "/groups/g/servers/s" }, { id: "/groups/G/servers/s/databases/d" }, true],
+  ["x_sql_database_instance.a", { name: "main" }, { instance: "main" }, true],
+  ["x_dataset.a", { id: "projects/p/datasets/d", dataset_id: "d" }, { dataset_id: "d" }, true],
+  ["x_namespace_v1.a", { id: "shop" }, { metadata: [{ namespace: "shop" }] }, true],
+  ["x_sql_server.a", { id: "s1" }, { server_id: "s2" }, false],
+  ["random_id.a", { id: "q1", hex: "ab" }, { final_snapshot_identifier: "db-ab" }, false],
+  ["random_pet.a", { id: "fond-cat" }, { bucket: "fond-cat" }, false],
+  ["x_db_parameter_group.a", { id: "p", name: "p" }, { parameter_group_name: "p" }, false],
+  ["x_service_account.a", { id: "robot" }, { service_account: "robot" }, false],
+  ["x_db_instance.a", { id: "first" }, { source_instance_id: "first" }, false],
+])("the delete of %s %j is said to take %j along: %s", async (address, parent, child, isWarned) => {
+  const plan = planOf(removed(address, parent), unchanged("x_db.d", child, { dependsOn: [address] }));
+  expect((await checked(plan, rules(DENY))).warnings).toHaveLength(isWarned ? 1 : 0);
 });
 
 test("a forgotten object shows its ID, and what it loses", async () => {

@@ -1,15 +1,22 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { folderWith, run, snapshot, spandrel } from "../support/cli.js";
 import { stackWith } from "../support/stack.js";
 import { appliedModule, ENGINES, INIT, ok, refused, requiring } from "../support/terraform.js";
 
-const DATA_PACK = "spandrel/packs/never-delete-data.yaml";
+const DATA_PACK = "spandrel/packs/never-lose-data.yaml";
+const DELETE_PACK = "spandrel/packs/never-delete-data.yaml";
 const BUCKET = 'resource "aws_s3_bucket" "logs" {}';
 const rulesIn = (dir) => readFileSync(join(dir, "spandrel.yaml"), "utf8");
 
-const stored = (type, name, more = {}, instances = [{ attributes: { password: "hunter2" } }]) => ({
+const stored = (
+  type,
+  name,
+  more = {},
+  instances = [{ attributes: { password: "hunter2", backup_retention_period: 7 } }],
+) => ({
   mode: "managed",
   provider: 'provider["registry.opentofu.org/hashicorp/aws"]',
   ...{ type, name, instances, ...more },
@@ -35,13 +42,34 @@ test("a module gets the packs that fit, and what holds data is listed", async ()
   });
   const { stdout } = ok(await spandrel(dir, ["init"]));
 
-  expect(rulesIn(dir)).toContain(`include:\n  - ${DATA_PACK}\n  - spandrel/packs/azapi-api-version.yaml\n`);
+  expect(parse(rulesIn(dir))).toEqual({ include: [{ file: DATA_PACK }, "spandrel/packs/azapi-api-version.yaml"] });
+  expect(stdout).toMatch(/main .*\n +against a delete, and a change to backup_retention_period that loses data\n/);
   expect(stdout).toContain("Providers: aws, azapi\n");
   expect(stdout.match(/^ {2}\w+ +\S+/gm)).toEqual([
     "  guarded   aws_db_instance.main",
     '  guarded   module.audit.aws_s3_bucket.logs["eu"]',
   ]);
   expect(stdout).not.toContain("hunter2");
+});
+
+test.each([
+  ["if", "pr-7", "unguarded"],
+  ["if", "prod", "guarded  "],
+  ["only-warn", "prod", "unguarded"],
+])("the file's comment on `%s` works as it stands, in the workspace %s", async (key, workspace, listed) => {
+  const dir = folderWith({ "main.tf": BUCKET, [`terraform.tfstate.d/${workspace}/terraform.tfstate`]: STATE });
+  ok(await spandrel(dir, ["init"]));
+  writeFileSync(join(dir, "spandrel.yaml"), rulesIn(dir).replace(`# ${key}:`, `${key}:`));
+  expect(ok(await spandrel(dir, ["init"], { TF_WORKSPACE: workspace })).stdout).toContain(
+    `  ${listed} aws_db_instance`,
+  );
+});
+
+test("a project on never-delete-data.yaml is told what that leaves open", async () => {
+  const dir = folderWith({ "main.tf": BUCKET, "terraform.tfstate": STATE, "spandrel.yaml": `include: ${DELETE_PACK}` });
+  const { stdout } = ok(await spandrel(dir, ["init"]));
+  expect(stdout).toContain(`include ${DATA_PACK} in its place`);
+  expect(stdout).toMatch(/against a delete\n +not against a change to backup_retention_period/);
 });
 
 test("a file that is there is left alone, and the workspace's state is listed under its rules", async () => {
@@ -55,13 +83,16 @@ test("a file that is there is left alone, and the workspace's state is listed un
   const { stdout } = ok(await spandrel(dir, ["init"]));
 
   expect(snapshot(dir)).toEqual(before);
-  expect(stdout).toMatch(/nothing was written.*include:\n {2}- spandrel\/packs\/never-delete-data.yaml/s);
-  expect(stdout).toMatch(/unguarded aws_db_instance.main\n +guarded +module.audit.* \(forget at spandrel.yaml:1\)/);
+  expect(stdout).toMatch(/nothing was written.*include:\n {2}- spandrel\/packs\/never-lose-data.yaml/s);
+  expect(stdout).toMatch(
+    /unguarded aws_db_instance.main\n +not against a delete.*\n +guarded +module.audit.* \(forget at spandrel.yaml:1\)/,
+  );
 });
 
 test.each([
   ["would be hidden", "rules: [{ resource: random_pet, then: deny }]", false],
   ["is inherited and has the pack", `inherited: true\ninclude: ${DATA_PACK}`, false],
+  ["is inherited and has the older pack", `inherited: true\ninclude: ${DELETE_PACK}`, false],
   ["is inherited and lacks the pack", "inherited: true\nrules: [{ resource: random_pet, then: deny }]", true],
 ])("below a file that %s", async (_, above, isWritten) => {
   const root = folderWith({ "spandrel.yaml": above, "app/main.tf": BUCKET });
@@ -82,7 +113,7 @@ test("a state that cannot be read is not taken for an empty one", async () => {
   const dir = folderWith({ "main.tf": BUCKET, "terraform.tfstate": STATE.slice(0, -9) });
   const { stdout, stderr } = ok(await spandrel(dir, ["init"]));
   expect(stderr).toMatch(/the state was not read.*terraform.tfstate is not a whole state/);
-  expect([stdout.includes("nothing of aws"), rulesIn(dir).includes(DATA_PACK)]).toEqual([false, true]);
+  expect([stdout.includes("has nothing"), rulesIn(dir).includes(DATA_PACK)]).toEqual([false, true]);
 });
 
 test.each(ENGINES)("%s fetches a backend's state, and the file passes `rules check`", async (engine) => {
@@ -91,7 +122,7 @@ test.each(ENGINES)("%s fetches a backend's state, and the file passes `rules che
   write("far.state", engine === "tofu" ? STATE : "");
   const { stdout } = ok(await spandrel(dir, ["init"]));
 
-  expect(stdout).toContain(engine === "tofu" ? "guarded   aws_db_instance.main" : "no pack fits");
+  expect(stdout).toContain(engine === "tofu" ? "guarded   aws_db_instance.main" : "has nothing that the packs know");
   ok(await spandrel(dir, ["rules", "check"]));
 });
 

@@ -72,3 +72,25 @@ test("under Terragrunt the root's policy, a unit's includes and a sourced module
   writeFileSync(join(root, "live/shared.yaml"), rules("resource: fixture_thing, change: tagz, then: keep"));
   refused(await spandrel(join(root, "live/own"), ["rules", "check"]), /live\/shared.yaml:2: .*Did you mean `tags`/);
 });
+
+test("an inherited address is held against all the stacks by rules check, and against no single run", async () => {
+  const policy = (address) => `inherited: true\n${rules(`address: '${address}', then: deny`)}`;
+  const root = folderWith({
+    "spandrel.yaml": policy("module.db.fixture_thing.it"),
+    "a/main.tf": `${requiring("fixture")}module "db" { source = "./db" }`,
+    "a/db/main.tf": THING,
+    "b/main.tf": `${requiring("fixture")}resource "fixture_thing" "each" {\n for_each = toset(["eu"])\n name = each.key\n}`,
+  });
+  for (const stack of ["a", "b"]) ok(await run(join(root, stack), "tofu", INIT));
+  const applied = ok(await spandrel(join(root, "b"), ["exec", "--", "tofu", "apply", "-auto-approve"]));
+  expect(said(applied)).not.toContain("matches nothing");
+
+  const checked = (address) => {
+    writeFileSync(join(root, "spandrel.yaml"), policy(address));
+    return spandrel(root, ["rules", "check"]);
+  };
+  for (const address of ["module.db.fixture_thing.it", 'fixture_thing.each["eu"]'])
+    expect(await checked(address)).toMatchObject({ status: 0, stderr: "" });
+  for (const address of ["module.bd", 'fixture_thing.each["us"]'])
+    refused(await checked(address), /spandrel.yaml:3: the address .* matches nothing in any stack below\./);
+});

@@ -1,4 +1,5 @@
 // `spandrel rules check`: the rules of one folder, or of every folder below a repository's root.
+
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { foldersDownFrom } from "../../files/tree.js";
@@ -13,6 +14,7 @@ import { isLikeRuleFile, isWellNamed, misnamed } from "../../rules/misnamed.js";
 import type { Rule } from "../../rules/rule.js";
 import { shownPath } from "../../yaml/text.js";
 import { type BridgedSchema, knownIn } from "./known.js";
+import { unmatchedInAll } from "./shared-addresses.js";
 import { type Stack, stacksAmong, stacksIn } from "./stacks.js";
 
 export type CheckEvent =
@@ -58,6 +60,8 @@ async function* checkTree(
 ): AsyncGenerator<CheckEvent> {
   const served = new Map<string, (Known[] | UserError)[]>(files.filter(isWellNamed).map((path) => [path, []]));
   const read = new Set<string>();
+  const heirs = new Map<string, Stack[]>();
+  const inherited = new Set<string>();
   for (const stack of stacks) {
     const loading = await loadFolder(stack.dir, stack);
     yield* loadEvents(loading);
@@ -67,6 +71,8 @@ async function* checkTree(
     });
     for (const path of loading.read) read.add(path);
     for (const path of loading.files) served.set(path, [...(served.get(path) ?? []), known]);
+    for (const path of loading.files) heirs.set(path, [...(heirs.get(path) ?? []), stack]);
+    for (const { file, depth } of loading.rules) if (depth > 0) inherited.add(file);
     if (known instanceof UserError) yield { kind: "note", message: `Not checked: ${known.message}` };
     const { error, warning } = runDiagnostics(loading.rules, known instanceof UserError ? [stack] : known);
     yield* events("problem", [...error, ...warning]);
@@ -87,6 +93,8 @@ async function* checkTree(
     // A type that is not known may belong to a stack that could not be looked at, or that is outside this folder.
     const isWhole = files.includes(path) && each.length > 0 && !each.some((one) => one instanceof UserError);
     yield* checkEvents(isWhole ? loading.rules : loading.rules.map((rule) => ({ ...rule, included: true })), known);
+    const shared = files.includes(path) ? loading.rules.filter(({ file }) => inherited.has(file)) : [];
+    if (each.length > 0) yield* await unmatchedInAll(shared, heirs.get(path) ?? []);
   }
 }
 

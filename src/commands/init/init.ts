@@ -3,38 +3,27 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { CONFIG_FILE } from "../../layout/names.js";
-import type { RuleReason } from "../../lifecycle/reason.js";
-import { decide } from "../../policy/decide.js";
-import { ofKind } from "../../policy/reasons.js";
 import { findRuleSet } from "../../rules/find.js";
 import { addRuleFile, finishLoading, openRuleFile, startLoading } from "../../rules/load.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { emptyFile } from "../../yaml/text.js";
-import type { Folder, Stored } from "./folder.js";
+import type { Folder } from "./folder.js";
+import { type DataHolder, holdersIn } from "./holders.js";
 import { pulumiFolder } from "./pulumi.js";
 import { terraformFolder } from "./terraform.js";
 
-const DATA_PACK = "spandrel/packs/never-delete-data.yaml";
-
-/** The SQL pack is left to the user, since it deletes. protect-data.yaml denies nothing that the first does not. */
-const PACKS = [
-  { name: DATA_PACK, providers: ["aws", "azurerm", "google"] },
-  { name: "spandrel/packs/azapi-api-version.yaml", providers: ["azapi"] },
-];
-
-export interface DataHolder {
-  readonly address: string;
-  /** Whether a delete of it would be stopped or left out. */
-  readonly isGuarded: boolean;
-  /** What decides that, if any rule does. */
-  readonly reason: RuleReason | undefined;
-}
+export const DATA_PACK = "spandrel/packs/never-lose-data.yaml";
+export const DELETE_PACK = "spandrel/packs/never-delete-data.yaml";
+/** The SQL pack is left to the user, since it deletes. protect-data.yaml denies nothing that the data pack does not. */
+const AZAPI_PACK = "spandrel/packs/azapi-api-version.yaml";
 
 export interface Initialized {
   readonly engine: Folder["engine"];
   readonly providers: readonly string[];
   /** The packs that fit and that no rule file included. */
   readonly packs: readonly string[];
+  /** The rules have never-delete-data.yaml, and not the pack that includes it. */
+  readonly stopsOnlyDeletes: boolean;
   /** The file that was written, or else the one that holds here already. */
   readonly file: string;
   readonly isWritten: boolean;
@@ -46,33 +35,33 @@ export interface Initialized {
 export const includeOf = (packs: readonly string[]): string =>
   `include:\n${packs.map((name) => `  - ${name}\n`).join("")}`;
 
+const DATA_ENTRY = `  - file: ${DATA_PACK}
+    # if: '!workspace.startsWith("pr-")' # exempts short-lived environments, by workspace or stack
+    # only-warn: true # stops nothing, and says what it would stop
+`;
+
 const firstFile = (
   packs: readonly string[],
 ): string => `# What may be deleted here, and what may not. \`spandrel rules check\` checks this file.
-${packs.length > 0 ? includeOf(packs) : ""}
+include:
+${packs.map((name) => (name === DATA_PACK ? DATA_ENTRY : `  - ${name}\n`)).join("")}
 # A rule here comes before those that are included.
 # rules:
-#   - resource: postgresql_database
+#   - address: aws_instance.build
 #     then: deny
-#     because: It holds the orders.
+#     because: Its disk holds the signing key.
 `;
 
-/** The pack is also the list of what holds data. */
-async function dataRules(): Promise<RuleSet> {
+/** The packs are also the list of what holds data, and of the ways to lose it. */
+async function packRules(pack: string): Promise<RuleSet> {
   const loading = startLoading();
-  await addRuleFile(loading, ".", { data: { include: DATA_PACK }, file: emptyFile(CONFIG_FILE), lineOf: () => 1 }, 0);
+  await addRuleFile(loading, ".", { data: { include: pack }, file: emptyFile(CONFIG_FILE), lineOf: () => 1 }, 0);
   return finishLoading(loading);
 }
 
-function holdersIn({ deletes, workspace }: Stored, data: RuleSet, { rules }: RuleSet): DataHolder[] {
-  return deletes.flatMap((change) => {
-    const { kind, reasons } = decide({ rules, workspace }, change);
-    const isGuarded = kind === "deny" || kind === "forget";
-    if (decide({ rules: data.rules, workspace }, change).kind !== "deny") return [];
-    const reason = ofKind(reasons, "deny", "forget", "unknown", "failed", "lifted", "warn").at(-1);
-    return { address: change.address, isGuarded, reason };
-  });
-}
+/** A pack's rules may be in its parts, which lie in a folder of its name. */
+const hasPack = ({ rules }: RuleSet, pack: string): boolean =>
+  rules.some(({ file }) => file === pack || file.startsWith(pack.replace(/\.yaml$/, "/")));
 
 export async function init(dir: string, stack: string | undefined): Promise<Initialized> {
   const folder = pulumiFolder(dir, stack) ?? terraformFolder(dir, process.env);
@@ -85,10 +74,10 @@ export async function init(dir: string, stack: string | undefined): Promise<Init
     throw new UserError("`--stack` is for a Pulumi project. To read another workspace, set TF_WORKSPACE.");
   const findRules = (): Promise<RuleSet> =>
     findRuleSet(folder.copy ?? dir, { engine: engine === "pulumi" ? engine : "terraform" });
-  const [before, data] = [await findRules(), await dataRules()];
+  const [before, holding, losing] = [await findRules(), await packRules(DELETE_PACK), await packRules(DATA_PACK)];
 
   const warnings: string[] = [];
-  const stored = await folder.readState([data, before]).catch((error: unknown) => {
+  const stored = await folder.readState([losing, before]).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     warnings.push(`the state was not read, so what holds data is not listed: ${error.message}`);
     return undefined;
@@ -96,9 +85,9 @@ export async function init(dir: string, stack: string | undefined): Promise<Init
   const types = stored?.deletes.map(({ type, terraform }) => terraform?.type ?? type) ?? [];
   const providers = new Set([...folder.providers, ...types.map((type) => type.split(/[_:]/)[0] ?? "")]);
   providers.delete("terraform");
-  const packs = PACKS.filter((pack) => pack.providers.some((name) => providers.has(name)))
-    .map(({ name }) => name)
-    .filter((name) => !before.rules.some(({ file }) => file === name));
+  const stopsOnlyDeletes = hasPack(before, DELETE_PACK) && !hasPack(before, DATA_PACK);
+  const fitting = [...(stopsOnlyDeletes ? [] : [DATA_PACK]), ...(providers.has("azapi") ? [AZAPI_PACK] : [])];
+  const packs = fitting.filter((name) => !hasPack(before, name));
 
   // A new file would hide one above it that is not inherited, and so switch its rules off.
   const [nearest] = before.files;
@@ -109,6 +98,6 @@ export async function init(dir: string, stack: string | undefined): Promise<Init
 
   const after = isWritten ? await findRules() : before;
   warnings.push(...(stored?.warnings ?? []), ...after.warnings);
-  const holders = stored && holdersIn(stored, data, after);
-  return { engine, providers: [...providers].sort(), packs, file, isWritten, holders, warnings };
+  const holders = stored && holdersIn(stored, { holding: holding.rules, losing: losing.rules, rules: after.rules });
+  return { engine, providers: [...providers].sort(), packs, stopsOnlyDeletes, file, isWritten, holders, warnings };
 }
