@@ -51,7 +51,7 @@ function inPlace(probes: Probes, found: RealChange, rest: Remainder, decided: re
     const waitingFor = unseen.map((path) => path.slice(0, 1));
     waits.push({ kind: "undecided", rule, paths: unseen, waitingFor, candidates: [rule] });
   }
-  const reasons = [...kept, ...waits, ...ofKind(decided, "allow", "lifted")];
+  const reasons = [...kept, ...waits, ...ofKind(decided, "allow", "lifted", "warn")];
   if (kept.length + waits.length === 0) return { kind: "provider", response, reasons };
   if (hidden.size > 0 || waits.length > 0) return { kind: "wait", response: restored(probes, found, rest), reasons };
 

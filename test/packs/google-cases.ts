@@ -66,6 +66,7 @@ export const GOOGLE_CASES = [
   amounts("google_logging_project_bucket_config", { project: "shop", location: "global", bucket_id: "audit" }, "retention_days", 90, { forbid: [null], pass: [365] }),
   amounts("google_pubsub_topic", { name: "abc" }, "message_retention_duration", "86400s", { forbid: ["600s", null], pass: ["172800s"] }),
   amounts("google_pubsub_topic", { name: "abc" }, "message_retention_duration", null, { pass: ["600s"] }),
+  amounts("google_pubsub_subscription", SUBSCRIPTION, "message_retention_duration", "86400s", { forbid: ["600s"], pass: [null] }),
   amounts("google_pubsub_subscription", SUBSCRIPTION, "expiration_policy", [{ ttl: "2678400s" }], { forbid: [[{ ttl: "864000s" }]], pass: [[{ ttl: "" }]] }),
   amounts("google_managed_kafka_topic", { topic_id: "a", cluster: "a", location: "europe-west1", replication_factor: 3 }, "configs", retention("864000000"), { forbid: [retention("1000"), null], pass: [retention("-1")] }),
 

@@ -11,9 +11,10 @@ import { withRules } from "../../src/planning/with-rules.js";
 import { openProvider } from "../../src/plugin/open.js";
 import { readRuleSet } from "../../src/rules/load.js";
 import { childType } from "../../src/values/dynamic.js";
+import { setOf } from "../../src/values/equality.js";
 import { toJson } from "../../src/values/json.js";
 import { mapChildren } from "../../src/values/transform.js";
-import { isUnknown, listOf, objectOf, setOf } from "../../src/values/value.js";
+import { isUnknown, listOf, objectOf } from "../../src/values/value.js";
 import { read } from "../check/plans.js";
 import { folderWith, run } from "../support/cli.js";
 import { INIT, ok, sourceOf } from "../support/terraform.js";
@@ -100,7 +101,11 @@ export const packRules = () =>
 
 /** A cloud that has nothing, on loopback. It is the proxy too, so a call that ignores the endpoints ends there as well. */
 export async function startEmptyCloud() {
-  const server = createServer((_, response) => response.writeHead(404).end("{}"));
+  const server = createServer(({ headers }, response) => {
+    // aws asks for a table's indexes while it plans.
+    const isTable = headers["x-amz-target"]?.endsWith(".DescribeTable");
+    response.writeHead(isTable ? 200 : 404).end(isTable ? '{"Table":{}}' : "{}");
+  });
   server.on("connect", (_, socket) => socket.on("error", silent).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
