@@ -15,10 +15,12 @@ const TAKE_THEIR_ID = new Set(
    random_uuid time_static`.split(/\s+/),
 );
 
+export const isImportedById = (terraformType: string): boolean => TAKE_THEIR_ID.has(terraformType);
+
 /** Undefined unless it is known to be right, and holds no secret. */
 export function importIdOf(resource: PlannedResource): string | undefined {
   const { type, old } = resource.change.terraform ?? resource.change;
-  if (TAKE_THEIR_ID.has(type)) return redacted(resource).id;
+  if (isImportedById(type)) return redacted(resource).id;
   // Since aws 5 its `id` is the resource ID, `db-…`, and its import takes the name.
   const name = type === "aws_db_instance" ? childAt(old, "identifier") : undefined;
   const isHidden = resource.sensitive.some(([first = "identifier"]) => first === "identifier");

@@ -187,8 +187,8 @@ test("`forget` needs Spandrel in front of the provider, and the gate puts it the
 
   const ran = await stack.exec(UP, () => {});
   expect(ran.status, ran.text).toBe(0);
-  expect(ran.stderr).toContain(`pulumi import fixture:index/thing:Thing audit ${audit.id}`);
-  expect(ran.stderr).toContain(`pulumi import depot:index:Server audit-unwrapped ${unwrapped.id}`);
+  expect(ran.stderr).toContain(`Its ID is "${audit.id}".`);
+  expect(ran.stderr).toContain(`Its ID is "${unwrapped.id}".`);
   expect(stack.sent()).toEqual([]);
   expect(stack.resources()).toEqual({});
 });

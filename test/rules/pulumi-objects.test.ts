@@ -64,7 +64,7 @@ test("the command that a refusal prints deletes that one object; forget prints t
   const { text } = await stack.up(things({ "it's": [{}], other: [{}] }), {
     env: { SPANDREL_ALLOW: "urn:pulumi:prod::*" },
   });
-  expect(text).toContain(`pulumi import fixture:index/thing:Thing left-forgotten ${id}`);
+  expect(text).toContain(`stays in the service, with the ID "${id}".`);
   expect(text).toMatch(/warning: Warned of by a rule/);
   expect(text).toMatch(/warning: SPANDREL_ALLOW: .* allows nothing/);
   expect(stack.deletes()).toEqual(["watched"]);

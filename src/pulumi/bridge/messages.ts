@@ -120,7 +120,7 @@ export function report(resource: Resource, reasons: readonly Reason[], old: Valu
   backstopFor(urn)?.ruled(urn, resource.type, reasons);
   for (const reason of reasons) {
     const id = reason.kind === "forget" ? idOf(resource, old) : undefined;
-    const advice = id === undefined ? "" : `\n${howToImport(urn, isPlaceholderId(id) ? undefined : id)}`;
+    const advice = id === undefined ? "" : `\n${howToImport(urn, resource.type, isPlaceholderId(id) ? undefined : id)}`;
     session.log[isWarning(reason) ? "warn" : "info"](programNames.explain(reason) + advice, urn);
   }
 }

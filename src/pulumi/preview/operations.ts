@@ -8,6 +8,8 @@ export interface Operation {
   readonly kind: "same" | "update" | "replace" | "delete" | "pending-delete";
   readonly step: Step;
   readonly old: State;
+  /** Under `--refresh`, the object before that. `old` is then what the refresh has found. */
+  readonly stored?: State | undefined;
   /**
    * - `stays`: it is not deleted, as under `retainOnDelete`.
    * - `sent`: its provider is told to delete it.
@@ -49,6 +51,20 @@ function withRefreshedMoves(steps: readonly Step[]): readonly Step[] {
   ];
 }
 
+function withRefreshes(operations: readonly Operation[], steps: readonly Step[]): Operation[] {
+  const refreshes = new Map(
+    steps.flatMap((step) => (step.op === "refresh" && !step.old?.delete ? [[step.urn, step]] : [])),
+  );
+  return operations.map((operation) => {
+    const { kind, step, old } = operation;
+    const refresh = kind === "pending-delete" ? undefined : (refreshes.get(step.urn) ?? refreshes.get(old.urn));
+    if (!refresh) return operation;
+    // In `pulumi refresh` no later step has the refreshed object.
+    const outputs = (kind === "same" && refresh.new?.outputs) || old.outputs;
+    return { ...operation, old: { ...old, outputs }, stored: refresh.old };
+  });
+}
+
 export function operationsOf({ steps, hasReplacementSteps }: Preview): Operation[] {
   const operations = withRefreshedMoves(steps).flatMap((step) => {
     const kind = KINDS.get(step.op);
@@ -86,7 +102,7 @@ export function operationsOf({ steps, hasReplacementSteps }: Preview): Operation
   const isDeleted = (each: (typeof operations)[number]): boolean =>
     (ownDeletes.get(each) ?? each).step.op.startsWith("delete");
 
-  return operations
+  const settled = operations
     .filter((each) => isObject(isDeleted(each) ? { ...each.old, external: false } : each.old) && !claimed.has(each))
     .map((each): Operation => {
       const { kind, old } = each;
@@ -96,4 +112,5 @@ export function operationsOf({ steps, hasReplacementSteps }: Preview): Operation
       if (old.deletedWith && deleted.has(old.deletedWith)) return { ...each, deletion: "with-other" };
       return { ...each, deletion: (ownDeletes.get(each)?.old ?? old).retainOnDelete ? "stays" : "sent" };
     });
+  return withRefreshes(settled, steps);
 }

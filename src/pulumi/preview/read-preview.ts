@@ -85,7 +85,12 @@ function movesToType(resource: PlannedResource, type: string, terraformType: str
     previousType: change.type,
     terraform: terraform && { ...terraform, type: terraformType ?? type },
   };
-  const mapped = terraform && { type: terraformType ?? type, previousType: terraform.type, old: terraform.old };
+  const mapped = terraform && {
+    type: terraformType ?? type,
+    previousType: terraform.type,
+    old: terraform.old,
+    stored: terraform.stored,
+  };
   return [own, mapped ?? []].flat().flatMap((view) => (view.type === view.previousType ? [] : moved(view)));
 }
 
@@ -154,10 +159,20 @@ export async function planOf(preview: Preview, context: PreviewContext): Promise
     if (kind === "update" && isBridged(old) && operation.step.diffs.includes("id"))
       resource = { ...resource, losesId: true };
     if (isBehind && !isBridged(old)) resource = { ...resource, forgetsAtDelete: true };
+    const stored =
+      operation.stored &&
+      (await namesOf(old)).value(editOf({ ...operation, kind: "same", old: operation.stored }, isWatched).old);
+    if (stored) resource = { ...resource, change: { ...resource.change, stored } };
     // The provider for Terraform modules keeps Terraform's names in its views: `PACKAGE:tf:TYPE`.
     const viewed = old.viewOf && /:tf:(\w+)$/.exec(old.type)?.[1];
     if (viewed) {
-      const terraform = { type: viewed, old: resource.change.old, new: resource.change.new, path: <T>(at: T) => at };
+      const terraform = {
+        type: viewed,
+        old: resource.change.old,
+        new: resource.change.new,
+        stored,
+        path: <T>(at: T) => at,
+      };
       resource = { ...resource, change: { ...resource.change, terraform } };
     } else if (asksPlugins && !isBridged(old) && !old.type.startsWith("pulumi-")) {
       // After a version bump the old plugin need not be installed, unless it has something to delete.
@@ -165,6 +180,15 @@ export async function planOf(preview: Preview, context: PreviewContext): Promise
       const published = withMapping(resource, old, mapping, { rules, allowed });
       if (published.warning) warnings.add(published.warning);
       resource = published.resource;
+      const { terraform } = resource.change;
+      if (terraform && stored) {
+        const before = withMapping({ ...resource, change: { ...resource.change, old: stored } }, old, mapping, {
+          rules,
+          allowed,
+        });
+        const view = { ...terraform, stored: before.resource.change.terraform?.old };
+        resource = { ...resource, change: { ...resource.change, terraform: view } };
+      }
     }
     resources.push(resource);
     states.set(resource, old);

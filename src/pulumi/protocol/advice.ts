@@ -1,6 +1,7 @@
 // What the bridge and `wrap` both tell the user of a run under rules.
 
 import { readFileSync } from "node:fs";
+import { isImportedById } from "../../check/import-ids.js";
 import { coversAddress, exactPattern } from "../../policy/address.js";
 import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
 import type { RuleSet } from "../../rules/rule-set.js";
@@ -48,14 +49,12 @@ export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessE
 }
 
 /** Where a `forget` leaves an object. `id` is undefined if the object has none that may be shown. */
-export function howToImport(urn: string, id: string | undefined): string {
+export function howToImport(urn: string, type: string, id: string | undefined): string {
   if (id === undefined) return "The forgotten object stays in the service. It has no ID that can be shown.";
+  const start = `The forgotten object stays in the service, with the ID ${JSON.stringify(id)}. To manage it again,`;
+  if (!isImportedById(type)) return `${start} import it as its provider's documentation says.`;
   const { token, name } = parseUrn(urn);
-  return [
-    `The forgotten object stays in the service, with the ID ${JSON.stringify(id)}. To manage it again, run this with a`,
-    "name that is free, and with the provider's import ID if that is another:",
-    `  pulumi import ${shellLine([token, `${name}-forgotten`, id])}`,
-  ].join("\n");
+  return `${start} run this with a name that is free:\n  pulumi import ${shellLine([token, `${name}-forgotten`, id])}`;
 }
 
 /** Whether a pattern can cover no resource of the stack that `urn` is in. */

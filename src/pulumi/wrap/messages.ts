@@ -42,6 +42,6 @@ export function notesOf(reasons: readonly Reason[], edit: Edit): Note[] {
     .filter(({ kind }) => kind !== "forced")
     .map((reason) => ({
       level: ROUTINE.includes(reason.kind) ? "info" : "warn",
-      message: explain(reason, path) + (reason.kind === "forget" ? `\n${howToImport(edit.urn, id)}` : ""),
+      message: explain(reason, path) + (reason.kind === "forget" ? `\n${howToImport(edit.urn, edit.type, id)}` : ""),
     }));
 }
