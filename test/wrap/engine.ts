@@ -1,4 +1,4 @@
-// Drives a wrapper's launcher call by call, as an engine would.
+// Drives a plugin's launcher call by call, as an engine would.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
@@ -39,6 +39,23 @@ export const secret = (value) => ({ "4dabf18193072939515e22adb298388d": "1b47061
 export const urnOf = (name) => `urn:pulumi:test::story::parent:index:Group$${SERVER}::${name}`;
 export const PROJECT = "name: story\nruntime: nodejs\n";
 
+export async function launchPlugin(launcher, cwd, env) {
+  const child = spawn(launcher, ["--logtostderr", "127.0.0.1:1"], { cwd, env: { ...TEST_ENV, ...env } });
+  const [line] = await once(child.stdout, "data");
+  const session = dial({ host: "127.0.0.1", port: Number.parseInt(String(line), 10) });
+  onTestFinished(() => void [session.destroy(), child.kill("SIGKILL")]);
+  const headers = (method) => callHeaders(`/pulumirpc.ResourceProvider/${method}`);
+  const raw = async (method, bytes = Buffer.alloc(0)) => (await exchange(session, headers(method), bytes)).message;
+  const call = (method, request) => raw(method, encode(REQUESTS[method], request));
+  return {
+    child,
+    raw,
+    call,
+    stream: (method) => session.request(headers(method)),
+    configure: async (args = {}) => decode(ConfigureResponseSchema, await call("Configure", { args: struct(args) })),
+  };
+}
+
 export function projectWith({ versions = ["1.0.0"], files = {}, env = {} } = {}) {
   const dir = folderWith({ "Pulumi.yaml": PROJECT, ...files });
   const log = join(dir, "fixture.log");
@@ -46,26 +63,8 @@ export function projectWith({ versions = ["1.0.0"], files = {}, env = {} } = {})
   for (const version of versions) installDepot(dir, version);
   const settings = { PULUMI_HOME: join(dir, "home"), FIXTURE_DIR: join(dir, "objects"), FIXTURE_LOG: log, ...env };
 
-  async function launch(subject = "depot", extra = {}) {
-    const launcher = join(dir, ".spandrel/wrappers", subject, "pulumi-resource-depot");
-    const child = spawn(launcher, ["--logtostderr", "127.0.0.1:1"], {
-      cwd: dir,
-      env: { ...TEST_ENV, ...settings, ...extra },
-    });
-    const [line] = await once(child.stdout, "data");
-    const session = dial({ host: "127.0.0.1", port: Number.parseInt(String(line), 10) });
-    onTestFinished(() => void [session.destroy(), child.kill("SIGKILL")]);
-    const headers = (method) => callHeaders(`/pulumirpc.ResourceProvider/${method}`);
-    const raw = async (method, bytes = Buffer.alloc(0)) => (await exchange(session, headers(method), bytes)).message;
-    const call = (method, request) => raw(method, encode(REQUESTS[method], request));
-    return {
-      child,
-      raw,
-      call,
-      stream: (method) => session.request(headers(method)),
-      configure: async (args = {}) => decode(ConfigureResponseSchema, await call("Configure", { args: struct(args) })),
-    };
-  }
+  const launch = (subject = "depot", extra = {}) =>
+    launchPlugin(join(dir, ".spandrel/wrappers", subject, "pulumi-resource-depot"), dir, { ...settings, ...extra });
 
   return {
     dir,

@@ -10,6 +10,7 @@ import { sortSets } from "../../values/order.js";
 import { orderLike } from "../../values/pairing.js";
 import type { Pattern } from "../../values/path.js";
 import type { Difference } from "../protocol/difference.js";
+import { isAboutFormerDependent } from "../protocol/former-dependent.js";
 import { describeDependent } from "./dependent.js";
 import { type Description, type DiffRequest, describeChange } from "./describe-change.js";
 import { hasGeneratedName } from "./generated-name.js";
@@ -61,14 +62,15 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   if (refresh && sameProperties(inputs, oldInputs)) return describeRefresh(resource, refresh, request, ignore);
 
   // 2. Before a delete-first replacement, it asks about each dependent, which the program has not reached.
-  const isChecked = history.checkOf(urn) !== undefined;
-  if (!isChecked && [...inputs.values()].some((input) => reveal(input) === COMPUTED))
+  const checked = history.checkOf(urn);
+  if (checked && isAboutFormerDependent(checked.inputs, inputs)) return { action: "update", leaves: [] };
+  if (!checked && [...inputs.values()].some((input) => reveal(input) === COMPUTED))
     return describeDependent(resource, request);
 
   // 3. Otherwise it is the resource's own turn. A move and a taint are decided with no plan.
   const loading = priorOf(resource, outputs);
   loading.catch(() => {});
-  const failures = (await history.checkOf(urn)?.validation) ?? [];
+  const failures = (await checked?.validation) ?? [];
   if (failures.length > 0) throw new UserError(failures.join("\n"));
   const { record, prior } = await loading;
   guardMove(resource, prior.state, oldInputs);
@@ -81,7 +83,7 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   // 8. The calls that follow need to know what was said.
   const { action, details } = description;
   history.noteDiff(urn, { outputs, action, details });
-  if (action === "none" && isChecked) history.listed.add({ urn, type, inputs, outputs });
+  if (action === "none" && checked) history.listed.add({ urn, type, inputs, outputs });
   report(resource, details?.reasons ?? [], prior.state);
   return description;
 }

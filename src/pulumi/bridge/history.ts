@@ -30,6 +30,9 @@ export interface Refresh {
  * The calls that the engine has made so far, by URN. It calls `Check`, `Diff` and `Delete` for several purposes and
  * does not say which (pkg/resource/deploy/step_generator.go): only the calls before them tell.
  *
+ * With PULUMI_PARALLEL_DIFF, calls about different resources overlap. Those about one URN keep their order, but for
+ * the one in protocol/former-dependent.ts, which is not noted.
+ *
  * `Session` owns the one instance, and this is all that the bridge remembers of resources. It ends with the process,
  * and the engine starts new processes for each preview and each update. Before that, only a refresh is cleared: by
  * the `Diff` that describes it, or by a `Check`, which shows that no such `Diff` is coming.

@@ -30,6 +30,10 @@ const UNKNOWNS = new Set([
   "e48ece36-62e2-4504-bad9-02848725956a",
 ]);
 
+/** A quick test of an encoded `Struct`, which spares decoding most. */
+export const mayHoldUnknown = ({ buffer, byteOffset, byteLength }: Uint8Array): boolean =>
+  Buffer.from(buffer, byteOffset, byteLength).includes(UNKNOWN_STRING);
+
 /** An object as it is, or the special value that its signature makes of it. */
 export function interpretObject(fields: PropertyMap): PropertyValue {
   switch (fields.get(SIGNATURE_KEY)) {

@@ -17,8 +17,9 @@ import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
 import { isDefaultPack } from "../../rules/locate.js";
+import { isAboutFormerDependent } from "../protocol/former-dependent.js";
 import type { Redactor } from "../protocol/redactor.js";
-import { fromStruct } from "../protocol/struct.js";
+import { fromStruct, mayHoldUnknown } from "../protocol/struct.js";
 import { type PublishedPlugin, SERVICE } from "../published/plugin.js";
 import { deleteCalls } from "./delete-calls.js";
 import { type DiffResult, type Reply, respondToDiff } from "./diff.js";
@@ -27,6 +28,7 @@ import type { Calls, History } from "./history.js";
 import { copied, hasDelta, rebased } from "./keep.js";
 import { type Note, notesOf, refusalOf } from "./messages.js";
 import { guardRefresh, guardUndiffedMove, previousAddressOf } from "./moves.js";
+import { updateOf } from "./plugin-diff.js";
 import { undiffedChange } from "./resource-change.js";
 import type { Rulebook } from "./rulebook.js";
 import type { StackState } from "./stack-state.js";
@@ -163,6 +165,11 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     async Diff(bytes, forward) {
       const { urn, id, olds: outputs, news: inputs } = decode(wire.DiffSchema, bytes);
       const calls = history.of(urn);
+      if (calls.check && mayHoldUnknown(inputs)) {
+        const checked = fromStruct(decode(CheckResponseSchema, calls.check.response).inputs);
+        if (isAboutFormerDependent(checked, fromStruct(decode(StructSchema, inputs))))
+          return encode(DiffResponseSchema, updateOf([]));
+      }
       const send = (request: Uint8Array): Promise<Reply> =>
         forward(request).catch((error: unknown) => (isRefusal(error) ? error : Promise.reject(error)));
       const [reply, rules] = [await send(bytes), await rulebook.forType(urn)];
