@@ -8,6 +8,7 @@ import type { Typed } from "../../gate/request.js";
 import type { Finished } from "../../gate/result.js";
 import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
+import { removeTripwire, withTripwire } from "../../pulumi/gate/tripwire.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
@@ -27,8 +28,11 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
   const { program, args, env } = command;
   const path = locate(program, env);
   const engine = engineOf(program) ?? (path && !isScript(path) ? engineOf(realpathSync(path)) : undefined);
-  const asWrapper = async (): Promise<Finished | number> =>
-    (await import("../../terraform/exec/wrapper.js")).runWrapper(stage, command);
+  const asWrapper = async (): Promise<Finished | number> => {
+    const { pluginsNearby } = await import("../../pulumi/gate/plugins-nearby.js");
+    const { runWrapper } = await import("../../terraform/exec/wrapper.js");
+    return runWrapper({ ...stage, env: withTripwire(stage.env, pluginsNearby(process.cwd(), env)) }, command);
+  };
   if (!engine) return asWrapper();
   const line = parseCommandLine(args, env);
   if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARDED } });
@@ -46,6 +50,7 @@ function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   if (!outer) return { startDir: shellDir(), env, typed };
   if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
   noteCameThrough(outer);
+  removeTripwire(env);
   const session = readSession(outer);
   const first: Typed = JSON.parse(env[TYPED_VARIABLE] ?? JSON.stringify(typed));
   return {

@@ -82,6 +82,8 @@ function installed(kind: string): (Copy & { name: string; version: string })[] {
     .sort((a, b) => Number(isStable(b.version)) - Number(isStable(a.version)) || compareVersions(b.version, a.version));
 }
 
+export const installedNames = (): string[] => installed("resource").map(({ name }) => name);
+
 /** Without `pulumi`, the project's own entries are left out. `cli` is the Pulumi that runs, if not the one on PATH. */
 export function findCopies(projectDir: string, pulumi: TextFile | undefined, name: string, cli?: string): Copies {
   const ambient = ambientFolder(`pulumi-resource-${name}`, cli);
@@ -112,7 +114,7 @@ export function findLanguageHost(runtime: string): string | undefined {
 }
 
 export function missing({ name, list }: Copies, version: string | undefined): UserError {
-  const names = new Set(installed("resource").map((plugin) => plugin.name));
+  const names = new Set(installedNames());
   const others = list.length > 0 ? ` There is only ${list.map((copy) => copy.version).join(", ")}.` : "";
   return new UserError(
     `the plugin ${name}${version ? ` ${version}` : ""} is not in ${pluginCache()}, on PATH or in the project.` +
