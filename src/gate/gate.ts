@@ -19,17 +19,17 @@ export async function passGate<P extends Planned>(engine: Engine<P>, request: Ga
   try {
     // 1. Plan.
     const { status, isFailed, planned } = await engine.plan();
-    const kind = isFailed ? "plan-failed" : "planned";
-    if (!planned) return result({ kind, status });
+    if (!planned) return result({ kind: isFailed ? "plan-failed" : "planned", status });
 
     // 2. Check. With `--skip-denied`, a smaller plan that has passed the same check may take the place of this one.
     checked = checkPlan(planned, request);
-    const smaller = request.skipsDenied && !isFailed ? await skipDenied(engine, checked, request) : undefined;
+    const smaller = request.skipsDenied ? await skipDenied(engine, checked, request) : undefined;
     checked = smaller?.checked ?? checked;
-    const afterPlan = { kind, status: smaller?.status ?? status } as const;
-    request.listener.checked(checked.report, isFailed ? "plan" : request.goal);
+    const hasFailed = isFailed && !smaller;
+    const afterPlan = { kind: hasFailed ? "plan-failed" : "planned", status: smaller?.status ?? status } as const;
+    request.listener.checked(checked.report, hasFailed ? "plan" : request.goal);
     if (checked.report.denials.length > 0) return result({ kind: "denied" });
-    if (isFailed) return result(afterPlan);
+    if (hasFailed) return result(afterPlan);
     const decisions = decisionsOf(checked, request);
     await engine.admit(checked);
     if (request.goal === "plan") return result(afterPlan);

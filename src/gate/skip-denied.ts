@@ -22,6 +22,7 @@ export async function skipDenied<P extends Planned>(
   const giveUp = (cause: string): undefined => void request.listener.warn(`\`--skip-denied\` cannot help: ${cause}`);
   const { plan } = whole.planned;
   if (whole.report.denials.length === 0) return undefined;
+  if (whole.planned.isPartial) return giveUp("the preview did not come to its end.");
   if (!canSkip(whole.report)) return giveUp("a move cannot be left out of a plan.");
   if (!engine.planWithout) return giveUp("a saved plan is applied whole. Make it with `--skip-denied`.");
   const wanted = changesIn(plan);

@@ -155,14 +155,19 @@ test.each([
   expect(warnings).toEqual([expect.stringContaining(cause)]);
 });
 
-test("a move, a saved plan and a failed plan are not made smaller", async () => {
+test("a move, a saved plan and a partial plan are not made smaller", async () => {
   const moved = planOf(unchanged("x_db.out", { id: "m" }, { from: "x_db.main" }));
   for (const [json, options] of [
     [moved, {}],
     [HARMFUL, { steps: {} }],
-    [HARMFUL, { step: { isFailed: true } }],
+    [HARMFUL, { step: { isFailed: true, planned: { ...plannedOf(HARMFUL), isPartial: true } } }],
   ])
     expect(await skipping(json, [], options)).toMatchObject({ calls: "plan checked", ending: { kind: "denied" } });
+});
+
+test("a preview that failed only for a plugin's denial is made smaller too", async () => {
+  const { ending } = await skipping(planOf(MAIN, LOG), [planOf(LOG)], { step: { status: 255, isFailed: true } });
+  expect(ending.kind).toBe("applied");
 });
 
 test("after a signal during the smaller plan, nothing is applied", async () => {

@@ -5,6 +5,8 @@ import { count } from "../../text/numbers.js";
 import type { Denial, Skipped } from "../report.js";
 import type { Why } from "./leave-out.js";
 
+export const SET_ASIDE = "\nThe rules deny a part of that plan. Planning again without it.\n";
+
 function whyInWords(why: Why, denial: Denial | undefined): string {
   switch (why.kind) {
     case "denied": {

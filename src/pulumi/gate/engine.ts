@@ -3,12 +3,15 @@
 
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { SET_ASIDE } from "../../check/skip/text.js";
 import { renderSummary } from "../../check/text.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
-import { entriesIn, readJournal } from "../../gate/journal.js";
+import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
 import { ALLOW_VARIABLE } from "../../policy/model.js";
+import type { Stdio } from "../../process/descriptors.js";
+import type { HeldOutput } from "../../process/held-output.js";
 import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
 import { type Events, readEvents } from "../preview/events.js";
@@ -16,6 +19,7 @@ import { orRefusal } from "../preview/plugins.js";
 import { errorsIn, type State } from "../preview/preview.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { checkedPreviewOf, standInUpdate } from "./for-update.js";
+import { narrowed } from "./narrow.js";
 import { journalOtherDeletes } from "./other-deletes.js";
 import { openStep, type Previewed, type Run, readPreview, runPulumi } from "./run.js";
 import { storedResources } from "./stack.js";
@@ -51,9 +55,9 @@ async function previewUnseen(run: Run, env: NodeJS.ProcessEnv): Promise<Events> 
 }
 
 /** Pulumi displays the preview as it always does, while its events go to a file. */
-async function preview(run: Run): Promise<{ status: number; events: Events; log: string | undefined }> {
+async function preview(run: Run, held?: Stdio): Promise<{ status: number; events: Events; log: string | undefined }> {
   // With `--skip-preview`, stdout has the update alone. The terminal stays, for Pulumi to ask for a passphrase.
-  const stdio = isSet(run.flags, "skip-preview") && !isOnlyPreview(run) ? [0, 2, 2] : undefined;
+  const stdio = isSet(run.flags, "skip-preview") && !isOnlyPreview(run) ? [0, 2, 2] : held;
   const call = { operation: previewCommand(run), flags: previewFlags(run), name: "preview", stdio };
   const { status, events, log } = await runPulumi(run, { ...call, isFollowed: isOnlyPreview(run) });
   return { status, events: events ?? (await (wasSignalled() ? readEvents("") : previewUnseen(run, {}))), log };
@@ -123,9 +127,15 @@ function interruption(): number | undefined {
   return signal && statusOf(null, signal);
 }
 
-/** `before` is the stack's state before the preview. */
-export function previewingEngine(run: Run, before: readonly State[] | UserError): Engine<Previewed> {
-  const { flags, command, cwd } = run;
+/** `before` is the stack's state before the preview. `held` takes what the previews print. */
+export function previewingEngine(
+  whole: Run,
+  before: readonly State[] | UserError,
+  held?: HeldOutput,
+): Engine<Previewed> {
+  const { flags, command, cwd } = whole;
+  /** With the flags of the last preview, which are those of the update. */
+  let run = whole;
   const asks = !isOnlyPreview(run) && !isApproved(flags, command.env);
   let ownPlan: { name: string; text: string } | undefined;
   let previewLog: string | undefined;
@@ -139,7 +149,7 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
     const known = before instanceof UserError ? [] : before;
     openStep(run, { kind: "preview" }, known);
     await run.fronts.standInPreview(run.ruleSet.rules, known);
-    const { status, events, log } = await preview(run);
+    const { status, events, log } = await (held ? held.during((stdio) => preview(run, stdio)) : preview(run));
     previewLog = log;
     if (wasSignalled()) return { status: status || (interruption() ?? status), isFailed: true };
     const step = { status, isFailed: status !== 0 };
@@ -157,7 +167,16 @@ export function previewingEngine(run: Run, before: readonly State[] | UserError)
 
   return {
     plan,
+    async planWithout(previewed, left) {
+      const smaller = await narrowed(whole, previewFlags(whole), previewed, left);
+      if ("obstacle" in smaller) return smaller;
+      run = smaller;
+      note(SET_ASIDE);
+      writeEvent(run.scratch, { kind: "set-aside" });
+      return plan();
+    },
     async admit({ planned }) {
+      await held?.release();
       if (isOnlyPreview(run)) return;
       if (ownPlan) refuseUnchecked(ownPlan.text, ownPlan.name, planned.preview);
       const warnings = standInUpdate(run, planned);

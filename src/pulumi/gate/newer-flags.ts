@@ -3,7 +3,7 @@ import { capture } from "../../process/capture.js";
 import type { Command } from "../../process/run.js";
 import { type CommandLine, type DescribedFlag, flagsInHelp, isUndescribed, parseCommandLine } from "./command-line.js";
 
-async function flagsOf({ program, env }: Command, name: string): Promise<DescribedFlag[]> {
+export async function flagsOf({ program, env }: Command, name: string): Promise<DescribedFlag[]> {
   // Some flags are hidden without these.
   const revealing = { PULUMI_DEBUG_COMMANDS: "true", PULUMI_EXPERIMENTAL: "true" };
   return flagsInHelp((await capture({ program, args: [name, "--help"], env: { ...env, ...revealing } })).stdout);

@@ -3,12 +3,15 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { forgottenIn } from "../../check/report.js";
+import { SET_ASIDE } from "../../check/skip/text.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
 import { passGate } from "../../gate/gate.js";
-import { entriesIn, readJournal } from "../../gate/journal.js";
+import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
+import type { Goal } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
+import { HeldOutput } from "../../process/held-output.js";
 import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
 import { shellLine } from "../../text/shell.js";
@@ -17,22 +20,30 @@ import { isApproved } from "./approval.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { afterPlanEvents, relayEvents, writeEventsInto } from "./events.js";
+import { narrowed } from "./narrow.js";
 import { planByAddresses } from "./placing.js";
 import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import { savePlan } from "./saved-plan.js";
 import type { Mode } from "./session.js";
 import { withRefusals } from "./ungated.js";
-import { askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
+import { answersIn, askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 import { failAsEngine, finished } from "./wording.js";
 import { keepingWorkspace } from "./workspace.js";
 
 /** With `-detailed-exitcode`, the status of a plan that has changes. */
 const HAS_CHANGES = 2;
 
-async function makePlan(run: EngineRun, operation: Operation, mode: Mode, path: string): Promise<PlanStep<never>> {
+async function makePlan(
+  run: EngineRun,
+  operation: Operation,
+  mode: Mode,
+  path: string,
+  held?: HeldOutput,
+): Promise<PlanStep<never>> {
   writeEventsInto(run, operation, "");
-  const status = await runAttached(await planCommand(run, operation, mode, path));
+  const command = await planCommand(run, operation, mode, path);
+  const status = await (held ? held.during((stdio) => runAttached(command, stdio)) : runAttached(command));
   const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
   if (hasPassed && run.isGated && !existsSync(path)) throw new UserError(`${run.program} wrote no plan to check.`);
   return { status, isFailed: !hasPassed };
@@ -66,26 +77,36 @@ async function applyAfterPlan(
   return status;
 }
 
-/** `operation` is the user's `plan`, `apply` or `destroy`. The plan is written to `path`. */
-function planningEngine(run: EngineRun, operation: Operation, path: string): Engine<PlanFile> {
+/** `operation` is the user's `plan`, `apply` or `destroy`. The plan is written to `path`, and a smaller one beside it. */
+function planningEngine(run: EngineRun, operation: Operation, path: string, held?: HeldOutput): Engine<PlanFile> {
   const isApplied = operation.subcommand !== "plan";
   const events = () => readJournal(run.stage.folder);
   const inWorkspace = keepingWorkspace(run, path);
   let hasChanges = false;
   let planning = run;
-  async function plan(mode: Mode): Promise<PlanStep<PlanFile>> {
-    const options = [...operation.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
-    const step = await makePlan(planning, { ...operation, options }, mode, path);
+  async function plan(mode: Mode, asked = operation, file = path): Promise<PlanStep<PlanFile>> {
+    const options = [...asked.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
+    const step = await makePlan(planning, { ...asked, options }, mode, file, held);
     hasChanges = step.status === HAS_CHANGES;
     if (isApplied && (step.isFailed || wasSignalled()))
       return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
     if (step.isFailed) return step;
     planning = await inWorkspace();
-    return { ...step, planned: await readPlanFile(planning, operation, path, entriesIn(events())) };
+    return { ...step, planned: await readPlanFile(planning, asked, file, entriesIn(events())) };
   }
   return {
     plan: () => planByAddresses(run, operation, plan),
+    async planWithout(whole, left) {
+      const smaller = await narrowed(planning, operation, whole, left);
+      if ("obstacle" in smaller) return smaller;
+      note(SET_ASIDE);
+      writeEvent(run.stage.folder, { kind: "set-aside" });
+      planning = { ...planning, env: { ...answersIn(whole.json), ...planning.env } };
+      const file = secretFile(run.stage, `smaller-${PLAN_FILE}`);
+      return planByAddresses(run, smaller, (mode) => plan(mode, smaller, file));
+    },
     async admit(checked) {
+      await held?.release();
       await refuseDestroyProvisioners(run, checked);
       if (isApplied) await refuseUnproxied(await inWorkspace(), operation, checked);
     },
@@ -99,6 +120,20 @@ function planningEngine(run: EngineRun, operation: Operation, path: string): Eng
     events,
     interruption,
   };
+}
+
+async function throughGate(
+  run: EngineRun,
+  operation: Operation,
+  path: string,
+  goal: Goal,
+): Promise<RunResult<PlanFile>> {
+  const request = requestFor(run, goal);
+  const held =
+    request.skipsDenied && isSet(operation, "json") ? new HeldOutput(secretFile(run.stage, "output")) : undefined;
+  const result = await passGate(planningEngine(run, operation, path, held), request);
+  await held?.release();
+  return result;
 }
 
 /** As the engine ends a plan that it has saved, but with the command that applies it through Spandrel. */
@@ -124,7 +159,7 @@ export async function planOnly(run: EngineRun, typed: Operation): Promise<Finish
     return failAsEngine(run, operation, "Failed to write plan file", `There is no folder ${dirname(out)}.`);
   const inWorkspace = keepingWorkspace(run, path);
   const result = run.isGated
-    ? await passGate(planningEngine(run, operation, path), requestFor(run, "plan"))
+    ? await throughGate(run, operation, path, "plan")
     : await planUngated(run, operation, path);
 
   if (out && existsSync(path)) {
@@ -132,7 +167,9 @@ export async function planOnly(run: EngineRun, typed: Operation): Promise<Finish
     if (existsSync(resolve(run.dir, out))) writeFileSync(resolve(run.dir, out), "");
     const { kind } = result.ending;
     const isSealed =
-      kind !== "error" && kind !== "interrupted" && (await savePlan(await inWorkspace(), path, out, result));
+      kind !== "error" &&
+      kind !== "interrupted" &&
+      (await savePlan(await inWorkspace(), result.checked?.planned.path ?? path, out, result));
     if (kind === "planned" && !isSet(operation, "json") && (isSealed || !run.env.TF_IN_AUTOMATION))
       adviseApply(run, operation, out);
   }
@@ -145,7 +182,6 @@ export async function planAndApply(given: EngineRun, typed: Operation): Promise<
   const operation = withRereadableFiles(given, typed);
   const run = { ...given, env: { ...given.env, ...(await askForEphemerals(given, operation)) } };
   if (wasSignalled()) return 1;
-  const engine = planningEngine(run, operation, secretFile(run.stage, PLAN_FILE));
-  const result = await passGate(engine, requestFor(run, "apply"));
+  const result = await throughGate(run, operation, secretFile(run.stage, PLAN_FILE), "apply");
   return finished(run, operation, result, "the rules deny this plan. Nothing was applied.");
 }

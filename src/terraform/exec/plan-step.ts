@@ -95,6 +95,9 @@ const captureLarge = (question: Question): Promise<Captured<Buffer>> =>
 export const showPlan = (run: EngineRun, operation: Operation, path: string): Promise<Captured<Buffer>> =>
   inquire(captureLarge, run, operation, ["show", "-json"], path);
 
+export const showGraph = (run: EngineRun, operation: Operation): Promise<Captured<Buffer>> =>
+  inquire(captureLarge, run, operation, ["graph"]);
+
 export const showSchemas = (run: EngineRun, operation: Operation): Promise<Captured<Buffer>> =>
   inquire(captureLarge, run, operation, ["providers", "schema", "-json"]);
 

@@ -110,6 +110,17 @@ export const variablesOf = (plan: unknown): NodeJS.ProcessEnv =>
     }),
   );
 
+/**
+ * What the user may have been asked for while a plan was made, so that they are not asked again. The environment has the
+ * lowest precedence, so a variable that was given in any other way keeps its value.
+ */
+export function answersIn(plan: unknown): NodeJS.ProcessEnv {
+  const declared = jsonAt(jsonAt(jsonAt(plan, "configuration"), "root_module"), "variables");
+  const isRequired = (name: string): boolean =>
+    jsonAt(jsonAt(declared, name.slice("TF_VAR_".length)), "default") === undefined;
+  return Object.fromEntries(Object.entries(variablesOf(plan)).filter(([name]) => isRequired(name)));
+}
+
 /** The keys and strings of a value in a plan, where `marks`, which has its shape, holds `true`. */
 function sensitiveTexts(value: unknown, marks: unknown): string[] {
   if (!marks || value === null || value === undefined || value === "") return [];
