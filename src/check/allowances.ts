@@ -1,16 +1,23 @@
 // What a flag or a variable lifts in a run. A leftover `SPANDREL_ALLOW='*'` must be noticed before anything is deleted.
 import { cite } from "../lifecycle/reason.js";
+import { VARIABLE_OF } from "../policy/options.js";
+import { noBackupInWords } from "./backups.js";
 import type { Report } from "./report.js";
 
 /** One line for each resource. Undefined if no rule is lifted. */
 export function renderAllowances({ deletes, changes }: Report): string | undefined {
-  const lines = [...deletes, ...changes].flatMap(({ resource: { change, cause }, reasons }) => {
+  const lines = [...deletes, ...changes].flatMap(({ resource, reasons }) => {
+    const { change, cause } = resource;
     const rules = reasons.flatMap((reason) =>
       reason.kind === "lifted" && !reason.by ? `${cite(reason.rule)} (${reason.rule.action})` : [],
     );
     const fate = cause !== undefined ? "deleted" : change.action === "create" ? "created" : "changed";
     const lifted = [...new Set(rules)].join(" and ");
-    return lifted ? `  ${change.address}: it will be ${fate}, since a flag or SPANDREL_ALLOW lifts ${lifted}.` : [];
+    if (lifted === "") return [];
+    const isChange = reasons.some((reason) => reason.kind === "lifted" && reason.flag === "--allow-change");
+    const variable = VARIABLE_OF[isChange ? "--allow-change" : "--allow"];
+    const noBackup = cause === undefined ? undefined : noBackupInWords(resource);
+    return `  ${change.address}: it will be ${fate}, since a flag or ${variable} lifts ${lifted}.${noBackup ? ` ${noBackup}` : ""}`;
   });
   return lines.length === 0 ? undefined : ["an allowance is in force for this run.", ...new Set(lines)].join("\n");
 }

@@ -2,6 +2,7 @@
 import type { Reason } from "../lifecycle/reason.js";
 import { coversAddress } from "../policy/address.js";
 import type { Decision, Policy } from "../policy/model.js";
+import type { RunOptions } from "../policy/options.js";
 import { decidePlanned } from "../policy/planned.js";
 import { ofKind } from "../policy/reasons.js";
 import type { RuleSet } from "../rules/rule-set.js";
@@ -17,11 +18,9 @@ import type { Cause, Plan, PlannedResource } from "./plan.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
 import { unknownRootsIn } from "./unknown-roots.js";
 
-export interface CheckOptions {
+export interface CheckOptions extends Partial<RunOptions> {
   /** Each is applied on its own, and any of them can deny. */
   readonly ruleSets: readonly RuleSet[];
-  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
-  readonly allowed?: readonly string[] | undefined;
   readonly workspace?: string | undefined;
   /** Whether Spandrel will stand in front of this resource's provider, with these rules, when the plan is applied. */
   isBehindSpandrel?(resource: PlannedResource, ruleSet: RuleSet): boolean;
@@ -86,8 +85,11 @@ function inPlaceOf(resource: PlannedResource, reasons: readonly Reason[], ruled?
 }
 
 export function check(plan: Plan, options: CheckOptions): Report {
-  const { ruleSets, allowed = [], workspace = plan.workspace } = options;
-  const policies = ruleSets.map((ruleSet) => ({ ruleSet, policy: { rules: ruleSet.rules, workspace, allowed } }));
+  const { ruleSets, allowed = [], allowedChanges = [], workspace = plan.workspace } = options;
+  const policies = ruleSets.map((ruleSet) => ({
+    ruleSet,
+    policy: { rules: ruleSet.rules, workspace, allowed, allowedChanges },
+  }));
   const rules = ruleSets.flatMap((ruleSet) => ruleSet.rules);
   const limits = limitsIn(
     ruleSets.flatMap(({ maxDeletes }) => maxDeletes),
@@ -124,10 +126,12 @@ export function check(plan: Plan, options: CheckOptions): Report {
     });
     const stops = reasonsOf(decisions.filter(({ kind }) => kind === "deny"));
     const reasons = reasonsOf(decisions);
-    const patterns = allowed.filter((pattern) =>
-      [change.address, change.previousAddress].some((at) => at !== undefined && coversAddress(pattern, at)),
-    );
-    if (cause !== undefined || ofKind(reasons, "lifted").length > 0)
+    const coversThis = (pattern: string): boolean =>
+      [change.address, change.previousAddress].some((at) => at !== undefined && coversAddress(pattern, at));
+    const patterns = allowed.filter(coversThis);
+    if (stops.length > 0 || ofKind(reasons, "lifted").length > 0)
+      for (const each of allowedChanges.filter(coversThis)) usedPatterns.add(each);
+    if (cause !== undefined || stops.length > 0 || ofKind(reasons, "lifted").length > 0)
       for (const each of patterns) usedPatterns.add(each);
 
     if (stops.length > 0) {
@@ -144,7 +148,8 @@ export function check(plan: Plan, options: CheckOptions): Report {
         ? { resource, cause, outcome: "denied", reasons: stops }
         : deleteOf(resource, cause, reasons, patterns.length > 0);
     const unknown = found.outcome === "denied" ? unknownRootsOf(resource) : undefined;
-    deletes.push({ ...found, rename: renames.get(resource), shift: shifts.get(resource), unknown });
+    const isUncounted = patterns.length > 0 && limits.some(({ finalIn }) => finalIn === undefined);
+    deletes.push({ ...found, isUncounted, rename: renames.get(resource), shift: shifts.get(resource), unknown });
     if (patterns.length > 0) allowedByFlag.add(resource);
   }
 
@@ -161,7 +166,8 @@ export function check(plan: Plan, options: CheckOptions): Report {
       plan,
       policies.map(({ policy }) => policy),
     ),
-    ...idleAllowances(allowed, usedPatterns, plan),
+    ...idleAllowances("--allow", allowed, usedPatterns, plan),
+    ...idleAllowances("--allow-change", allowedChanges, usedPatterns, plan),
     ...unmatchedAddresses(rules, plan),
     ...cascades(
       plan,

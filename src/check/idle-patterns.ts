@@ -1,6 +1,8 @@
 // Address patterns that have no effect on a plan. A typo in one is an unguarded database.
 import { didYouMean } from "../errors/suggest.js";
 import { type Address, coversAddress } from "../policy/address.js";
+import { flagInWords } from "../policy/explain.js";
+import type { AllowFlag } from "../policy/options.js";
 import { isAboutType, type Rule } from "../rules/rule.js";
 import { parseUrn } from "../text/urn.js";
 import type { Plan } from "./plan.js";
@@ -15,14 +17,19 @@ function suggestion(pattern: string, addresses: readonly Address[], { engine }: 
   return didYouMean(pattern, isName ? addresses.map((urn) => parseUrn(urn).name) : addresses);
 }
 
-export function idleAllowances(allowed: readonly string[], used: ReadonlySet<string>, plan: Plan): string[] {
+export function idleAllowances(
+  flag: AllowFlag,
+  allowed: readonly string[],
+  used: ReadonlySet<string>,
+  plan: Plan,
+): string[] {
   const idle = allowed.filter((pattern) => !used.has(pattern));
   const addresses = idle.length > 0 ? addressesIn(plan) : [];
   return idle.map((pattern) => {
     const why = addresses.some((address) => coversAddress(pattern, address))
-      ? "nothing that it matches is deleted or denied."
+      ? `nothing that it matches is ${flag === "--allow" ? "deleted or denied" : "forbidden"}.`
       : `it matches no resource in this plan.${suggestion(pattern, addresses, plan)}`;
-    return `the pattern \`${pattern}\` (\`--allow\` or SPANDREL_ALLOW) allows nothing: ${why}`;
+    return `the pattern \`${pattern}\` (${flagInWords(flag)}) allows nothing: ${why}`;
   });
 }
 

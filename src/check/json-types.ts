@@ -24,6 +24,8 @@ export interface PlannedDelete extends CheckedResource {
   readonly outcome: "denied" | "warned" | "allowed" | "forgotten" | "unguarded";
   /** Set for an old object that an earlier replacement left. */
   readonly deposed?: string;
+  /** A sentence, where the object's state shows that there will be no final snapshot or no backup. */
+  readonly noBackup?: string;
   /** A create in the same plan that looks like the same object. */
   readonly renamedTo?: string;
 }
@@ -36,6 +38,10 @@ export interface RuledChange extends CheckedResource {
 export type PlanDenial = {
   /** The patterns that `--allow` would need to lift it. Absent where that cannot. */
   readonly allow?: readonly string[];
+  /** The same, where `--allow-change` is enough. */
+  readonly allowChange?: readonly string[];
+  /** For each `final` file that denies it, the YAML to add at the top of its `rules`. */
+  readonly exceptions?: readonly { readonly file: string; readonly rules: string }[];
 } & (
   | (CheckedResource & { readonly kind: "delete" | "change" | "create" | "move" })
   | {
@@ -49,6 +55,10 @@ export type PlanDenial = {
 
 /** What `spandrel check --format json` prints. */
 export interface PlanCheck {
+  /** The first line of the other formats. */
+  readonly headline: string;
+  /** The address of all that is denied, or that goes ahead though a rule objects. The worst comes first. */
+  readonly atRisk: readonly string[];
   readonly deletes: readonly PlannedDelete[];
   readonly changes: readonly RuledChange[];
   /** Changes in place and moves that a rule would have stopped, but for an `allow`. */

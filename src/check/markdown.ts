@@ -3,8 +3,11 @@
 import { plain } from "../text/markdown.js";
 import { neutral } from "../text/neutral.js";
 import { count } from "../text/numbers.js";
-import { type AllowCommand, denialEntries, type Entry, otherEntries, type Part, totals } from "./entries.js";
+import { type Entry, otherEntries, type Part } from "./entries.js";
+import { headline } from "./headline.js";
+import { denialGroups } from "./refusal.js";
 import type { Report } from "./report.js";
+import { type AllowCommand, waysForward } from "./ways-forward.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is for headings, and the pipeline's own words. */
 const MOST_BYTES = 62_000;
@@ -38,6 +41,16 @@ const brief = ({ outcome, subject, summary }: Entry): string =>
 
 const full = (entry: Entry): string => [brief(entry), ...entry.parts.map(written)].join("\n\n");
 
+/** The cause of a group stands above its first entry. */
+function denialBlocks(report: Report): string[] {
+  return denialGroups(report).flatMap(({ entries, cause }) =>
+    entries.map((entry, index) => [...(index === 0 ? cause.map(sentence) : []), brief(entry)].join("\n\n")),
+  );
+}
+
+/** A list item, which starts with its first sentence. */
+const wayBlock = (parts: readonly Part[]): string => `-${parts.map(written).join("\n\n").slice(1)}`;
+
 const sizeOf = (text: string): number => Buffer.byteLength(text) + 2;
 
 /** As many items as fit in `room`. Where not all fit in full, the later ones are given briefly. */
@@ -60,7 +73,7 @@ function fitted<Item>(items: readonly Item[], room: number, long: (item: Item) =
 }
 
 export function renderMarkdown(report: Report, command: AllowCommand, engine: string): string {
-  const blocks = ["## Spandrel check", totals(report)];
+  const blocks = ["## Spandrel check", headline(report)];
   function section<Item>(title: string, items: readonly Item[], fit: (room: number) => string[]): void {
     if (items.length === 0) return;
     const texts = fit(MOST_BYTES - sizeOf(blocks.join("\n\n")));
@@ -68,9 +81,10 @@ export function renderMarkdown(report: Report, command: AllowCommand, engine: st
     blocks.push(`### ${title} (${items.length})`, ...texts);
     if (left > 0) blocks.push(`${count(left, "more line")} would not fit. \`--format text\` has them all.`);
   }
-  const [denials, others] = [denialEntries(report, command), otherEntries(report, engine)];
+  const [denials, ways, others] = [denialBlocks(report), waysForward(report, command), otherEntries(report, engine)];
   const warning = (text: string): string => `- Warning: ${sentence(text)}`;
-  section("Denied", denials, (room) => fitted(denials, room, full, brief));
+  section("Denied", denials, (room) => fitted(denials, room * 0.75, String));
+  section("Ways forward", ways, (room) => fitted(ways, room * 0.75, wayBlock));
   section("Warnings", report.warnings, (room) => fitted(report.warnings, others.length ? room / 2 : room, warning));
   section("Other deletes and changes", others, (room) => fitted(others, room, full, brief));
   return blocks.join("\n\n");

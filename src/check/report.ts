@@ -25,6 +25,8 @@ export interface Delete {
   readonly outcome: DeleteOutcome;
   /** The one that accounts for the outcome comes first. None for a delete that only `--allow` speaks of. */
   readonly reasons: readonly Reason[];
+  /** `--allow` has taken it out of the count of a `max-deletes`. */
+  readonly isUncounted?: boolean | undefined;
   readonly rename?: Rename | undefined;
   readonly shift?: Shift | undefined;
   /** Set if only values that are not known yet force the replacement. */

@@ -2,39 +2,60 @@
 import { listed } from "../policy/explain.js";
 import { ofKind, pathsOf } from "../policy/reasons.js";
 import {
-  ALLOWED_BY_FLAG,
-  type AllowCommand,
-  denialEntries,
   type Entry,
   importHint,
   otherEntries,
   type Part,
   sentencesOf,
-  totals,
+  sentencesOfDelete,
+  worstFirst,
 } from "./entries.js";
+import { headline, kindsInWords } from "./headline.js";
 import { redacted } from "./redact.js";
+import { type DenialGroup, denialGroups } from "./refusal.js";
 import type { InPlace, Report } from "./report.js";
+import { type AllowCommand, waysForward } from "./ways-forward.js";
 
 export type { AllowCommand };
 
 /** A line break in a name must not start what looks like another entry. */
 const inOneLine = (text: string): string => text.trimEnd().replaceAll(/\r?\n/g, " ");
 
-const linesOf = (part: Part): string[] =>
-  typeof part === "string" ? [`  ${part}`] : part.code.map((line) => `    ${line}`);
+const linesOf = (part: Part): string[] => (typeof part === "string" ? [part] : part.code.map((line) => `  ${line}`));
 
-const written = ({ outcome, subject, summary, parts }: Entry): string =>
-  [`${outcome}: ${subject}: ${summary}`, ...parts.flatMap(linesOf)].map(inOneLine).join("\n");
+const indented = (parts: readonly Part[]): string[] => parts.flatMap(linesOf).map((line) => `  ${line}`);
 
-/** Only what stops the run. */
-export const renderDenials = (report: Report, command: AllowCommand): string =>
-  denialEntries(report, command).map(written).join("\n\n");
+const entryLines = ({ outcome, subject, summary, parts }: Entry): string[] => [
+  `${outcome}: ${subject}: ${summary}`,
+  ...indented(parts),
+];
 
-/** Denials come last, where a terminal leaves them in sight. `engine` is the command that imports. */
-export function renderText(report: Report, command: AllowCommand, engine = "terraform"): string {
-  const others = otherEntries(report, engine).map(written).join("\n");
-  return [others, renderDenials(report, command), totals(report)].filter(Boolean).join("\n\n");
+const groupLines = ({ entries, cause }: DenialGroup): string[] => [...entries.flatMap(entryLines), ...indented(cause)];
+
+const wayLines = (report: Report, command: AllowCommand): string[] =>
+  waysForward(report, command).flat().flatMap(linesOf);
+
+const paragraphs = (...blocks: readonly string[][]): string =>
+  blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(inOneLine).join("\n"))
+    .join("\n\n");
+
+/** Only what stops the run, and then the ways forward. */
+export function renderDenials(report: Report, command: AllowCommand): string {
+  const named = report.denials.flatMap((denial) => (denial.kind === "max-deletes" ? [] : denial));
+  const title = named.length > 0 ? [`Denied: ${kindsInWords(named)}.`] : [];
+  return paragraphs(title, denialGroups(report).flatMap(groupLines), wayLines(report, command));
 }
+
+/** The ways forward come last, where a terminal leaves them in sight. `engine` is the command that imports. */
+export const renderText = (report: Report, command: AllowCommand, engine = "terraform"): string =>
+  paragraphs(
+    [headline(report)],
+    denialGroups(report).flatMap(groupLines),
+    otherEntries(report, engine).flatMap(entryLines),
+    wayLines(report, command),
+  );
 
 const MOST_IGNORED_NAMED = 5;
 
@@ -55,18 +76,19 @@ function ignoredLine(found: readonly InPlace[]): string[] {
 }
 
 /** One line for each resource that a rule or `--allow` spoke of without denying it. Empty if there is none. */
-export function renderSummary({ deletes, changes }: Report, engine = "terraform"): string {
+export function renderSummary(report: Report, engine = "terraform"): string {
   const lines = new Map<object, string>();
-  for (const { resource, outcome, reasons: all } of [...deletes, ...changes]) {
+  for (const found of worstFirst(report)) {
+    const { resource, outcome, reasons: all } = found;
     const reasons = all.filter(({ kind }) => kind !== "ignore");
     if (reasons.length === 0 && all.length > 0) continue;
-    if (outcome === "denied" || (outcome === "unguarded" && reasons.length === 0)) continue;
-    const sentences = reasons.length > 0 ? sentencesOf(resource, reasons) : [ALLOWED_BY_FLAG];
+    if (outcome === "unguarded" && reasons.length === 0) continue;
+    const sentences = "cause" in found ? sentencesOfDelete({ ...found, reasons }) : sentencesOf(resource, reasons);
     const hint = outcome === "forgotten" ? importHint(resource, engine) : undefined;
     const start = lines.get(resource) ?? `  ${resource.change.address}:`;
     const wayBack = [hint?.sentence ?? [], hint?.command ? `\`${hint.command}\`` : []].flat();
     lines.set(resource, [start, ...sentences, ...wayBack].join(" "));
   }
-  const said = [...lines.values(), ...ignoredLine(changes)];
+  const said = [...lines.values(), ...ignoredLine(report.changes)];
   return said.length === 0 ? "" : ["What Spandrel's rules did:", ...said].map(inOneLine).join("\n");
 }

@@ -1,7 +1,7 @@
 // How a run ended. The summary and the exit status follow from this alone.
 
-import type { AllowCommand } from "../check/entries.js";
 import type { Report } from "../check/report.js";
+import type { AllowCommand } from "../check/ways-forward.js";
 import type { Checked, Planned } from "./engine.js";
 import type { JournalEvent } from "./journal.js";
 import type { Goal } from "./request.js";

@@ -38,6 +38,8 @@ export type RuleReason = {
       readonly isMove?: boolean;
       /** A `keep` beside other changes, whose update is sent with the kept values in it. */
       readonly isCarried?: boolean;
+      /** A `forbid` that `--allow-change` would have lifted, if the object were not deleted. */
+      readonly isDeleted?: boolean;
       /** A `warn` whose condition needs a value that is not known. */
       readonly isInDoubt?: boolean;
     }
@@ -49,8 +51,8 @@ export type RuleReason = {
       /** `rule`, and each later rule that may come to decide if it does not. */
       readonly candidates: readonly CitedRule[];
     }
-  /** The rule would have stopped the run. `by` is an `allow` rule, and undefined for `--allow`. */
-  | { readonly kind: "lifted"; readonly by: CitedRule | undefined }
+  /** The rule would have stopped the run. `by` is an `allow` rule, or else `flag` has lifted it. */
+  | { readonly kind: "lifted"; readonly by: CitedRule | undefined; readonly flag?: "--allow" | "--allow-change" }
   /** A `keep` or `forget` spares the object, and it would be deleted all the same. Or an ignored value would be changed. */
   | { readonly kind: "unhonoured" }
   /** A move takes the object out of the rule's reach. */

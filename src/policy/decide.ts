@@ -26,6 +26,8 @@ const cannotWait = (reasons: readonly RuleReason[]): RuleReason[] =>
 const isDenial = ({ kind, rule }: RuleReason): boolean =>
   kind !== "failed" && kind !== "undecided" && ["deny", "forbid", "warn"].includes(rule.action);
 
+const isLiftedAsChange = (reason: Reason): boolean => reason.kind === "lifted" && reason.flag === "--allow-change";
+
 /** Where rules disagree, the old object stays until the new one is there. */
 export function orderOf(reasons: readonly Reason[]): Order | undefined {
   const orders = ofKind(reasons, "replace").map(({ rule }) => rule.order);
@@ -146,7 +148,8 @@ function decideDependent(scope: Scope, matches: readonly RuleReason[]): Decision
     ...[...implicated, ...matches].filter((each) => each.kind === "failed" || mayBe(each, "forget", "deny", "forbid")),
   ];
   if (doubts.length > 0) return { kind: "undecided", reasons: merged(doubts) };
-  return { kind: forcing.length > 0 ? "delete" : "update", reasons: [] };
+  if (forcing.length === 0) return { kind: "update", reasons: [] };
+  return { kind: "delete", reasons: [...implicated, ...matches].filter(isLiftedAsChange).slice(0, 1) };
 }
 
 /** Many providers send the whole object in each update, so beside another change a kept value is sent too. */
@@ -200,8 +203,7 @@ function finalDenials(scope: Scope, { reasons }: Decision): RuleReason[] {
   return others.flatMap((final) => ofKind(matchObject(final), "failed", "deny", "unknown"));
 }
 
-/** What becomes of one object under the rules, and why. */
-export function decide(policy: Policy, change: ResourceChange): Decision {
+function decideInOrder(policy: Policy, change: ResourceChange): Decision {
   const scope = new Scope(policy, change);
   if (change.action === "create") return decideCreate(scope);
   const byChange = decideChange(scope);
@@ -218,3 +220,20 @@ export function decide(policy: Policy, change: ResourceChange): Decision {
   const move = matchMove(scope);
   return ofKind(move, "move").length > 0 ? deny(move) : { ...decision, reasons: [...decision.reasons, ...move] };
 }
+
+/**
+ * `--allow-change` never lets an object be deleted. If it has lifted a `forbid` of `name`, and the new name replaces the
+ * resource, the `forbid` holds after all.
+ */
+export function unlessDeleted(decision: Decision, withoutFlag: () => Decision): Decision {
+  if (decision.kind !== "delete" || !decision.reasons.some(isLiftedAsChange)) return decision;
+  const strict = withoutFlag();
+  return {
+    ...strict,
+    reasons: strict.reasons.map((each) => (each.kind === "forbid" ? { ...each, isDeleted: true } : each)),
+  };
+}
+
+/** What becomes of one object under the rules, and why. */
+export const decide = (policy: Policy, change: ResourceChange): Decision =>
+  unlessDeleted(decideInOrder(policy, change), () => decideInOrder({ ...policy, allowedChanges: [] }, change));

@@ -1,6 +1,7 @@
-import type { CitedRule, Reason, RuledDiagnostic, RuleReason } from "../lifecycle/reason.js";
+import type { Action, CitedRule, Reason, RuledDiagnostic, RuleReason } from "../lifecycle/reason.js";
 import { cite } from "../lifecycle/reason.js";
 import { formatPath, type Path } from "../values/path.js";
+import { type AllowFlag, VARIABLE_OF } from "./options.js";
 
 /** Writes a path in the names that the reader uses. */
 export type PathFormat = (path: Path) => string;
@@ -17,6 +18,8 @@ export function listed(paths: readonly Path[], format: PathFormat): string {
   const last = names.length > shown.length ? `${names.length - shown.length} more` : shown.pop();
   return shown.length > 0 ? `${shown.join(", ")} and ${last}` : (last ?? "");
 }
+
+export const flagInWords = (flag: AllowFlag): string => `\`${flag}\` or ${VARIABLE_OF[flag]}`;
 
 const citeInherited = ({ file, line }: CitedRule): string => `the inherited rule at ${file}:${line}`;
 
@@ -84,6 +87,8 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "deny":
       return `${isObject ? "the object would be deleted" : `${subject} would replace the resource`}, which ${rule} denies.`;
     case "forbid":
+      if (reason.isDeleted)
+        return `${rule} forbids ${subject}. The object would be deleted, which \`--allow-change\` does not allow.`;
       return `${rule} forbids ${subject}${isCreate ? "" : ", in place or not"}.`;
     case "warn": {
       if (reason.rule.action === "forbid")
@@ -97,7 +102,7 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
     case "allow":
       return `${rule} leaves ${subject} to the provider.`;
     case "lifted": {
-      const by = reason.by ? cite(reason.by) : "`--allow` or SPANDREL_ALLOW";
+      const by = reason.by ? cite(reason.by) : flagInWords(reason.flag ?? "--allow");
       const lifted = reason.overrules ? `overrules ${citeInherited(reason.rule)}` : `lifts ${rule}`;
       return `${by} ${lifted} (${reason.rule.action}) for ${isObject ? "this object" : subject}.`;
     }
@@ -115,17 +120,21 @@ function ofRule(reason: RuleReason, format: PathFormat): string {
   }
 }
 
-function ofValues(reason: RuleReason, format: PathFormat, values: ValueFormat | undefined): string {
-  if (reason.kind !== "deny" && reason.kind !== "forbid" && !(reason.kind === "warn" && reason.rule.onlyWarns))
-    return "";
-  const shown = reason.paths.slice(0, MOST_VALUES_SHOWN).flatMap((path) => {
+const showsValues = (reason: Reason): reason is RuleReason & { kind: Action } =>
+  reason.kind === "deny" ||
+  reason.kind === "forbid" ||
+  (reason.kind === "warn" && (reason.rule.onlyWarns ?? reason.rule.action) !== "warn");
+
+/** A sentence for each of the first few paths of a denial, unless its value may be secret. */
+export function valuesInWords(reason: Reason, format: PathFormat, values: ValueFormat | undefined): string[] {
+  if (!showsValues(reason)) return [];
+  return reason.paths.slice(0, MOST_VALUES_SHOWN).flatMap((path) => {
     const pair = values?.(path);
-    if (!pair) return [];
-    return ` \`${format(path)}\` ${reason.rule.isCreate ? "is" : `goes from ${pair[0]} to`} ${pair[1]}.`;
+    return pair ? `\`${format(path)}\` ${reason.rule.isCreate ? "is" : `goes from ${pair[0]} to`} ${pair[1]}.` : [];
   });
-  const unknown = " The new value is not known yet, and may turn out the same: apply what it comes from first.";
-  return shown.join("") + (reason.isOnlyUnknown ? unknown : "");
 }
+
+const MAY_BE_SAME = " The new value is not known yet, and may turn out the same: apply what it comes from first.";
 
 /** What was decided about which paths, by whom and why: the sentences that follow `headline`. */
 export function detail(reason: Reason, format: PathFormat, values?: ValueFormat): string {
@@ -135,7 +144,8 @@ export function detail(reason: Reason, format: PathFormat, values?: ValueFormat)
   const overrules = reason.kind === "lifted" ? undefined : reason.overrules;
   return [
     ofRule(reason, format),
-    ofValues(reason, format, values),
+    ...valuesInWords(reason, format, values).map((sentence) => ` ${sentence}`),
+    showsValues(reason) && reason.isOnlyUnknown ? MAY_BE_SAME : "",
     overrules ? ` That overrules ${citeInherited(overrules)} (${overrules.action}).` : "",
     because === undefined || reason.kind === "failed" ? "" : ` Because: ${because}`,
   ].join("");
@@ -149,6 +159,20 @@ export const explain = (reason: Reason, format: PathFormat, values?: ValueFormat
 export function isLiftable(reason: Reason): boolean {
   if (reason.kind === "forced" || reason.kind === "lifted" || reason.rule.finalIn !== undefined) return false;
   return reason.kind === "move" || reason.rule.action === "deny" || reason.rule.action === "forbid";
+}
+
+/** Whether a flag would get past some of these reasons, and no faulty or `final` rule would be left. */
+export const canLift = (reasons: readonly Reason[]): boolean =>
+  reasons.some(isLiftable) &&
+  reasons.every(
+    (reason) => reason.kind === "forced" || (reason.kind !== "failed" && reason.rule.finalIn === undefined),
+  );
+
+/** The narrowest flag that lifts these reasons, as far as they show whether the object stays. */
+export function flagToLift(reasons: readonly Reason[]): AllowFlag {
+  const isChange = (reason: Reason): boolean =>
+    reason.kind === "forced" || (reason.rule.action === "forbid" && !("isDeleted" in reason && reason.isDeleted));
+  return reasons.length > 0 && reasons.every(isChange) ? "--allow-change" : "--allow";
 }
 
 /** A reason as the error that stops a plan, in Terraform's names. */

@@ -62,7 +62,7 @@ function warningsBehind(scope: Scope, deny: Rule, path: Path): RuleReason[] {
     .find(
       (rule) => (rule.onlyWarns === "forbid" || rule.action === "allow") && matchOf(scope, rule, path).kind === "true",
     );
-  return next?.action === "warn" && !scope.isLiftedByFlag(next) ? [{ kind: "warn", rule: next, paths: [path] }] : [];
+  return next?.action === "warn" && !scope.liftingFlag(next) ? [{ kind: "warn", rule: next, paths: [path] }] : [];
 }
 
 /** Whether a backstop will decide again, with every value known, before anything is done to the object. */

@@ -4,14 +4,13 @@ import type { Created, Rule } from "../rules/rule.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Address } from "./address.js";
+import type { RunOptions } from "./options.js";
 
 /** The rules, and what one run adds to them. */
-export interface Policy {
+export interface Policy extends Partial<RunOptions> {
   readonly rules: readonly Rule[];
   /** Terraform's workspace or Pulumi's stack, if it is known. */
   readonly workspace?: string | undefined;
-  /** The address patterns of `--allow` and `SPANDREL_ALLOW`. */
-  readonly allowed?: readonly string[];
   /**
    * For the Terraform proxy while it plans under the gate. It is not told addresses, so it leaves `deny`, `forbid`,
    * `warn` and the object rules to the check of the whole plan, and lets that see each delete that they would stop.

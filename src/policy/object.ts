@@ -53,14 +53,12 @@ function matchMoveInOrder(scope: Scope): RuleReason[] {
   if (before) {
     const { rule } = before;
     return [
-      scope.isLiftedByFlag(rule)
-        ? { kind: "lifted", rule, paths: [], by: undefined }
-        : { kind: "move", rule, paths: [] },
+      scope.liftingFlag(rule) ? { kind: "lifted", rule, paths: [], by: undefined } : { kind: "move", rule, paths: [] },
     ];
   }
   const warnings = ofKind(now, "warn").length > 0 ? [] : ofKind(old, "warn");
   return warnings.flatMap(({ rule }) =>
-    scope.isLiftedByFlag(rule) ? [] : { kind: "warn", rule, paths: [], isMove: true },
+    scope.liftingFlag(rule) ? [] : { kind: "warn", rule, paths: [], isMove: true },
   );
 }
 

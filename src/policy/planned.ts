@@ -1,6 +1,6 @@
 // What the rules say of a resource in a plan that has been made, and can now only be refused.
 import type { Reason, RuleReason } from "../lifecycle/reason.js";
-import { decide } from "./decide.js";
+import { decide, unlessDeleted } from "./decide.js";
 import { matchRules } from "./match.js";
 import type { Decision, Policy, ResourceChange } from "./model.js";
 import { ofKind, pathsOf } from "./reasons.js";
@@ -28,7 +28,8 @@ function deniedIfReplaced(policy: Policy, change: ResourceChange, spares: readon
   return kind === "deny" ? ofKind(reasons, "deny").filter((each) => each.paths.length > 0 || isFinal(each)) : [];
 }
 
-export function decidePlanned(policy: Policy, planned: ResourceChange, { isDeleted, losesId, ruled }: Shown): Decision {
+export function decidePlanned(policy: Policy, planned: ResourceChange, shown: Shown): Decision {
+  const { isDeleted, losesId, ruled } = shown;
   // A `forget` takes its paths out of the plan. If the engine replaces the object all the same, they still force that.
   const forgotten = isDeleted ? pathsOf(ofKind(ruled, "forget")) : [];
   const change = { ...planned, forcing: [...planned.forcing, ...forgotten] };
@@ -37,7 +38,10 @@ export function decidePlanned(policy: Policy, planned: ResourceChange, { isDelet
   if (isDeleted) {
     // No change forces this delete, as under `-replace`. The provider sees it the same way: an update, then a delete.
     const deleted = decide(policy, { ...change, action: "delete" });
-    return { ...deleted, reasons: [...deleted.reasons, ...ofKind(decision.reasons, "lifted", "warn")] };
+    const reasons = [...deleted.reasons, ...ofKind(decision.reasons, "lifted", "warn")];
+    return unlessDeleted({ ...deleted, reasons }, () =>
+      decidePlanned({ ...policy, allowedChanges: [] }, planned, shown),
+    );
   }
   // In place, a `keep` or `forget` has had its effect only if Spandrel stood in front of the provider.
   if (!change.isBehindSpandrel) return { kind: "update", reasons: ofKind(decision.reasons, "warn", "lifted", "allow") };

@@ -7,6 +7,7 @@ import { overlap, type Path } from "../values/path.js";
 import { UNKNOWN, type Value } from "../values/value.js";
 import { type Address, coversAddress } from "./address.js";
 import type { Policy, ResourceChange, View } from "./model.js";
+import type { AllowFlag } from "./options.js";
 import { isForbid } from "./reasons.js";
 
 const TRUE: Truth = { kind: "true" };
@@ -73,7 +74,8 @@ export class Scope {
   /** What takes away a `deny`, `forbid` or `warn` for this resource, if anything does. */
   lift(rule: Rule, paths: readonly Path[]): RuleReason | undefined {
     if (rule.action !== "deny" && rule.action !== "forbid" && rule.action !== "warn") return undefined;
-    if (this.isLiftedByFlag(rule)) return { kind: "lifted", rule, paths, by: undefined };
+    const flag = this.liftingFlag(rule);
+    if (flag) return { kind: "lifted", rule, paths, by: undefined, flag };
     if (isForbid(rule)) return undefined;
     for (const earlier of this.rules) {
       if (earlier === rule) break;
@@ -87,10 +89,13 @@ export class Scope {
     return undefined;
   }
 
-  isLiftedByFlag(rule: CitedRule): boolean {
-    const { allowed = [] } = this.policy;
-    if (rule.finalIn !== undefined) return false;
-    return allowed.some((pattern) => this.#addresses.some((address) => coversAddress(pattern, address)));
+  /** The flag that lifts a rule for this resource, if one does. */
+  liftingFlag(rule: CitedRule): AllowFlag | undefined {
+    const { allowed = [], allowedChanges = [] } = this.policy;
+    const coversThis = (pattern: string): boolean => this.#addresses.some((address) => coversAddress(pattern, address));
+    if (rule.finalIn !== undefined) return undefined;
+    if (allowed.some(coversThis)) return "--allow";
+    return isForbid(rule) && allowedChanges.some(coversThis) ? "--allow-change" : undefined;
   }
 
   /** While `a.old` moves to `a.new`, a `deny` on either address holds, and an `allow` must cover both. */

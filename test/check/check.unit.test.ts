@@ -25,8 +25,8 @@ test("a denied rename gives the report that the manual shows", async () => {
     },
   ]);
   expect(denials).toMatchObject([{ kind: "delete", address: "x_db.main", allow: ["x_db.main"] }]);
-  expect(text).toContain("    moved {\n      from = x_db.main\n      to   = x_db.orders\n    }");
-  expect(text).toContain("To allow this one delete:\n    spandrel check plan.json --allow x_db.main\n");
+  expect(text).toContain("  moved {\n    from = x_db.main\n    to   = x_db.orders\n  }");
+  expect(text).toContain("To allow this one delete:\n  spandrel check plan.json --allow x_db.main");
 });
 
 test("the actions say what is a delete, and the reason only gives its cause", async () => {
@@ -245,6 +245,6 @@ test("a rename is hinted only where one create is most like the object", async (
 test("a rename hint names the rule that must follow the object", async () => {
   const plan = planOf(removed("x_db.a", { name: "n" }), created("x_db.b", { name: "n" }));
   const { text } = await checked(plan, rules("address: x_db.a, then: deny", "address: x_db.*, then: warn"));
-  expect(text).toContain("a.yaml:2 (deny) covers only the old address. Add to it:\n    - 'x_db.b'");
+  expect(text).toContain("a.yaml:2 (deny) covers only the old address. Add to it:\n  - 'x_db.b'");
   expect(text).not.toContain("a.yaml:3 (warn) covers");
 });

@@ -151,7 +151,7 @@ describe.each(ENGINES)("%s", (engine) => {
     expect(await outcomeOf("show", "-json")).toMatch(/^2 error: out is a state/);
     expect(await outcomeOf("plan", "-json")).toMatch(/^2 error: out holds the events/);
     expect(await planned("-refresh-only")).toBe("0 No deletes.\n");
-    expect(await planned("-destroy")).toMatch(/^1 denied: terraform_data.a/);
+    expect(await planned("-destroy")).toMatch(/^1 The plan is denied.*\n\ndenied: terraform_data.a/);
     module.write("main.tf", 'resource "terraform_data" "a" {\n input = 1\n lifecycle { prevent_destroy = true }\n}\n');
     expect(await planned("-replace=terraform_data.a")).toMatch(/^2 error: out is a plan that failed/);
   });

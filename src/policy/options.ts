@@ -1,0 +1,43 @@
+// What the user adds to the rules for one run. Each option is a flag and a variable, and only this file knows both.
+
+export interface RunOptions {
+  /** The address patterns of `--allow`, which lifts `deny` and `forbid`. */
+  readonly allowed: readonly string[];
+  /** Those of `--allow-change`, which lifts a `forbid` where the object stays. */
+  readonly allowedChanges: readonly string[];
+}
+
+export const NO_OPTIONS: RunOptions = { allowed: [], allowedChanges: [] };
+
+/** The variable of each flag that lifts rules. It has one pattern a line. */
+export const VARIABLE_OF = { "--allow": "SPANDREL_ALLOW", "--allow-change": "SPANDREL_ALLOW_CHANGE" } as const;
+export type AllowFlag = keyof typeof VARIABLE_OF;
+
+export const patternsIn = (env: NodeJS.ProcessEnv, flag: AllowFlag): string[] =>
+  (env[VARIABLE_OF[flag]] ?? "").split("\n").flatMap((line) => line.trim() || []);
+
+export const optionsIn = (env: NodeJS.ProcessEnv): RunOptions => ({
+  allowed: patternsIn(env, "--allow"),
+  allowedChanges: patternsIn(env, "--allow-change"),
+});
+
+/** For a plugin, or for the `spandrel exec` that a wrapper starts. */
+export const optionsAsEnv = ({ allowed, allowedChanges }: RunOptions): NodeJS.ProcessEnv => ({
+  [VARIABLE_OF["--allow"]]: allowed.join("\n") || undefined,
+  [VARIABLE_OF["--allow-change"]]: allowedChanges.join("\n") || undefined,
+});
+
+/** For a command that is printed. */
+export const optionsAsFlags = ({ allowed, allowedChanges }: RunOptions): string[] => [
+  ...allowed.flatMap((pattern) => ["--allow", pattern]),
+  ...allowedChanges.flatMap((pattern) => ["--allow-change", pattern]),
+];
+
+export const mergeOptions = (first: RunOptions, second: RunOptions): RunOptions => ({
+  allowed: [...new Set([...first.allowed, ...second.allowed])],
+  allowedChanges: [...new Set([...first.allowedChanges, ...second.allowedChanges])],
+});
+
+/** Only a whole plan has the addresses that these name. */
+export const optionsNeedGate = ({ allowed, allowedChanges }: RunOptions): boolean =>
+  allowed.length > 0 || allowedChanges.length > 0;
