@@ -112,8 +112,8 @@ export async function checkPlan(
   plan: string | Uint8Array | object,
   options: CheckPlanOptions = {},
 ): Promise<PlanCheck> {
-  const { rules = [], allow = [], workspace, appliedThroughExec = false } = options;
-  for (const [key, list] of Object.entries({ rules, allow }))
+  const { rules = [], allow = [], allowChange = [], workspace, appliedThroughExec = false } = options;
+  for (const [key, list] of Object.entries({ rules, allow, allowChange }))
     if (!Array.isArray(list) || list.some((item) => typeof item !== "string"))
       throw new TypeError(`\`${key}\` must be a list of ${key === "rules" ? "paths" : "patterns"}.`);
   const path = typeof plan === "string" && !/^\s*(\{|$)|\n/.test(plan) ? plan : undefined;
@@ -121,7 +121,15 @@ export async function checkPlan(
   const content = path === undefined ? plan : await readPlanBytes(path, name);
   const isRaw = typeof content === "string" || content instanceof Uint8Array;
   const file = isRaw ? classifyBytes(Buffer.from(content), name) : classifyJson(content, name);
-  const request = { file, name, path, rules, allowed: allow, workspace, isAppliedThroughExec: appliedThroughExec };
+  const request = {
+    file,
+    name,
+    path,
+    rules,
+    options: { allowed: allow, allowedChanges: allowChange },
+    workspace,
+    isAppliedThroughExec: appliedThroughExec,
+  };
   const { report, engine } = await checkFile(request);
   return reportToJson(report, engine);
 }

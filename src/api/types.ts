@@ -90,6 +90,8 @@ export interface CheckPlanOptions {
   readonly rules?: readonly string[] | undefined;
   /** Address patterns, as for `--allow`. `SPANDREL_ALLOW` is not read. */
   readonly allow?: readonly string[] | undefined;
+  /** The same for `--allow-change`. */
+  readonly allowChange?: readonly string[] | undefined;
   readonly workspace?: string | undefined;
   readonly appliedThroughExec?: boolean | undefined;
 }

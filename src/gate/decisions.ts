@@ -3,6 +3,7 @@ import { isTouched, type PlannedResource } from "../check/plan.js";
 import { forgottenIn } from "../check/report.js";
 import { UserError } from "../errors/user-error.js";
 import { type Address, coversAddress } from "../policy/address.js";
+import type { RunOptions } from "../policy/options.js";
 import { isObjectRule, rulesFor } from "../rules/rule.js";
 import type { Checked } from "./engine.js";
 import type { RulesInForce } from "./request.js";
@@ -11,8 +12,6 @@ import type { RulesInForce } from "./request.js";
 export interface CheckedUpdate {
   readonly address: Address;
   readonly previousAddress?: Address | undefined;
-  /** `--allow` covers it. */
-  readonly isAllowed: boolean;
 }
 
 export interface CheckedDelete {
@@ -25,6 +24,8 @@ export interface CheckedDelete {
 
 /** By the engine's `keyOf`. It crosses to other processes as JSON. */
 export interface Decisions {
+  /** An update is decided again with these, under the address that `updates` has for it. */
+  readonly options: RunOptions;
   readonly updates: Readonly<Record<string, CheckedUpdate>>;
   readonly deletes: Readonly<Record<string, CheckedDelete>>;
 }
@@ -55,20 +56,22 @@ function byKey<T>(
 }
 
 /** Of a plan that nothing denies. */
-export function decisionsOf(checked: Checked, { ruleSet: { rules }, allowed }: RulesInForce): Decisions {
+export function decisionsOf(checked: Checked, { ruleSet: { rules }, options }: RulesInForce): Decisions {
   const { planned, report } = checked;
   // An object whose changes are all ignored is still planned again, if what is sensitive in it changes.
   const ignored = new Set(report.changes.flatMap(({ resource, outcome }) => (outcome === "ignored" ? resource : [])));
   const touched = planned.plan.resources.filter(
     (each) => (isTouched(each) || ignored.has(each)) && planned.isBehindSpandrel(each),
   );
-  const isAllowed = (resource: PlannedResource): boolean =>
-    allowed.some((pattern) => covers(pattern, resource).includes(true));
+  const flagsOf = (resource: PlannedResource): boolean[] =>
+    [options.allowed, options.allowedChanges].map((patterns) =>
+      patterns.some((pattern) => covers(pattern, resource).includes(true)),
+    );
   const reachOf = (resource: PlannedResource): string => {
     const own = rulesFor(rules, resource.change.type);
     if (own.every(isObjectRule)) return "";
     const reach = own.map(({ addresses }) => addresses.map(({ value }) => covers(value, resource)));
-    return JSON.stringify([isAllowed(resource), reach]);
+    return JSON.stringify([flagsOf(resource), reach]);
   };
   const forgotten = new Set(forgottenIn(report));
   const fateOf = (resource: PlannedResource): CheckedDelete["fate"] => (forgotten.has(resource) ? "forget" : "delete");
@@ -76,9 +79,10 @@ export function decisionsOf(checked: Checked, { ruleSet: { rules }, allowed }: R
   const updated = touched.filter(({ cause }) => cause === undefined);
   const deleted = touched.filter(({ cause }) => cause !== undefined);
   return {
+    options,
     updates: byKey(checked, updated, reachOf, (resource) => {
       const { address, previousAddress } = resource.change;
-      return { address, previousAddress, isAllowed: isAllowed(resource) };
+      return { address, previousAddress };
     }),
     deletes: byKey(checked, deleted, fateOf, (resource) => ({
       address: resource.change.address,

@@ -1,11 +1,12 @@
 // What `spandrel exec` is asked to do, whichever the engine, and whom a run tells of what it finds.
 import type { Report } from "../check/report.js";
+import type { RunOptions } from "../policy/options.js";
 import type { RuleSet } from "../rules/rule-set.js";
 
 /** What the user ran. */
 export interface Typed {
-  /** The patterns of `--allow`. */
-  readonly allowed: readonly string[];
+  /** Its flags, without what the variables add. */
+  readonly options: RunOptions;
   /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
   readonly command: readonly string[];
 }
@@ -13,8 +14,8 @@ export interface Typed {
 /** What a plan is held against. */
 export interface RulesInForce {
   readonly ruleSet: RuleSet;
-  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
-  readonly allowed: readonly string[];
+  /** The flags and the variables together. */
+  readonly options: RunOptions;
 }
 
 /** Whether the run ends with its plan, or goes on to apply it. */

@@ -89,9 +89,3 @@ export type Decision = {
   | { readonly kind: "undecided" }
   | { readonly kind: "deny" }
 );
-
-export const ALLOW_VARIABLE = "SPANDREL_ALLOW";
-
-/** The patterns of `SPANDREL_ALLOW`, one a line. */
-export const allowedIn = (env: NodeJS.ProcessEnv): string[] =>
-  (env[ALLOW_VARIABLE] ?? "").split("\n").flatMap((line) => line.trim() || []);

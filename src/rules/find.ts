@@ -171,3 +171,10 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
 /** All that holds in a Pulumi project or a root module. It throws if a file or a rule cannot be read. */
 export const findRuleSet = async (dir: string, search: Search): Promise<RuleSet> =>
   finishLoading(await loadFolder(dir, search));
+
+/** The paths of the `final` files that hold in a folder. No other file is loaded, so a fault in one does no harm. */
+export function finalFilesIn(given: string, search: Search): string[] {
+  const dir = realPath(given);
+  const { own, above } = search.engine === "pulumi" ? forPulumi(dir) : forTerraform(dir, search.startDir);
+  return [...own, ...above].filter((path) => isWellNamed(path) && mayBeFinal(path) && openRuleFile(path).data.final);
+}

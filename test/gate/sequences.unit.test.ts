@@ -1,9 +1,11 @@
 // The gate's sequences, on an engine that only notes which of its steps are called.
+
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { UserError } from "../../src/errors/user-error.js";
 import { accountOf } from "../../src/gate/account.js";
 import { passGate } from "../../src/gate/gate.js";
+import { NO_OPTIONS } from "../../src/policy/options.js";
 import { readRuleSet } from "../../src/rules/load.js";
 import { planOf, read, removed, rules, unchanged, updated } from "../check/plans.js";
 import { folderWith } from "../support/cli.js";
@@ -34,7 +36,7 @@ async function pass(
   const interruption = () => (calls.includes(signalAt) ? 130 : undefined);
   const engine = { ...Object.fromEntries(noting), events: () => events, interruption };
   const listener = { warn: (text) => warnings.push(text), checked: () => calls.push("checked") };
-  const result = await passGate(engine, { ruleSet, allowed, goal, listener, skipsDenied });
+  const result = await passGate(engine, { ruleSet, options: { ...NO_OPTIONS, allowed }, goal, listener, skipsDenied });
   return { result, ending: result.ending, calls: calls.join(" "), given, warnings };
 }
 

@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { AllowCommand } from "../../check/text.js";
 import type { CheckResult } from "../../commands/check/check-file.js";
-import { allowedIn } from "../../policy/model.js";
+import { mergeOptions, optionsAsFlags, optionsIn } from "../../policy/options.js";
 import { EXIT } from "../../process/exit-status.js";
 import { print, warn } from "../../process/terminal.js";
 import { examples } from "../examples.js";
+import { type AllowFlags, optionsOf, withAllowFlags } from "../run-options.js";
 
 const RENDERERS = {
   text: async ({ report, engine }, again) => (await import("../../check/text.js")).renderText(report, again, engine),
@@ -14,10 +15,9 @@ const RENDERERS = {
     (await import("../../check/markdown.js")).renderMarkdown(report, again, engine),
 } satisfies Record<string, (result: CheckResult, again: AllowCommand) => Promise<string>>;
 
-interface Options {
+interface Options extends AllowFlags {
   readonly format: keyof typeof RENDERERS;
   readonly rules?: string[];
-  readonly allow?: string[];
   readonly workspace?: string;
   readonly appliedThroughExec?: true;
 }
@@ -31,7 +31,7 @@ function nonEmpty(value: string): string {
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, nonEmpty(value)];
 
 async function run(plan: string, options: Options): Promise<void> {
-  const { format, rules = [], allow = [], workspace, appliedThroughExec = false } = options;
+  const { format, rules = [], workspace, appliedThroughExec = false } = options;
   const { classifyBytes, readPlanBytes } = await import("../../check/plan-file.js");
   const { checkFile } = await import("../../commands/check/check-file.js");
   const name = plan === "-" ? "standard input" : plan;
@@ -40,7 +40,7 @@ async function run(plan: string, options: Options): Promise<void> {
     name,
     path: plan === "-" ? undefined : plan,
     rules,
-    allowed: [...allow, ...allowedIn(process.env)],
+    options: mergeOptions(optionsOf(options), optionsIn(process.env)),
     workspace,
     isAppliedThroughExec: appliedThroughExec,
   });
@@ -49,7 +49,7 @@ async function run(plan: string, options: Options): Promise<void> {
     ...rules.flatMap((path) => ["--rules", path]),
     ...(workspace === undefined ? [] : ["--workspace", workspace]),
     ...(appliedThroughExec ? ["--applied-through-exec"] : []),
-    ...allow.flatMap((pattern) => ["--allow", pattern]),
+    ...optionsAsFlags(optionsOf(options)),
   ];
   for (const warning of result.report.warnings) warn(warning);
   print(await RENDERERS[format](result, { before, after: [] }));
@@ -57,14 +57,12 @@ async function run(plan: string, options: Options): Promise<void> {
 }
 
 export function register(program: Command): void {
-  program
-    .command("check")
+  withAllowFlags(program.command("check"))
     .summary("hold a plan or a preview against the rules")
     .description("Lists every delete in a plan, its cause, and what the rules say. Exits with 1 if anything is denied.")
     .argument("<plan>", "the output of `show -json` or `pulumi preview --json`, a saved plan, or - for standard input")
     .addOption(new Option("--format <format>", "how to write it").choices(Object.keys(RENDERERS)).default("text"))
-    .option("--rules <file>", "use this file and look for no other; each one given can deny", collect)
-    .option("--allow <address>", "lift every deny and forbid for what this pattern covers; may be repeated", collect)
+    .option("--rules <file>", "use this file, and no other but a final one; each one given can deny", collect)
     .option("--workspace <name>", "what conditions see as `workspace`", nonEmpty)
     .option("--applied-through-exec", "the plan is made and applied through `spandrel exec`, so `forget` holds")
     .addHelpText(

@@ -1,15 +1,10 @@
 import type { Command } from "commander";
-import { describeFailure, UserError } from "../../errors/user-error.js";
+import { describeFailure } from "../../errors/user-error.js";
 import { EXIT } from "../../process/exit-status.js";
 import { printError } from "../../process/terminal.js";
 import { isFalse } from "../../terraform/exec/command-line.js";
 import { examples } from "../examples.js";
-
-function withPattern(pattern: string, earlier: readonly string[] = []): string[] {
-  if (pattern.trim() === "" || pattern === "--" || pattern.includes("\n"))
-    throw new UserError("`--allow` takes one address pattern, such as `aws_db_instance.main`.");
-  return [...earlier, pattern];
-}
+import { type AllowFlags, optionsOf, withAllowFlags } from "../run-options.js";
 
 /** With this option, the status 2 is that of a good plan with changes, and a pipeline would go on after an error. */
 function hasDetailedExitCode(args: readonly string[], env: NodeJS.ProcessEnv): boolean {
@@ -20,17 +15,11 @@ function hasDetailedExitCode(args: readonly string[], env: NodeJS.ProcessEnv): b
 }
 
 export function register(program: Command): void {
-  program
-    .command("exec")
+  withAllowFlags(program.command("exec"))
     .description("run tofu, terraform or pulumi, or a wrapper of them, with the rules in force")
-    .usage("[--allow <address>]... -- <command> [args...]")
+    .usage("[options] -- <command> [args...]")
     .argument("<command>", "tofu, terraform, pulumi, or a program that runs one of them")
     .argument("[args...]", "the command's own")
-    .option(
-      "--allow <address>",
-      "lift every deny and forbid for these resources in this run; may be repeated",
-      withPattern,
-    )
     .passThroughOptions()
     .addHelpText(
       "after",
@@ -40,12 +29,14 @@ export function register(program: Command): void {
         "spandrel exec --allow aws_db_instance.main -- tofu destroy",
       ),
     )
-    .action(async (command: string, args: string[], { allow = [] }: { allow?: string[] }) => {
+    .action(async (command: string, args: string[], flags: AllowFlags) => {
       const { exec } = await import("../../commands/exec/exec.js");
-      process.exitCode = await exec({ allowed: allow, command: [command, ...args] }).catch((error: unknown) => {
-        if (!hasDetailedExitCode(args, process.env)) throw error;
-        printError(describeFailure(error));
-        return EXIT.failed;
-      });
+      process.exitCode = await exec({ options: optionsOf(flags), command: [command, ...args] }).catch(
+        (error: unknown) => {
+          if (!hasDetailedExitCode(args, process.env)) throw error;
+          printError(describeFailure(error));
+          return EXIT.failed;
+        },
+      );
     });
 }

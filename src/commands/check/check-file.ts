@@ -10,8 +10,9 @@ import type { Report } from "../../check/report.js";
 import { foldersUpFrom } from "../../files/tree.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { matchRules } from "../../policy/match.js";
+import type { RunOptions } from "../../policy/options.js";
 import { ofKind } from "../../policy/reasons.js";
-import { findRuleSet, type Search } from "../../rules/find.js";
+import { finalFilesIn, findRuleSet, type Search } from "../../rules/find.js";
 import type { Known } from "../../rules/lint/known.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { dependsOnWorkspace } from "../../rules/rule.js";
@@ -33,7 +34,7 @@ export interface CheckRequest {
   readonly path: string | undefined;
   /** With none, the rules are those that hold in the working directory. */
   readonly rules: readonly string[];
-  readonly allowed: readonly string[];
+  readonly options: RunOptions;
   readonly workspace: string | undefined;
   readonly isAppliedThroughExec: boolean;
   /** For one of several plans. A plan on its own is held against the rules of the working directory. */
@@ -74,13 +75,15 @@ function folderOf({ file, path, stack }: CheckRequest): string {
 }
 
 async function ruleSetsFor({ file, rules, stack }: CheckRequest, dir: string): Promise<RuleSet[]> {
-  if (rules.length === 0) {
-    const search: Search =
-      file.kind === "pulumi" ? { engine: "pulumi" } : { engine: "terraform", startDir: process.cwd() };
-    return Promise.all((stack?.ruleDirs ?? [dir]).map((each) => findRuleSet(each, search)));
-  }
+  const search: Search =
+    file.kind === "pulumi" ? { engine: "pulumi" } : { engine: "terraform", startDir: process.cwd() };
+  const dirs = stack?.ruleDirs ?? [dir];
+  if (rules.length === 0) return Promise.all(dirs.map((each) => findRuleSet(each, search)));
   const ruleSets: RuleSet[] = [];
   for (const path of rules) ruleSets.push(await readGivenRules(path));
+  // No flag lifts a final file, and so `--rules` cannot take its place.
+  for (const path of new Set(dirs.flatMap((each) => finalFilesIn(each, search))))
+    ruleSets.push(await readGivenRules(path));
   return ruleSets;
 }
 
@@ -148,7 +151,7 @@ function terraformSource(request: CheckRequest, json: unknown, engine: string, s
 }
 
 async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir: string): Promise<Source> {
-  const { file, name, allowed, isAppliedThroughExec } = request;
+  const { file, name, options, isAppliedThroughExec } = request;
   if (file.kind === "saved") {
     const { showSavedPlan } = await import("../../terraform/plan/show.js");
     const { json, engine, seal, stored } = await showSavedPlan({ bytes: file.bytes, path: request.path }, name, dir);
@@ -162,7 +165,7 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
     return isTofus ? { ...source, engine: "tofu" } : source;
   }
   const { readPulumiPreview } = await import("../../pulumi/preview/read-preview.js");
-  const plan = await readPulumiPreview(file.json, name, { dir, ruleSets, allowed });
+  const plan = await readPulumiPreview(file.json, name, { dir, ruleSets, allowed: options.allowed });
   return {
     plan,
     engine: "pulumi",
@@ -182,7 +185,7 @@ export async function checkFile(request: CheckRequest): Promise<CheckResult> {
   const dir = folderOf(request);
   const ruleSets = await ruleSetsFor(request, dir);
   const { plan, engine, known, ...hooks } = await sourceOf(request, ruleSets, dir);
-  const { allowed, workspace = plan.workspace } = request;
+  const { options, workspace = plan.workspace } = request;
   const warnings = [
     ...missedRules(request, ruleSets, dir),
     ...lostSeal(request, plan, ruleSets),
@@ -191,7 +194,7 @@ export async function checkFile(request: CheckRequest): Promise<CheckResult> {
       ? [`${request.name} was made for \`${plan.workspace}\`, and is checked as if for \`${workspace}\`.`]
       : []),
   ];
-  const report = check(plan, { ruleSets, allowed, workspace, ...hooks });
+  const report = check(plan, { ...options, ruleSets, workspace, ...hooks });
   if (workspace === undefined && report.denials.length > 0) warnings.push(...idleExemptions(ruleSets));
   return { report: { ...report, warnings: [...new Set([...warnings, ...report.warnings])] }, engine };
 }

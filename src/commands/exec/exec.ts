@@ -6,6 +6,7 @@ import { UserError } from "../../errors/user-error.js";
 import { shellDir } from "../../files/tree.js";
 import type { Typed } from "../../gate/request.js";
 import type { Finished } from "../../gate/result.js";
+import { mergeOptions, optionsIn } from "../../policy/options.js";
 import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { removeTripwire, withTripwire } from "../../pulumi/gate/tripwire.js";
@@ -56,7 +57,7 @@ function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   return {
     startDir: session.startDir,
     env: withoutSession(env, outer, session),
-    typed: { ...first, allowed: [...new Set([...first.allowed, ...typed.allowed])] },
+    typed: { ...first, options: mergeOptions(first.options, typed.options) },
   };
 }
 
@@ -66,15 +67,16 @@ async function run(given: Typed): Promise<Finished | number> {
   if (step) return runAttached(step);
   const caller = callerOf(given);
   const command = { program, args, env: caller.env };
+  const options = mergeOptions(optionsIn(caller.env), caller.typed.options);
   if (/^pulumi(\.exe)?$/.test(basename(program))) {
     const { execPulumi } = await import("../../pulumi/gate/exec.js");
-    return execPulumi(command, { ...caller, listener: TERMINAL });
+    return execPulumi(command, { ...caller, options, listener: TERMINAL });
   }
   if (process.platform === "win32")
     throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");
   const folder = makeRunFolder();
   try {
-    return await runAny({ ...caller, folder, listener: TERMINAL }, command);
+    return await runAny({ ...caller, options, folder, listener: TERMINAL }, command);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

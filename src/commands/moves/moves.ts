@@ -1,6 +1,8 @@
 // `spandrel moves`: from a plan of any kind to what keeps its renamed objects.
+
 import { type MovesText, renderMoves } from "../../check/moves/text.js";
 import { classifyBytes, readPlanBytes } from "../../check/plan-file.js";
+import { NO_OPTIONS } from "../../policy/options.js";
 import { openPlan } from "../check/check-file.js";
 
 /** `path` is `-` for standard input. */
@@ -11,7 +13,7 @@ export async function movesIn(path: string): Promise<MovesText> {
     name,
     path: path === "-" ? undefined : path,
     rules: [],
-    allowed: [],
+    options: NO_OPTIONS,
     workspace: undefined,
     isAppliedThroughExec: false,
   });

@@ -2,7 +2,7 @@
 import { UserError } from "../../errors/user-error.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { isRuled, type Reason } from "../../lifecycle/reason.js";
-import { isLiftable, type ValueFormat } from "../../policy/explain.js";
+import { canLift, flagToLift, type ValueFormat } from "../../policy/explain.js";
 import { mayBe } from "../../policy/reasons.js";
 import { toPropertyPath } from "../../projection/paths.js";
 import { containsSecret, isSecret, type PropertyValue, propertyAt } from "../../projection/property-value.js";
@@ -101,8 +101,11 @@ export function refusal(resource: Resource, reasons: readonly Reason[], context:
   backstopFor(resource.urn)?.refused(resource.urn, resource.type, reasons);
   const values = transition && valueFormat(resource, transition);
   const lines = reasons.map((reason) => resource.programNames.explain(reason, values));
-  const canLift = reasons.some(isLiftable) && reasons.every(({ kind }) => kind !== "failed");
-  return new UserError([...lines, note ?? [], canLift ? howToAllow(resource.urn, occasion) : []].flat().join("\n"));
+  return new UserError(
+    [...lines, note ?? [], canLift(reasons) ? howToAllow(resource.urn, occasion, flagToLift(reasons)) : []]
+      .flat()
+      .join("\n"),
+  );
 }
 
 /** The reasons for which rules have stopped a plan, if that is what this error is. */

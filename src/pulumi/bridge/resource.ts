@@ -5,7 +5,8 @@ import type { Warn } from "../../lifecycle/diagnostics.js";
 import { type Instance, type Provider, resourceSchema } from "../../lifecycle/provider.js";
 import { load, loadStable } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
-import { allowedIn, type Place, type Policy } from "../../policy/model.js";
+import type { Place, Policy } from "../../policy/model.js";
+import { optionsIn } from "../../policy/options.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
@@ -58,7 +59,7 @@ export async function withResource<T>(
   const programNames = new ProgramNames(member.shape, inputs);
   const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
   for (const warning of session.takeWarnings(urn)) session.log.warn(warning);
-  const policy = { rules: bridge.rules, workspace: stack, allowed: allowedIn(process.env) };
+  const policy = { rules: bridge.rules, workspace: stack, ...optionsIn(process.env) };
   const stored = [...inputs, session.history.checkOf(urn)?.oldInputs ?? new Map()].map(storedUrn);
   const place = { address: urn, previousAddress: stored.find((each) => each !== undefined && each !== urn) };
   const providers = { provider: withRules(bridge.provider, policy, place), unruled: bridge.provider };

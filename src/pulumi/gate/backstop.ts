@@ -6,8 +6,8 @@ import type { CheckedDelete } from "../../gate/decisions.js";
 import { writeEvent } from "../../gate/journal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
-import { explain } from "../../policy/explain.js";
-import { allowedIn } from "../../policy/model.js";
+import { canLift, explain } from "../../policy/explain.js";
+import { optionsIn } from "../../policy/options.js";
 import { ofKind } from "../../policy/reasons.js";
 import { count } from "../../text/numbers.js";
 import { parseUrn } from "../../text/urn.js";
@@ -96,11 +96,15 @@ export class Backstop {
       this.refused(along.address, along.type, along.reasons);
       const why = along.reasons.map((reason) => explain(reason, formatPath));
       const lead = `Delete refused: the preview did not show it, and ${along.address} would go with it.`;
-      throw new UserError([lead, ...why, howToAllow(along.address, "up")].join("\n"));
+      throw new UserError(
+        [lead, ...why, ...(canLift(along.reasons) ? [howToAllow(along.address, "up")] : [])].join("\n"),
+      );
     }
     if (this.#counted.has(keyOf(urn, id))) return;
     const addresses = [urn, foreseen?.address ?? [], foreseen?.previousAddress ?? []].flat();
-    const isAllowed = allowedIn(process.env).some((pattern) => addresses.some((each) => coversAddress(pattern, each)));
+    const isAllowed = optionsIn(process.env).allowed.some((pattern) =>
+      addresses.some((each) => coversAddress(pattern, each)),
+    );
     for (const [index, quota] of this.#checked?.quotas.entries() ?? []) {
       if ((isAllowed && quota.finalIn === undefined) || this.#takePlace(quota, index)) continue;
       const { value, file, line } = quota;
@@ -143,9 +147,12 @@ export class Backstop {
   /** A plugin runs in the program's folder, and names a rule's file from there. The journal names it as `exec` does. */
   #cited(reason: Reason): Reason {
     if (reason.kind === "forced") return reason;
-    const path = resolve(reason.rule.file);
-    const short = relative(this.session.startDir, path);
-    return { ...reason, rule: { ...reason.rule, file: short.startsWith("..") || isAbsolute(short) ? path : short } };
+    const fromStart = (name: string): string => {
+      const short = relative(this.session.startDir, resolve(name));
+      return short.startsWith("..") || isAbsolute(short) ? resolve(name) : short;
+    };
+    const { file, finalIn } = reason.rule;
+    return { ...reason, rule: { ...reason.rule, file: fromStart(file), finalIn: finalIn && fromStart(finalIn) } };
   }
 }
 

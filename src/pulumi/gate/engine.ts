@@ -9,7 +9,7 @@ import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
 import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
-import { ALLOW_VARIABLE } from "../../policy/model.js";
+import { VARIABLE_OF } from "../../policy/options.js";
 import type { Stdio } from "../../process/descriptors.js";
 import type { HeldOutput } from "../../process/held-output.js";
 import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run.js";
@@ -71,7 +71,7 @@ const succeeded = (events: Events): boolean => events.isComplete && errorsIn(eve
  */
 async function previewAfterFailure(run: Run, stored: readonly State[]): Promise<Previewed | undefined> {
   if (!entriesIn(readJournal(run.scratch)).some(({ isRefused }) => isRefused)) return undefined;
-  const whole = await previewUnseen(run, { [ALLOW_VARIABLE]: "*" });
+  const whole = await previewUnseen(run, { [VARIABLE_OF["--allow"]]: "*" });
   const previewed = await orRefusal(readPreview(run, whole, stored));
   return previewed instanceof UserError ? undefined : { ...previewed, isPartial: !succeeded(whole) };
 }

@@ -10,7 +10,7 @@ import { readJournal } from "../../gate/journal.js";
 import type { Listener, Typed } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
 import { readPulumiFile, settingsOf } from "../../layout/pulumi-file.js";
-import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { optionsAsEnv, optionsAsFlags, optionsNeedGate, type RunOptions } from "../../policy/options.js";
 import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
 import { findRuleSet } from "../../rules/find.js";
@@ -77,7 +77,7 @@ async function runGated(run: Run, stored: readonly State[] | UserError, typed: T
   const headline = goal === "plan" ? "the rules deny this preview." : "the rules deny this run. Nothing was changed.";
   const emit = (text: string): void => void run.callersLog?.end(`${headline}\n${text}`, lines);
   const allowCommand = () => ({
-    before: ["spandrel", "exec", ...typed.allowed.flatMap((pattern) => ["--allow", pattern])],
+    before: ["spandrel", "exec", ...optionsAsFlags(typed.options)],
     after: ["--", ...typed.command],
   });
   return { result, wording: { program: "pulumi", denial: { headline, allowCommand, emit } } };
@@ -101,6 +101,8 @@ async function findRules(dir: string, flags: readonly Flag[], startDir: string):
 /** Who has asked for the run. */
 export interface Caller {
   readonly typed: Typed;
+  /** The flags and the variables together. */
+  readonly options: RunOptions;
   /** Where the outermost `spandrel exec` was run. */
   readonly startDir: string;
   readonly listener: Listener;
@@ -109,18 +111,17 @@ export interface Caller {
 async function runLine(
   command: Command,
   first: CommandLine,
-  { typed, startDir, listener }: Caller,
+  { typed, options, startDir, listener }: Caller,
   callersLog: CallersLog | undefined,
 ): Promise<Finished | number> {
   const { warn } = listener;
-  const allowed = allowedIn(command.env);
   const given = flagValue(first.flags, "cwd") ?? "";
   const cwd = realPath(given);
   // `pulumi destroy --stack` runs without a project.
   const dir = pulumiProjectDir(cwd) ?? cwd;
   const asGiven = resolve(given, relative(cwd, dir));
   const [rulesDir, ruleSet] = await findRules(realPath(asGiven) === dir ? asGiven : dir, first.flags, startDir);
-  const isGated = needsGate(ruleSet) || allowed.length > 0;
+  const isGated = needsGate(ruleSet) || optionsNeedGate(options);
   const { line, updateOnly } = await withNewerFlags(command, first);
   if (line.kind === "harmless" || (line.kind === "refresh" && !isGated)) return runAttached(command);
   if (line.kind === "uncheckable" && isGated)
@@ -146,7 +147,7 @@ async function runLine(
     dir,
     rulesDir: realPath(rulesDir),
     ruleSet,
-    allowed,
+    options,
     scratch,
     fronts: new Fronts(scratch, dir, fullPathOf(command)),
     listener,
@@ -164,8 +165,7 @@ async function runLine(
 
 /** Runs any command of Pulumi's with the rules in force. */
 export async function execPulumi(given: Command, caller: Caller): Promise<Finished | number> {
-  const allowed = [...new Set([...caller.typed.allowed, ...allowedIn(given.env)])].join("\n") || undefined;
-  const env = { ...withoutFronts(given.env), [ALLOW_VARIABLE]: allowed, [SESSION_VARIABLE]: undefined };
+  const env = { ...withoutFronts(given.env), ...optionsAsEnv(caller.options), [SESSION_VARIABLE]: undefined };
   const line = parseCommandLine(given.args, env);
   if (line.kind === "harmless") return runAttached({ ...given, env });
   const callersLog = CallersLog.in(line.flags, realPath(flagValue(line.flags, "cwd") ?? ""));

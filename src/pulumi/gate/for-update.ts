@@ -70,7 +70,7 @@ export function standInUpdate(run: Run, planned: Previewed): string[] {
 
 function quotasOf(run: Run, { planned, report }: Checked<Previewed>): Quota[] {
   const isAllowed = ({ change }: PlannedResource): boolean =>
-    run.allowed.some((pattern) =>
+    run.options.allowed.some((pattern) =>
       [change.address, change.previousAddress].some((each) => each !== undefined && coversAddress(pattern, each)),
     );
   const unseen = report.deletes

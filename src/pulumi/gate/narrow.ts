@@ -5,7 +5,7 @@ import { groupBy } from "../../check/group.js";
 import { parseJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Obstacle } from "../../gate/engine.js";
-import { ALLOW_VARIABLE } from "../../policy/model.js";
+import { VARIABLE_OF } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { readDigest } from "../preview/digest.js";
 import { orRefusal } from "../preview/plugins.js";
@@ -46,7 +46,7 @@ async function followersOf(
   const quiet = without(flags, "json", "output", "diff", "save-plan", "import-file", "attach-debugger", "show-secrets");
   const call = { flags: [{ name: "json" }, { name: "show-sames" }, ...quiet], name: "digest", isFollowed: false };
   await new HeldOutput(path).during((stdio) =>
-    runPulumi(run, { ...call, operation: "preview", env: { [ALLOW_VARIABLE]: "*" }, stdio }),
+    runPulumi(run, { ...call, operation: "preview", env: { [VARIABLE_OF["--allow"]]: "*" }, stdio }),
   );
   const digest = await orRefusal((async () => readDigest(parseJson(readFileSync(path, "utf8")), "the preview"))());
   if (digest instanceof UserError)

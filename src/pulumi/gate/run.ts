@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Planned } from "../../gate/engine.js";
 import type { Listener } from "../../gate/request.js";
 import { readPulumiFile, settingsOf } from "../../layout/pulumi-file.js";
+import type { RunOptions } from "../../policy/options.js";
 import type { Stdio } from "../../process/descriptors.js";
 import { locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
@@ -33,7 +34,7 @@ export interface Run {
   readonly dir: string;
   readonly rulesDir: string;
   readonly ruleSet: RuleSet;
-  readonly allowed: readonly string[];
+  readonly options: RunOptions;
   readonly listener: Listener;
   /** A folder that only this user can read. It is removed when the run ends. */
   readonly scratch: string;
@@ -107,9 +108,9 @@ export interface Previewed extends Planned {
 }
 
 export async function readPreview(run: Run, events: Events, stored: readonly State[]): Promise<Previewed> {
-  const { dir, ruleSet, allowed, fronts } = run;
+  const { dir, ruleSet, options, fronts } = run;
   const preview = previewOf(events, stored, run.operation === "destroy");
-  const plan = await planOf(preview, { dir, ruleSets: [ruleSet], allowed, fronts });
+  const plan = await planOf(preview, { dir, ruleSets: [ruleSet], allowed: options.allowed, fronts });
   // Spandrel's plugins lint the same rules, and Pulumi has shown what they said.
   const linted = lintForRun(ruleSet, plan.known).filter(
     (warning) => !events.diagnostics.some(({ message }) => message?.includes(warning)),

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { isImportedById } from "../../check/import-ids.js";
 import { coversAddress, exactPattern } from "../../policy/address.js";
-import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { type AllowFlag, patternsIn, VARIABLE_OF } from "../../policy/options.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { shellLine, shellQuoted } from "../../text/shell.js";
 import { parseUrn } from "../../text/urn.js";
@@ -36,13 +36,14 @@ function commandFor(urn: string, occasion: Occasion): string {
   return `${occasion === "replace" ? "up --replace" : "destroy --target"} ${shellQuoted(urn)}`;
 }
 
-/** The last lines of a refusal that `SPANDREL_ALLOW` can lift. */
-export function howToAllow(urn: string, occasion: Occasion, env: NodeJS.ProcessEnv = process.env): string {
-  const allowed = allowedIn(env);
-  const variable = `${ALLOW_VARIABLE}=${shellQuoted([...allowed, exactPattern(urn)].join("\n"))}`;
+/** The last lines of a refusal that the variable of this flag can lift. */
+export function howToAllow(urn: string, occasion: Occasion, flag: AllowFlag = "--allow"): string {
+  const { env } = process;
+  const allowed = patternsIn(env, flag);
+  const variable = `${VARIABLE_OF[flag]}=${shellQuoted([...allowed, exactPattern(urn)].join("\n"))}`;
   const pulumi = isGated() ? "spandrel exec -- pulumi" : "pulumi";
   return [
-    ...(allowed.length > 0 ? [`No pattern in ${ALLOW_VARIABLE} covers this resource.`] : []),
+    ...(allowed.length > 0 ? [`No pattern in ${VARIABLE_OF[flag]} covers this resource.`] : []),
     "To allow it for this one resource, run:",
     `  ${variable} ${pulumi} ${commandFor(urn, occasion)} --stack ${shellLine([parseUrn(urn).stack])}`,
   ].join("\n");
@@ -73,11 +74,13 @@ export function warningsForRun(ruleSet: RuleSet, urn: string, env: NodeJS.Proces
   if (isGated()) return [];
   const { maxDeletes, rules } = ruleSet;
   const canRefuse = rules.some(({ action }) => action !== "replace" && action !== "keep" && action !== "allow");
-  const idle = allowedIn(env).flatMap((pattern) => {
-    const start = `${ALLOW_VARIABLE}: \`${pattern}\` allows nothing`;
-    if (isForeign(pattern, urn)) return `${start}: it is no URN of this stack.`;
-    return canRefuse ? [] : `${start}: no rule here denies anything.`;
-  });
+  const idle = (["--allow", "--allow-change"] as const).flatMap((flag) =>
+    patternsIn(env, flag).flatMap((pattern) => {
+      const start = `${VARIABLE_OF[flag]}: \`${pattern}\` allows nothing`;
+      if (isForeign(pattern, urn)) return `${start}: it is no URN of this stack.`;
+      return canRefuse ? [] : `${start}: no rule here denies anything.`;
+    }),
+  );
   const gateOnly = [
     ...maxDeletes
       .slice(0, 1)

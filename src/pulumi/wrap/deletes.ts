@@ -5,7 +5,8 @@ import { UserError } from "../../errors/user-error.js";
 import { CheckResponseSchema, type DeleteRequest, DiffRequestSchema, type Struct } from "../../gen/pulumi_pb.js";
 import { cite } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
-import { allowedIn, type Decision } from "../../policy/model.js";
+import type { Decision } from "../../policy/model.js";
+import { optionsIn } from "../../policy/options.js";
 import { forgettingRule } from "../../policy/possible.js";
 import { decode } from "../../rpc/codec.js";
 import type { Rule } from "../../rules/rule.js";
@@ -44,7 +45,7 @@ const editTo = ({ id, urn, properties: olds, oldInputs }: DeleteRequest, news: S
 
 /** Stops a delete that cannot be told from that of a forgotten object, unless the user vouches for it. */
 function refuseDoubt({ request: { urn } }: DeleteCall, rule: Rule, why: string, occasion: Occasion): void {
-  if (allowedIn(process.env).some((pattern) => coversAddress(pattern, urn))) return;
+  if (optionsIn(process.env).allowed.some((pattern) => coversAddress(pattern, urn))) return;
   throw new UserError(
     `Delete refused: ${cite(rule)} (forget) may have spared this object when an earlier run replaced it, and ${why}\n` +
       `${STAYS}\n${howToAllow(urn, occasion)}`,

@@ -2,7 +2,7 @@
 import { redacted } from "../../check/redact.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Reason } from "../../lifecycle/reason.js";
-import { explain, isLiftable } from "../../policy/explain.js";
+import { canLift, explain, flagToLift } from "../../policy/explain.js";
 import { backstopFor } from "../gate/backstop.js";
 import { secretPaths } from "../preview/properties.js";
 import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
@@ -28,7 +28,9 @@ export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: b
   backstopFor(edit.urn)?.refused(edit.urn, edit.type, reasons);
   const { path, values } = hidingSecrets(edit);
   const lines = reasons.map((reason) => explain(reason, path, showsValues ? values : undefined));
-  return new UserError([...lines, ...(reasons.some(isLiftable) ? [howToAllow(edit.urn, occasion)] : [])].join("\n"));
+  return new UserError(
+    [...lines, ...(canLift(reasons) ? [howToAllow(edit.urn, occasion, flagToLift(reasons))] : [])].join("\n"),
+  );
 }
 
 const ROUTINE: readonly Reason["kind"][] = ["replace", "keep", "allow"];

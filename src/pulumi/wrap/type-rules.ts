@@ -1,7 +1,8 @@
 import type { Action, RuleReason } from "../../lifecycle/reason.js";
 import { decide } from "../../policy/decide.js";
 import { matchRules } from "../../policy/match.js";
-import { allowedIn, type Decision, type Policy, type ResourceChange } from "../../policy/model.js";
+import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
+import { optionsIn } from "../../policy/options.js";
 import { couldStop } from "../../policy/possible.js";
 import { ofKind } from "../../policy/reasons.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
@@ -20,7 +21,7 @@ export class TypeRules {
 
   #inputs(change: ResourceChange): [Policy, ResourceChange] {
     const { list: rules, mapping } = this;
-    const policy = { rules, workspace: parseUrn(change.address ?? "").stack, allowed: allowedIn(process.env) };
+    const policy = { rules, workspace: parseUrn(change.address ?? "").stack, ...optionsIn(process.env) };
     const fate = { isDeleted: change.action !== "change" || change.forcing.length > 0, allowed: policy.allowed };
     const matters = (rule: Rule): boolean =>
       this.mustFit === "always" || rule.action === "replace" || couldStop(rule, change, fate);

@@ -21,8 +21,6 @@ export interface EngineRun extends Folder {
   readonly ruleSet: RuleSet;
   /** Those that the rules concern. */
   readonly providers: readonly Covered[];
-  /** The patterns of `--allow` and `SPANDREL_ALLOW`. */
-  readonly allowed: readonly string[];
   /** A whole plan is checked before anything is applied. */
   readonly isGated: boolean;
   readonly guard: Guard | undefined;
@@ -46,7 +44,10 @@ export async function proxiedEnv(run: EngineRun, mode: Mode, purpose: Purpose): 
   return env;
 }
 
-export const planningMode = ({ allowed }: EngineRun): Mode & { kind: "planning" } => ({ kind: "planning", allowed });
+export const planningMode = ({ stage }: EngineRun): Mode & { kind: "planning" } => ({
+  kind: "planning",
+  options: stage.options,
+});
 
 export const aloneMode = ({ program, env }: EngineRun, operation: Operation): Mode => ({
   kind: "alone",
@@ -63,9 +64,9 @@ export async function commandFor(run: EngineRun, operation: Operation, mode: Mod
   return withShims(run.stage, { program: run.program, args: argsOf({ ...operation, options }), env });
 }
 
-export const requestFor = ({ ruleSet, allowed, stage }: EngineRun, goal: Goal): GateRequest => ({
+export const requestFor = ({ ruleSet, stage }: EngineRun, goal: Goal): GateRequest => ({
   ruleSet,
-  allowed,
+  options: stage.options,
   goal,
   listener: stage.listener,
 });

@@ -5,7 +5,7 @@ import { realPath } from "../../files/tree.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import type { Finished } from "../../gate/result.js";
 import { CONFIG_FILE } from "../../layout/names.js";
-import { allowedIn } from "../../policy/model.js";
+import { optionsNeedGate } from "../../policy/options.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
@@ -89,12 +89,11 @@ export async function runEngine(
   const user = readUserConfig(engine, env);
   const folder = { dir, engine, env, overrides: user.overrides };
   const providers = await ruledProviders(folder, ruleSet, warn);
-  const allowed = [...new Set([...allowedIn(env), ...stage.typed.allowed])];
-  const isGated = needsGate(ruleSet) || allowed.length > 0;
+  const isGated = needsGate(ruleSet) || optionsNeedGate(stage.options);
   if (isGated) refuseRemoteRuns(folder);
   else if (providers.length === 0 && ruleSet.rules.length > 0)
     warn(`no rule in ${ruleSet.files[0]} matches a resource type of this folder's providers.`);
-  const run = { ...folder, stage, program: command.program, user, ruleSet, providers, allowed, isGated, guard };
+  const run = { ...folder, stage, program: command.program, user, ruleSet, providers, isGated, guard };
 
   if (!operation) {
     const other = line.subcommand === "test" ? forTests(run) : run;

@@ -11,6 +11,7 @@ import { passGate } from "../../gate/gate.js";
 import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
 import type { Goal } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
+import { optionsAsFlags } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
@@ -138,7 +139,7 @@ async function throughGate(
 
 /** As the engine ends a plan that it has saved, but with the command that applies it through Spandrel. */
 function adviseApply(run: EngineRun, operation: Operation, out: string): void {
-  const allowing = run.stage.typed.allowed.flatMap((pattern) => ["--allow", pattern]);
+  const allowing = optionsAsFlags(run.stage.typed.options);
   const apply = shellLine(["spandrel", "exec", ...allowing, "--", run.program, ...operation.globals, "apply", out]);
   print(
     `\nSaved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    ${apply}`,

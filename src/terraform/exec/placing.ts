@@ -40,7 +40,7 @@ function misplacedIn(run: EngineRun, planned: PlanFile, since: number): string[]
   const events = readJournal(run.stage.folder).slice(since);
   const placed = events.flatMap((event) => (event.kind === "placed" ? event : []));
   if (placed.length === 0) return [];
-  const policy = { rules: run.ruleSet.rules, workspace: planned.plan.workspace, allowed: run.allowed };
+  const policy = { rules: run.ruleSet.rules, workspace: planned.plan.workspace, ...run.stage.options };
   const objects = plannedObjects(planned);
   return placed.flatMap(({ type, key, place, rules }) => {
     const bearing = ({ change }: PlannedResource, at?: Place): string =>
@@ -76,7 +76,7 @@ export async function planByAddresses(
   operation: Operation,
   plan: (mode: Mode) => Promise<PlanStep<PlanFile>>,
 ): Promise<PlanStep<PlanFile>> {
-  const policy = { rules: run.ruleSet.rules, allowed: run.allowed };
+  const policy = { rules: run.ruleSet.rules, ...run.stage.options };
   const isNeeded = (type: string): boolean => needsAddress(policy, type);
   if (!policy.rules.some(shapesPlan) || !run.providers.some(({ types }) => types?.some(isNeeded) ?? true))
     return plan(planningMode(run));

@@ -6,6 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { selfCommand } from "../../distribution/self-command.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Listener, Typed } from "../../gate/request.js";
+import type { RunOptions } from "../../policy/options.js";
 import { SHELL } from "../../process/shell.js";
 import { shellLine } from "../../text/shell.js";
 import { runAside } from "./aside.js";
@@ -28,6 +29,8 @@ export interface Stage {
   readonly startDir: string;
   readonly env: NodeJS.ProcessEnv;
   readonly typed: Typed;
+  /** The flags and the variables together. */
+  readonly options: RunOptions;
   readonly listener: Listener;
 }
 

@@ -81,7 +81,7 @@ function refuseOtherWorkspace(run: EngineRun, archive: Archive | undefined, name
  * provider, or be denied, after other resources have changed.
  */
 function refuseOutdatedUpdates(run: EngineRun, { planned }: Checked, name: string): void {
-  const policy = { rules: run.ruleSet.rules, workspace: workspaceOf(run), allowed: run.allowed };
+  const policy = { rules: run.ruleSet.rules, workspace: workspaceOf(run), ...run.stage.options };
   for (const resource of planned.plan.resources) {
     const { cause, change } = resource;
     if (cause !== undefined || change.changed.length === 0 || !providerOf(run, resource)) continue;

@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { TlsIdentity } from "../../plugin/certificate.js";
+import type { RunOptions } from "../../policy/options.js";
 import type { Places } from "../plan/places.js";
 import type { Purpose } from "./command-line.js";
 import type { Installed } from "./installed.js";
@@ -48,7 +49,7 @@ export function withOptions(env: NodeJS.ProcessEnv, options: AddedOptions): Node
 /** How much the proxy knows beyond what the engine tells a provider. */
 export type Mode =
   /** The engine plans for the gate, which has the last word on denials. With `places`, a plan depends on addresses. */
-  | { readonly kind: "planning"; readonly places?: Places; readonly allowed: readonly string[] }
+  | { readonly kind: "planning"; readonly places?: Places; readonly options: RunOptions }
   /** It applies a plan that has been checked. */
   | { readonly kind: "checked"; readonly decisions: Decisions }
   /** Nobody sees a whole plan. For the summary, addresses can be had from this file, or else from this program. */

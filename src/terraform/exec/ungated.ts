@@ -25,7 +25,7 @@ export async function withRefusals(run: EngineRun, operation: Operation, ended: 
   if (!ok) return ended;
   try {
     const planned = await readPlanFile(run, operation, path, undefined);
-    const { report } = checkPlan(planned, run);
+    const { report } = checkPlan(planned, { ruleSet: run.ruleSet, options: run.stage.options });
     const { wording } = finished(run, operation, { ...ended.result, checked: { planned, report } });
     return report.denials.length > 0 ? { ...ended, wording, refusals: report } : ended;
   } catch (error) {

@@ -1,8 +1,10 @@
 // The engine's own part in a run's last words: the command to allow a denial, and the events of `-json`.
+
 import { basename } from "node:path";
 import type { AllowCommand } from "../../check/text.js";
 import { realPath } from "../../files/tree.js";
 import type { Finished, RunResult } from "../../gate/result.js";
+import { optionsAsFlags } from "../../policy/options.js";
 import { printError } from "../../process/terminal.js";
 import { workTreeOf } from "../../rules/originals.js";
 import { terragruntCopy } from "../../rules/terragrunt.js";
@@ -36,7 +38,7 @@ function cautionFor({ dir, program, stage }: EngineRun): string | undefined {
 
 /** The command as it was typed, but for the values of variables that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, json: unknown): AllowCommand {
-  const { allowed, command } = run.stage.typed;
+  const { options, command } = run.stage.typed;
   const narrowed = inOneUnit(run);
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
@@ -49,7 +51,7 @@ function allowCommand(run: EngineRun, operation: Operation, json: unknown): Allo
       word,
     );
   return {
-    before: ["spandrel", "exec", ...allowed.flatMap((pattern) => ["--allow", pattern])],
+    before: ["spandrel", "exec", ...optionsAsFlags(options)],
     after: ["--", ...(narrowed ?? command).map(masked)],
     caution: narrowed ? undefined : cautionFor(run),
   };

@@ -5,7 +5,7 @@ import { basename, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import { endingOf, type Finished } from "../../gate/result.js";
-import { ALLOW_VARIABLE, allowedIn } from "../../policy/model.js";
+import { optionsAsEnv } from "../../policy/options.js";
 import { locate } from "../../process/locate.js";
 import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
@@ -66,12 +66,11 @@ export async function runWrapper(stage: Stage, command: Command): Promise<Finish
     if (!(error instanceof UserError)) throw error;
     stage.listener.warn(error.message);
   });
-  const allowed = [...new Set([...allowedIn(stage.env), ...stage.typed.allowed])];
   const env = {
     ...(proxying ?? withOptions(writeSession(stage, undefined), NO_PLANS)),
     PATH: shimmedPath(stage),
     [TYPED_VARIABLE]: JSON.stringify({ ...stage.typed, command: withoutArguments(stage.typed.command) }),
-    [ALLOW_VARIABLE]: allowed.join("\n") || undefined,
+    ...optionsAsEnv(stage.options),
   };
   const status = await runAttached({ ...command, env });
   const events = readJournal(stage.folder);

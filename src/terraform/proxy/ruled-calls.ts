@@ -16,7 +16,6 @@ import { unmarked } from "../../planning/marker.js";
 import { realChanges } from "../../planning/real-changes.js";
 import { withRules } from "../../planning/with-rules.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
-import { exactPattern } from "../../policy/address.js";
 import { decide } from "../../policy/decide.js";
 import type { Place, Policy } from "../../policy/model.js";
 import { needsAddress, rulesOnChanges } from "../../policy/placed.js";
@@ -43,7 +42,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
   const policyFor = (object?: CheckedUpdate): Policy => ({
     rules,
     workspace,
-    allowed: mode.kind === "planning" ? mode.allowed : object?.isAllowed ? [exactPattern(object.address)] : [],
+    ...(mode.kind === "planning" ? mode.options : object && decisions?.options),
     defersDenials: mode.kind === "planning",
   });
 
