@@ -7,3 +7,4 @@ include:
   - spandrel/packs/never-lose-data/aws.yaml
   - spandrel/packs/never-lose-data/azurerm.yaml
   - spandrel/packs/never-lose-data/google.yaml
+  - spandrel/packs/never-lose-data/helm.yaml

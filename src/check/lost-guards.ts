@@ -1,7 +1,9 @@
 // Warnings about guarded objects whose values cease to match their guard.
+
 import { cite } from "../lifecycle/reason.js";
 import { lostGuard } from "../policy/lost-guard.js";
 import type { Policy } from "../policy/model.js";
+import { isDefaultPack } from "../rules/locate.js";
 import { isObjectRule } from "../rules/rule.js";
 import type { Plan, PlannedResource } from "./plan.js";
 
@@ -9,7 +11,8 @@ function warningFor(policy: Policy, { change, cause }: PlannedResource): string[
   const [isDeleted, isDrifted] = [cause !== undefined, change.stored !== undefined];
   if (!isDrifted && (isDeleted || change.changed.length === 0)) return [];
   const rule = lostGuard(policy, { ...change, stage: "check" }, isDeleted ? "old" : "new");
-  if (!rule) return [];
+  // To leave a default pack's guard is to have nothing more to lose, or else the pack has its own warning.
+  if (!rule || isDefaultPack(rule.file)) return [];
   const guard = `${cite(rule)} (${rule.action})`;
   if (isDeleted)
     return [

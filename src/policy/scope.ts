@@ -118,12 +118,14 @@ export class Scope {
   /**
    * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A guard on `prod` still holds, and an
    * exemption for `dev` does not. A condition that reads `new` is about the edit, which starts from the refreshed object.
+   * The default packs ask what would really be lost, so a protection that was turned off by hand is off.
    */
   #evaluateStored(rule: Rule): Truth | undefined {
     const { stored, new: proposed } = this.viewFor(rule);
     const { condition, action } = rule;
     if (
       stored === undefined ||
+      isDefaultPack(rule.file) ||
       !condition ||
       condition.variables.some((name) => name !== "old" && name !== "workspace")
     )

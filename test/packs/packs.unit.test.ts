@@ -1,0 +1,136 @@
+// What the data packs say where no pinned provider can show it, and where a plan's values are not as they expect.
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parsePack } from "../../scripts/packs.mjs";
+import { check } from "../../src/check/check.js";
+import { valueOfJson } from "../../src/check/json-input.js";
+import { lineIn, readPack, shippedPacks } from "../../src/distribution/packs.js";
+import { decide } from "../../src/policy/decide.js";
+import { readRuleSet } from "../../src/rules/load.js";
+import { shippedPack } from "../../src/rules/locate.js";
+import { ANY } from "../../src/values/path.js";
+import { created, planOf, read, removed, replaced, updated } from "../check/plans.js";
+import { folderWith } from "../support/cli.js";
+
+const packSet = () =>
+  readRuleSet(join(folderWith({ "a.yaml": "include: spandrel/packs/never-lose-data.yaml" }), "a.yaml"));
+const checked = async (entry, options = {}) => check(read(planOf(entry)), { ruleSets: [await packSet()], ...options });
+
+const PERSISTENT = { values: ["server:\n  persistentVolume:\n    enabled: true\n"] };
+const setting = (value) => ({ set: [{ name: "primary.persistence.enabled", value }] });
+const claims = (when_deleted) => ({ spec: [{ persistent_volume_claim_retention_policy: [{ when_deleted }] }] });
+
+/** A type, values with which its delete is denied, and values with which it is not. */
+const DELETES = [
+  ["postgresql_database", {}],
+  ["postgresql_schema", { drop_cascade: true }, { drop_cascade: false }],
+  ["github_repository", { archive_on_destroy: null }, { archive_on_destroy: true }],
+  ["kubernetes_manifest", { manifest: { kind: "Namespace" } }, { manifest: { kind: "Service", spec: "x" } }],
+  ["kubernetes_stateful_set_v1", claims("Delete"), claims("Retain")],
+  ["helm_release", PERSISTENT, { values: ["replicas: 2", "not: [yaml"], metadata: null }],
+  ["helm_release", setting("true"), setting("false")],
+  ["helm_release", { metadata: [{ values: '{"persistence":{"enabled":true}}' }] }, { metadata: { values: "null" } }],
+  ["helm_release", { manifest: '{"a":{"kind":"PersistentVolumeClaim"}}' }, { manifest: '{"a":{"kind":"Service"}}' }],
+  ["databricks_sql_table", { table_type: "MANAGED" }, { table_type: "VIEW" }],
+  ["snowflake_stage", { url: "" }, { url: "s3://a" }],
+  ["kubernetes:core/v1:PersistentVolumeClaim", {}],
+  ["kubernetes:helm.sh/v3:Release", { resourceNames: { "PersistentVolumeClaim/v1": ["a"] } }, { resourceNames: {} }],
+  ["aws-native:rds:DbInstance", {}, { dbClusterIdentifier: "a" }],
+  ["azure-native:sql/v20211101:Server", {}],
+  ["any_thing", { deletion_protection: true }, { deletion_protection: false }],
+  ["any_thing", { deletion_protection: "PROTECTED" }, { deletion_protection: "UNPROTECTED" }],
+  ["any_thing", { delete_protection: true }, { delete_protection: true, skip_destroy: true }],
+  ["any_thing", { termination_protection: true }, { termination_protection: { odd: true } }],
+  ["any:index:Thing", { deletionProtection: true }, { deletionProtection: true, deletionPolicy: "ABANDON" }],
+  ["oci_mysql_replica", { is_delete_protected: true }, {}],
+];
+
+test("a delete is denied where the values say that data goes with it", async () => {
+  const { rules } = await packSet();
+  const change = { address: "a.a", new: null, action: "delete", stage: "delete", changed: [], forcing: [] };
+  const said = (type, old) =>
+    decide({ rules }, { ...change, type, old: valueOfJson(old) }).reasons.map(({ kind }) => kind);
+  for (const [type, guarded, harmless] of DELETES) {
+    expect([type, said(type, guarded)]).toEqual([type, ["deny"]]);
+    if (harmless) expect([type, said(type, harmless)]).toEqual([type, []]);
+  }
+});
+
+test.each([
+  [PERSISTENT, { values: [PERSISTENT.values[0].replace("true", "false")] }, 1],
+  [PERSISTENT, { values: [...PERSISTENT.values, "replicas: 2"] }, 0],
+  [setting("true"), setting("false"), 1],
+  [setting("false"), setting("true"), 0],
+])("a release from %j to %j has %i denials", async (before, after, count) => {
+  expect((await checked(updated("helm_release.a", before, after))).denials).toHaveLength(count);
+});
+
+test("no condition fails on a null, a missing attribute, an empty block or malformed text", async () => {
+  const { rules } = await packSet();
+  const failures = rules.flatMap(({ file, line, condition, changes }) => {
+    const paths = [...(condition?.reads ?? []), ...changes.map(({ value }) => value)];
+    const names = [...new Set(paths.flatMap(([name]) => (name === ANY ? [] : name)))];
+    const filled = (value, which) => Object.fromEntries(names.filter(which).map((name) => [name, value]));
+    const isText = (name) => /^(policy|schema|template_body|gc_rules|archive_policy|manifest)$/.test(name);
+    const states = [
+      {},
+      filled(null, Boolean),
+      ...["", "{", "[1]", '{"rules":[{}],"Resources":{"a":1}}'].map((text) => filled(text, isText)),
+    ].map((each) => valueOfJson(each));
+    return states
+      .flatMap((old) => states.map((now) => condition?.evaluate(old, now, "a")))
+      .flatMap((truth) => (truth?.kind === "failed" ? `${file}:${line}: ${truth.reason}` : []));
+  });
+  expect([...new Set(failures)]).toEqual([]);
+});
+
+const UNKNOWN_RETENTION = updated(
+  "aws_cloudwatch_log_group.a",
+  { retention_in_days: 30 },
+  {},
+  { after_unknown: { retention_in_days: true } },
+);
+
+test("an unknown stops nothing: it waits for the apply where it can, and is a warning where it cannot", async () => {
+  const policy = replaced("aws_ecr_lifecycle_policy.a", { policy: "{}" }, {}, [["policy"]], {
+    after_unknown: { policy: true },
+  });
+  const behind = { isBehindSpandrel: () => true };
+  const said = async (...args) => {
+    const { denials, changes, deletes } = await checked(...args);
+    return [denials, ...[...changes, ...deletes].flatMap(({ reasons }) => reasons.map(({ kind }) => kind))];
+  };
+  expect(await said(UNKNOWN_RETENTION, behind)).toEqual([[], "undecided"]);
+  expect(await said(UNKNOWN_RETENTION)).toEqual([[], "warn"]);
+  expect(await said(policy, behind)).toEqual([[], "warn"]);
+  expect(
+    await said(created("aws_ecr_lifecycle_policy.a", { repository: "a" }, { after_unknown: { policy: true } })),
+  ).toEqual([[]]);
+});
+
+test("a sensitive value is judged like any other", async () => {
+  const marks = { before_sensitive: { retention_in_days: true }, after_sensitive: { retention_in_days: true } };
+  const to = (days) =>
+    checked(updated("aws_cloudwatch_log_group.a", { retention_in_days: 30 }, { retention_in_days: days }, marks));
+  expect([(await to(7)).denials.length, (await to(60)).denials.length]).toEqual([1, 0]);
+});
+
+test("a protection that was turned off by hand no longer denies the delete", async () => {
+  const plan = planOf(removed("any_thing.a", { deletion_protection: false }));
+  const drift = updated("any_thing.a", { deletion_protection: true }, { deletion_protection: false });
+  const { denials, warnings } = check(read({ ...plan, resource_drift: [drift] }), { ruleSets: [await packSet()] });
+  expect([denials, warnings]).toEqual([[], []]);
+});
+
+test.each(shippedPacks())("a build holds %s as the loader reads it, with the same lines", (name) => {
+  const [{ data, lines }, yaml] = [parsePack(readPack(name)), shippedPack(`spandrel/packs/${name}`)];
+  const pathsIn = (value, path) => [
+    path,
+    ...Object.entries(typeof value === "object" ? value : {}).flatMap(([key, item]) =>
+      pathsIn(item, [...path, Array.isArray(value) ? Number(key) : key]),
+    ),
+  ];
+  const paths = pathsIn(data, []).flatMap((path) => [path, [...path, "file"]]);
+  expect(data).toEqual(yaml.data);
+  expect(paths.map((path) => lineIn(lines, path))).toEqual(paths.map(yaml.lineOf));
+});
