@@ -1,18 +1,17 @@
 // A report in words, before it is laid out as text or Markdown.
 import type { Reason } from "../lifecycle/reason.js";
-import { cite } from "../lifecycle/reason.js";
-import { exactPattern } from "../policy/address.js";
 import { explain, flagInWords, listed } from "../policy/explain.js";
 import { ofKind, pathsOf } from "../policy/reasons.js";
 import { shellLine } from "../text/shell.js";
 import { parseUrn } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
-import { isWhollyKnown, valueAt } from "../values/value.js";
 import { noBackupInWords } from "./backups.js";
 import { importIdOf } from "./import-ids.js";
+import { shiftInWords } from "./moves/shifts.js";
 import type { PlannedResource } from "./plan.js";
 import { redacted } from "./redact.js";
-import type { Delete, InPlace, Rename, Report } from "./report.js";
+import type { Delete, InPlace, Report } from "./report.js";
+import { rootsInWords } from "./unknown-roots.js";
 
 /** A sentence, or lines to copy. */
 export type Part = string | { readonly code: readonly string[] };
@@ -60,7 +59,7 @@ export function sentencesOf(resource: PlannedResource, reasons: readonly Reason[
 }
 
 /** A rule on the object names no path, so the values that force the replacement are given beside it. */
-export function forcingValues({ resource, reasons }: Delete): string[] {
+export function forcingValues({ resource, reasons, unknown }: Delete): string[] {
   const { path, values } = redacted(resource);
   const forcing = forcingPaths(resource);
   const said = pathsOf(ofKind(reasons, "deny", "forbid"));
@@ -69,30 +68,9 @@ export function forcingValues({ resource, reasons }: Delete): string[] {
     const pair = values(each);
     return pair ? `\`${path(each)}\` goes from ${pair[0]} to ${pair[1]}.` : [];
   });
-  const { new: planned, masked = [] } = resource.change;
-  const isUnknown = (each: Path): boolean =>
-    !isWhollyKnown(valueAt(planned, each)) && !masked.some((other) => overlap(each, other));
-  const isOnlyUnknown = said.length === 0 && forcing.length > 0 && forcing.every(isUnknown);
-  const doubt = "The new value is not known yet, and may turn out the same: apply what it comes from first.";
-  return isOnlyUnknown ? [...shown, doubt] : shown;
-}
-
-function aliasOf(from: string, to: string): string {
-  const [{ name }, { name: newName }] = [parseUrn(from), parseUrn(to)];
-  const isSamePlace = from.slice(0, -name.length) === to.slice(0, -newName.length);
-  return `aliases: [${isSamePlace ? `{ name: ${JSON.stringify(name)} }` : JSON.stringify(from)}]`;
-}
-
-export function renameHint(from: string, { to, outOf }: Rename): Part[] {
-  const pattern = `'${exactPattern(isUrn(to) ? parseUrn(to).name : to).replaceAll("'", "''")}'`;
-  return [
-    `\`${from}\` looks renamed to \`${to}\`. To keep the object, ${isUrn(to) ? "give that resource the option" : "add"}:`,
-    { code: isUrn(to) ? [aliasOf(from, to)] : ["moved {", `  from = ${from}`, `  to   = ${to}`, "}"] },
-    ...outOf.flatMap((rule) => [
-      `The \`address\` of ${cite(rule)} (${rule.action}) covers only the old address. Add to it:`,
-      { code: [`- ${pattern}`] },
-    ]),
-  ];
+  // A rule on the path says this by itself.
+  const doubt = unknown && said.length === 0 ? ["The new value is not known yet, and may turn out the same."] : [];
+  return [...shown, ...doubt, ...(unknown ? rootsInWords(unknown) : [])];
 }
 
 /** The ID of a forgotten object, and the command that brings it back, if that is known. `engine` is `tofu` or `terraform`. */
@@ -129,11 +107,12 @@ export function sentencesOfDelete({ resource, outcome, reasons, isUncounted }: D
 }
 
 function deleteEntry(found: Delete, engine: string): Entry {
-  const { resource, outcome, rename } = found;
+  const { resource, outcome, rename, shift } = found;
   const { address } = resource.change;
   const parts = [
     ...sentencesOfDelete(found),
-    ...(rename ? renameHint(address, rename) : []),
+    ...(rename ? [`It looks renamed to \`${rename.to}\`. \`spandrel moves\` prints what keeps it.`] : []),
+    ...(shift ? [shiftInWords(shift)] : []),
     ...importParts(found, engine),
   ];
   return { outcome, subject: address, summary: causeInWords(found), parts };

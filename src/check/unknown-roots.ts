@@ -73,10 +73,10 @@ function readInWords({ address, heldBy, waitsFor }: DeferredRead): string {
   return `\`${address}\`, which is read only during the apply${awaited && `, as ${holder} waits for ${awaited}`}`;
 }
 
-export function rootsInWords({ reads, resources }: UnknownRoots): string {
+export function rootsInWords({ reads, resources }: UnknownRoots): string[] {
   const roots = [...reads.map(readInWords), ...resources.map(({ address, is }) => `\`${address}\`, which is ${is}`)];
   const from = roots.slice(0, MOST_NAMED).join("; and from ");
-  return `The new value is not known yet, and may turn out the same.${from && ` It comes from ${from}.`}`;
+  return from ? [`The unknown value comes from ${from}.`] : [];
 }
 
 const quoted = (text: string): string => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`);

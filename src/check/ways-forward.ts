@@ -4,10 +4,11 @@ import { exactPattern } from "../policy/address.js";
 import { flagToLift, isLiftable } from "../policy/explain.js";
 import type { AllowFlag } from "../policy/options.js";
 import { shellLine } from "../text/shell.js";
-import { type Part, renameHint } from "./entries.js";
+import type { Part } from "./entries.js";
 import { exceptionsFor } from "./exceptions.js";
 import { kindsInWords } from "./headline.js";
 import type { Denial, Report } from "./report.js";
+import { guardMoved, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
 
 /** The command that was run, split where another flag would go. */
 export interface AllowCommand {
@@ -15,17 +16,16 @@ export interface AllowCommand {
   readonly after: readonly string[];
   /** Where the allowance may reach further than the one resource. */
   readonly caution?: string;
+  /** The lines for a shell that give this plan to `spandrel moves`, if they are known. */
+  readonly moves?: readonly string[] | undefined;
+  /** Whether `--skip-denied` can be added to this command, or takes a new plan. Undefined where it would not help. */
+  readonly skip?: "flag" | "new-plan" | undefined;
 }
 
 /** One way forward for the whole report: sentences, and lines to copy. It is empty where it does not apply. */
 type Way = (report: Report, command: AllowCommand) => Part[];
 
 const MOST_LEFT_OUT_OF_COUNT = 10;
-
-const keepRenamed: Way = ({ deletes }) =>
-  deletes.flatMap(({ outcome, resource, rename }) =>
-    outcome === "denied" && rename ? renameHint(resource.change.address, rename) : [],
-  );
 
 const HOW_TO_IGNORE =
   "Plan again through `spandrel exec`, so that the rule takes effect. It cannot for a resource that is built into the " +
@@ -102,7 +102,16 @@ const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
   return [...(caution ? [caution] : []), sentence, { code: [shellLine([...before, ...flags, ...after])] }];
 };
 
-const WAYS: readonly Way[] = [keepRenamed, removeCause, addException, allowByFlag];
+const WAYS: readonly Way[] = [
+  keepRenamed,
+  guardMoved,
+  undoShift,
+  waitForUnknown,
+  removeCause,
+  skipDenied,
+  addException,
+  allowByFlag,
+];
 
 export const waysForward = (report: Report, command: AllowCommand): Part[][] =>
   WAYS.map((way) => way(report, command)).filter((parts) => parts.length > 0);

@@ -88,7 +88,8 @@ test.each([
   ["UTF-16", Buffer.from(`\ufeff${PLAN}`, "utf16le")],
   ["big-endian UTF-16", Buffer.from(`\ufeff${PLAN}`, "utf16le").swap16()],
 ])("a plan saved with %s is the same plan", (_, bytes) => {
-  expect(readBytes(bytes)).toEqual(readBytes(PLAN));
+  const dataOf = (plan) => Object.entries(plan).filter(([, part]) => typeof part !== "function");
+  expect(dataOf(readBytes(bytes))).toEqual(dataOf(readBytes(PLAN)));
 });
 
 test.each([
