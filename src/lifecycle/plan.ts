@@ -31,10 +31,22 @@ export interface Wanted {
   readonly ignore: readonly Pattern[];
 }
 
-async function planStep(provider: Planner, type: string, prior: Instance, config: Value, warn: Warn): Promise<Step> {
+/** A rule may answer for an update with the plan of a create, in which nothing is ignored. */
+const isCreation = ({ reasons = [] }: PlanResponse): boolean =>
+  reasons.some(({ kind }) => kind === "replace" || kind === "forget");
+
+async function planStep(
+  provider: Planner,
+  type: string,
+  prior: Instance,
+  ignoring: Value,
+  warn: Warn,
+  written = ignoring,
+): Promise<Step> {
   const { block } = resourceSchema(provider.schema, type);
-  const proposed = proposedState(block, prior.state, config);
-  const response = checked(await provider.plan({ type, prior, proposed, config }), warn);
+  const proposed = proposedState(block, prior.state, ignoring);
+  const response = checked(await provider.plan({ type, prior, proposed, config: ignoring, written }), warn);
+  const config = isCreation(response) ? written : ignoring;
   const planned = response.planned.state;
   const invalid =
     response.legacy && planned !== null ? [] : departuresFromConfig(block, { prior: prior.state, config, planned });
@@ -47,7 +59,7 @@ async function planStep(provider: Planner, type: string, prior: Instance, config
     type,
     prior: prior.state,
     config,
-    written: config,
+    written,
     planned: { ...response.planned, state: withoutWriteOnly(block, planned) },
   };
 }
@@ -65,8 +77,8 @@ async function planUpdate(
 ): Promise<{ step: Step; forced: readonly Path[] }> {
   const { type, ignore } = wanted;
   const { block } = resourceSchema(provider.schema, type);
-  let step = { ...(await planStep(provider, type, prior, config, warn)), written: wanted.config };
-  if (step.legacy && ignore.length > 0) {
+  let step = await planStep(provider, type, prior, config, warn, wanted.config);
+  if (step.legacy && ignore.length > 0 && !isCreation(step)) {
     // SDKv2 may plan a change, such as a default, to a value that was just ignored. OpenTofu undoes it likewise
     // (plan in node_resource_abstract_instance.go).
     const state = ignoreInPlan(block, prior.state, orderLike(step.planned.state, step.config), ignore);

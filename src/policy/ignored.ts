@@ -16,6 +16,8 @@ export interface IgnoreMatch {
   readonly reason: RuleReason;
   /** What to ignore, as a rule writes it: a position in a list or a set may be left out. */
   readonly patterns: readonly Pattern[];
+  /** The same as paths of this change: around each changed one, the widest that the rule names. */
+  readonly around: readonly Path[];
 }
 
 /** Whether a rule names a path, or something above it. For a wrapped plugin it may do so in Terraform's names. */
@@ -47,12 +49,15 @@ function matchRule(scope: Scope, rule: Rule, changed: readonly Path[]): IgnoreMa
   const isWhole = taken.length === 0 && scope.viewFor(rule).path === undefined;
   const patterns = isWhole ? rule.changes.map(({ value }) => value) : around;
 
-  if (truth.kind === "true" && doubts.length === 0) return [{ reason: { kind: "ignore", rule, paths }, patterns }];
+  if (truth.kind === "true" && doubts.length === 0)
+    return [{ reason: { kind: "ignore", rule, paths }, patterns, around }];
   if (paths.length === 0) return [];
-  if (truth.kind === "failed") return [{ reason: { ...truth, rule, paths }, patterns: [] }];
+  if (truth.kind === "failed") return [{ reason: { ...truth, rule, paths }, patterns: [], around: [] }];
   const waitingFor = [truth, ...doubts].flatMap((each) => ("waitingFor" in each ? each.waitingFor : []));
   const kind = truth.kind === "unavailable" || rule.unknown === "deny" ? "unknown" : "undecided";
-  return [{ reason: { kind, rule, paths, waitingFor: distinct(waitingFor), candidates: [rule] }, patterns: around }];
+  return [
+    { reason: { kind, rule, paths, waitingFor: distinct(waitingFor), candidates: [rule] }, patterns: around, around },
+  ];
 }
 
 /**

@@ -54,7 +54,7 @@ export interface CheckResult {
   readonly engine: string;
 }
 
-interface Source extends Pick<CheckOptions, "isBehindSpandrel" | "ruled"> {
+interface Source extends Pick<CheckOptions, "isBehindSpandrel" | "wasBehindSpandrel" | "ruled"> {
   readonly plan: Plan;
   readonly known: Known;
   readonly engine: string;
@@ -143,6 +143,8 @@ function terraformSource(request: CheckRequest, json: unknown, engine: string, s
       (request.isAppliedThroughExec || (seal?.isSealed === true && seal.isUnder(rules))) &&
       provider !== BUILT_IN_PROVIDER &&
       (providers?.includes(provider) ?? true),
+    wasBehindSpandrel: ({ provider = "" }, { rules }) =>
+      seal?.isPlannedUnder(rules) === true && providers?.includes(provider) === true,
     ruled:
       ruled &&
       (({ change: { address, previousAddress = address }, deposed }) =>
@@ -171,6 +173,8 @@ async function sourceOf(request: CheckRequest, ruleSets: readonly RuleSet[], dir
     engine: "pulumi",
     known: plan.known,
     isBehindSpandrel: (each) => isAppliedThroughExec && plan.isBehindSpandrel(each),
+    // A plugin has held the project's own rules, and not those of `--rules`.
+    wasBehindSpandrel: (each) => request.rules.length === 0 && plan.wasBehindSpandrel(each),
   };
 }
 

@@ -7,7 +7,7 @@ import { holdsSecretText, type Secrecy } from "../../projection/secrecy.js";
 import { FOLLOWS_ID, hasTerraformId } from "../../projection/terraform-id.js";
 import { childAt, isUnknown, type Value } from "../../values/value.js";
 import { waysToReplace } from "./diff-details.js";
-import { ignoredPatterns } from "./ignore-changes.js";
+import { ignoredPatterns, withIgnoreRules } from "./ignore-changes.js";
 import { refusal, stopsIn } from "./messages.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
 import { applyContextOf, configOf, priorOf, type Resource } from "./resource.js";
@@ -102,11 +102,11 @@ export async function create(resource: Resource, request: CreateRequest): Promis
 export async function update(resource: Resource, request: UpdateRequest): Promise<PropertyMap> {
   const { provider, session, type, urn, warn } = resource;
   const { record, prior } = await priorOf(resource, request.outputs);
-  const wanted = {
+  const { wanted } = await withIgnoreRules(resource, prior, {
     type,
     config: configOf(resource, request.inputs, request.ignoreChanges),
     ignore: ignoredPatterns(resource, request.inputs, request.ignoreChanges),
-  };
+  });
   // Planning again also raises a refusal that `Diff` held back.
   const plan = await planChange(provider, prior, wanted, warn).catch((error: unknown) => {
     const details = session.history.diffOf(urn)?.details;

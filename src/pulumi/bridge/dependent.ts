@@ -14,7 +14,7 @@ import { mapChildren } from "../../values/transform.js";
 import { childAt, childrenOf, isEmpty, isWhollyKnown, UNKNOWN, type Value } from "../../values/value.js";
 import type { Description, DiffRequest } from "./describe-change.js";
 import { notedIgnores } from "./hidden-inputs.js";
-import { ignoredPatterns } from "./ignore-changes.js";
+import { ignoredPatterns, withIgnoreRules } from "./ignore-changes.js";
 import { refusal, report } from "./messages.js";
 import { digestOf, type Prospect } from "./replaced-values.js";
 import { priorOf, type Resource } from "./resource.js";
@@ -69,7 +69,8 @@ export async function describeDependent(resource: Resource, request: DiffRequest
     !isWhollyKnown(value) && hasParts(childAt(old, name)) ? withUnknownLeaves(childAt(old, name)) : value,
   );
   const ignore = ignoredPatterns(resource, inputs, [...request.ignoreChanges, ...notedIgnores(inputs)]);
-  const plan = await planChange(unruled, prior, { type, config, ignore }, () => {}).catch((error: unknown) => {
+  const { wanted } = await withIgnoreRules(resource, prior, { type, config, ignore });
+  const plan = await planChange(unruled, prior, wanted, () => {}).catch((error: unknown) => {
     if (!(error instanceof DiagnosticsError)) throw error;
   });
   if (plan?.action !== "replace") return { action: "update", leaves: [] };

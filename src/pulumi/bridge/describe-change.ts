@@ -1,4 +1,5 @@
 // What a stored object needs to match the program: steps 4 to 7 under "One Diff" in docs/architecture.md.
+
 import { deferRefusal } from "../../lifecycle/deferral.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { type Before, plannedEdits, unplannedEdits } from "../../lifecycle/edits.js";
@@ -6,6 +7,7 @@ import { ignoreChanges, ignoreInPlan } from "../../lifecycle/ignore.js";
 import { normalizeState } from "../../lifecycle/normalize.js";
 import { type ChangePlan, planChange, planCreate, type Step } from "../../lifecycle/plan.js";
 import { proposedState } from "../../lifecycle/proposed.js";
+import type { Reason } from "../../lifecycle/reason.js";
 import { withDefaults } from "../../planning/real-changes.js";
 import { decide } from "../../policy/decide.js";
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
@@ -19,6 +21,7 @@ import type { Difference, Leaf } from "../protocol/difference.js";
 import { isTakenOver } from "../state/go-bridge.js";
 import { causesOf, type DiffDetails, reasonsFor } from "./diff-details.js";
 import { isNamedByProvider } from "./generated-name.js";
+import { withIgnoreRules } from "./ignore-changes.js";
 import { toLeaves } from "./leaves.js";
 import { type RefusalContext, refusal, reportUndisplayed, stopsIn, type Transition } from "./messages.js";
 import { lacksOutputs, secrecyOfBoth, whyOutdated } from "./outputs.js";
@@ -33,6 +36,8 @@ export interface DiffRequest {
 
 export interface Description extends Omit<Difference, "deleteFirst"> {
   readonly details?: DiffDetails;
+  /** What the `ignore` rules have taken out of the change. */
+  readonly ignored?: readonly Reason[];
 }
 
 /** One request in Terraform's values. */
@@ -156,7 +161,7 @@ const isRefusal = (error: unknown): error is DiagnosticsError =>
 export async function describeChange(
   resource: Resource,
   request: DiffRequest,
-  ignore: readonly Pattern[],
+  ignoredByProgram: readonly Pattern[],
   context: RefusalContext = {},
 ): Promise<Description> {
   const { provider, shape, type, warn } = resource;
@@ -165,6 +170,8 @@ export async function describeChange(
   const config = configOf(resource, inputs, request.ignoreChanges);
   // Old inputs may no longer be valid; what can be read of them is enough to place a change.
   const oldConfig = sameProperties(inputs, oldInputs) ? config : toConfig(shape, oldInputs).config;
+  const { wanted, reasons } = await withIgnoreRules(resource, prior, { type, config, ignore: ignoredByProgram });
+  const { ignore } = wanted;
   const comparison = { resource, request, before: { state: prior.state, config: oldConfig }, config, ignore };
   const create = (): Promise<Step> => planCreate(provider, type, config, warn);
 
@@ -172,7 +179,7 @@ export async function describeChange(
   if (record.tainted) return describeTainted(comparison, await create());
 
   // 5. The plan of the update, under the rules, and if that is a replacement the plan of its create.
-  const update = (): Promise<ChangePlan> => planChange(provider, prior, { type, config, ignore }, warn);
+  const update = (): Promise<ChangePlan> => planChange(provider, prior, wanted, warn);
   const attempt = await deferRefusal({ update, create, isRefusal }).catch((error: unknown) => {
     const stops = stopsIn(error);
     throw stops.length > 0 ? refusal(resource, stops, { ...context, transition: transitionOf(comparison) }) : error;
@@ -183,5 +190,9 @@ export async function describeChange(
     return describeRefused(comparison, attempt.refusal, attempt.creation, record.drifted);
 
   // 7. The plan in the program's names.
-  return attempt.update.action === "none" ? describeUnchanged(comparison) : describePlan(comparison, attempt.update);
+  const plan = attempt.update;
+  const description = plan.action === "none" ? describeUnchanged(comparison) : describePlan(comparison, plan);
+  // A new object takes the configured values.
+  const isNew = plan.action === "replace" || plan.step.reasons?.some(({ kind }) => kind === "forget");
+  return { ...description, ignored: isNew ? [] : reasons };
 }

@@ -84,7 +84,7 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   const { action, details } = description;
   history.noteDiff(urn, { outputs, action, details });
   if (action === "none" && checked) history.listed.add({ urn, type, inputs, outputs });
-  report(resource, details?.reasons ?? [], prior.state);
+  report(resource, [...(description.ignored ?? []), ...(details?.reasons ?? [])], prior.state);
   return description;
 }
 

@@ -1,12 +1,22 @@
-// The `ignoreChanges` option.
+// The `ignoreChanges` option, and the `ignore` rules, which add to it.
+
 import { didYouMean } from "../../errors/suggest.js";
+import { ignoreChanges } from "../../lifecycle/ignore.js";
+import type { Wanted } from "../../lifecycle/plan.js";
+import { proposedState } from "../../lifecycle/proposed.js";
+import type { Instance } from "../../lifecycle/provider.js";
+import type { Reason } from "../../lifecycle/reason.js";
+import { findIgnored } from "../../planning/find-ignored.js";
+import { isIgnoreRule } from "../../policy/ignored.js";
 import { toFieldPatterns } from "../../projection/paths.js";
 import { type PropertyMap, sameProperties } from "../../projection/property-value.js";
 import { IGNORED_BY_PLUGIN } from "../../projection/twins.js";
+import { rulesFor } from "../../rules/rule.js";
 import type { Block } from "../../schema/model.js";
 import { holdsOne, innerBlock } from "../../schema/walk.js";
 import { type Pattern, parsePattern } from "../../values/path.js";
 import { ignoredName } from "./generated-name.js";
+import { refusal } from "./messages.js";
 import type { Resource } from "./resource.js";
 
 /** In Terraform's names. */
@@ -28,6 +38,24 @@ export function ignoredPatterns(
     return found;
   });
   return [...patterns, ...ignoredName(shape.block, inputs)];
+}
+
+/**
+ * `wanted`, with what the rules ignore as well. In a preview that includes what they may ignore once a value is known,
+ * so that nothing is shown as replaced for it. It throws where a rule cannot be applied.
+ */
+export async function withIgnoreRules(
+  resource: Resource,
+  prior: Instance,
+  wanted: Wanted,
+): Promise<{ wanted: Wanted; reasons: readonly Reason[] }> {
+  const { place, policy, shape, type, unruled } = resource;
+  if (!rulesFor(policy.rules, type).some(isIgnoreRule)) return { wanted, reasons: [] };
+  const config = ignoreChanges(shape.block, prior.state, wanted.config, wanted.ignore);
+  const request = { type, prior, config, proposed: proposedState(shape.block, prior.state, config) };
+  const { patterns, inDoubt, reasons, stops } = await findIgnored(unruled, policy, place, request);
+  if (stops.length > 0) throw refusal(resource, stops, {});
+  return { wanted: { ...wanted, ignore: [...wanted.ignore, ...patterns, ...inDoubt] }, reasons };
 }
 
 /** Whether a pattern names something inside the members of a set that may have several. */

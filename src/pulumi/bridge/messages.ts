@@ -114,6 +114,7 @@ export const stopsIn = (error: unknown): Reason[] =>
 
 const isWarning = (reason: Reason): boolean =>
   reason.kind === "warn" ||
+  (reason.kind === "keep" && reason.isCarried) ||
   (reason.kind === "lifted" && !reason.by) ||
   (reason.kind === "undecided" && mayBe(reason, "deny", "forbid"));
 

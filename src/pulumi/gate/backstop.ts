@@ -40,6 +40,8 @@ export class Backstop {
   readonly #next = new Map<Quota, number>();
   /** The objects that have a place. An `onError` hook may have the engine send a delete again. */
   readonly #counted = new Set<string>();
+  /** By URN. A wrapper says this apart from the rest, and only the last entry on a resource counts. */
+  readonly #ignored = new Map<string, readonly Reason[]>();
 
   constructor(private readonly session: OpenSession) {
     this.#checked = session.step.kind === "update" ? session.step : undefined;
@@ -81,10 +83,12 @@ export class Backstop {
     this.#write(urn, type, reasons, true);
   }
 
-  /** What the rules did in the update. Of a preview, the check says as much by itself. */
+  /** What the rules did in the update. Of a preview, the check says as much by itself, except for what was ignored. */
   ruled(urn: string, type: string, reasons: readonly Reason[]): void {
-    const told = ofKind(reasons, "keep", "forget", "warn", "lifted");
-    if (this.isUpdate && told.length > 0) this.#write(urn, type, told, false);
+    const ignored = [...(this.#ignored.get(urn) ?? []), ...ofKind(reasons, "ignore")];
+    if (ignored.length > 0) this.#ignored.set(urn, ignored);
+    const told = [...ignored, ...(this.isUpdate ? ofKind(reasons, "keep", "forget", "warn", "lifted") : [])];
+    if (told.length > 0) this.#write(urn, type, told, false);
   }
 
   /** Throws if a delete that no rule denies of itself would take a guarded object along, or be one too many. */

@@ -121,6 +121,7 @@ export async function readPreview(run: Run, events: Events, stored: readonly Sta
     stored,
     noted: undefined,
     isBehindSpandrel: plan.isBehindSpandrel,
+    wasBehindSpandrel: plan.wasBehindSpandrel,
     keyOf: ({ change, id, deposed }) => keyOf(change.address, deposed === undefined ? undefined : id),
   };
 }

@@ -168,7 +168,7 @@ export const listsTypeOf = ({ resources, file }: Rule, pkg: string): boolean =>
   !(isDefaultPack(file) && pkg === "kubernetes") &&
   resources.some(({ value }) => value.startsWith(`${prefixOf(pkg)}_`));
 
-const GUARDS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep"];
+const GUARDS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep", "ignore"];
 
 /** Throws if a guard names the Terraform types of a package whose plugin gives no mapping at all. */
 export function assertMapped(rules: readonly Rule[], mapping: Mapping, token: string): void {

@@ -32,6 +32,8 @@ export interface PreviewContext {
 export interface PulumiPlan extends Plan {
   /** Whether a plugin of Spandrel's will see the resource's delete, and can leave it out without harm. */
   isBehindSpandrel(resource: PlannedResource): boolean;
+  /** Whether one has held the rules against the resource in this preview. */
+  wasBehindSpandrel(resource: PlannedResource): boolean;
   /** Whether a plugin of Spandrel's will be sent its delete, be there a hook or not. */
   isDeletedThroughSpandrel(resource: PlannedResource): boolean;
   /** Undefined for what only stands for a move to another type. */
@@ -144,6 +146,7 @@ export async function planOf(preview: Preview, context: PreviewContext): Promise
   const asksPlugins = needsMapping(rules);
   const resources: PlannedResource[] = [];
   const behindSpandrel = new Set<PlannedResource>();
+  const watched = new Set<PlannedResource>();
   const sentThrough = new Set<PlannedResource>();
   const states = new Map<PlannedResource, State>();
   for (const operation of operations) {
@@ -201,6 +204,7 @@ export async function planOf(preview: Preview, context: PreviewContext): Promise
       resources.push(...movesToType(resource, (await namesOf(now)).type, terraformType));
     }
     const hindrance = hindranceTo(operation);
+    if (isWatched) watched.add(resource);
     if (isBehind && !hindrance) behindSpandrel.add(resource);
     const change = { ...resource.change, stage: "check", isBehindSpandrel: true } as const;
     if (hindrance && ruleSets.some((set) => decide({ rules: set.rules, workspace, allowed }, change).kind === "forget"))
@@ -231,6 +235,7 @@ export async function planOf(preview: Preview, context: PreviewContext): Promise
     warnings: [...warnings],
     ...referencesOf(preview, (type) => namesByToken.get(type) ?? pulumiNames(type)),
     isBehindSpandrel: (resource) => behindSpandrel.has(resource),
+    wasBehindSpandrel: (resource) => watched.has(resource),
     isDeletedThroughSpandrel: (resource) => sentThrough.has(resource),
     stateOf: (resource) => states.get(resource),
     plugins,

@@ -73,7 +73,7 @@ function isForeign(pattern: string, urn: string): boolean {
 export function warningsForRun(ruleSet: RuleSet, urn: string, env: NodeJS.ProcessEnv = process.env): string[] {
   if (isGated()) return [];
   const { maxDeletes, rules } = ruleSet;
-  const canRefuse = rules.some(({ action }) => action !== "replace" && action !== "keep" && action !== "allow");
+  const canRefuse = rules.some(({ action }) => !["replace", "keep", "ignore", "allow"].includes(action));
   const idle = (["--allow", "--allow-change"] as const).flatMap((flag) =>
     patternsIn(env, flag).flatMap((pattern) => {
       const start = `${VARIABLE_OF[flag]}: \`${pattern}\` allows nothing`;

@@ -33,7 +33,8 @@ export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: b
   );
 }
 
-const ROUTINE: readonly Reason["kind"][] = ["replace", "keep", "allow"];
+const isRoutine = (reason: Reason): boolean =>
+  reason.kind === "keep" ? !reason.isCarried : ["replace", "ignore", "allow"].includes(reason.kind);
 
 /** The gate is told too. */
 export function notesOf(reasons: readonly Reason[], edit: Edit): Note[] {
@@ -43,7 +44,7 @@ export function notesOf(reasons: readonly Reason[], edit: Edit): Note[] {
   return reasons
     .filter(({ kind }) => kind !== "forced")
     .map((reason) => ({
-      level: ROUTINE.includes(reason.kind) ? "info" : "warn",
+      level: isRoutine(reason) ? "info" : "warn",
       message: explain(reason, path) + (reason.kind === "forget" ? `\n${howToImport(edit.urn, edit.type, id)}` : ""),
     }));
 }
