@@ -10,13 +10,13 @@ export const shapesPlan = (rule: Rule): boolean =>
   !isObjectRule(rule) && ["replace", "keep", "ignore", "forget"].includes(rule.action);
 
 /** A `deny` or `forbid` is left to the check, unless it may stand in front of an `ignore`, of which a plan shows no trace. */
-export function needsAddress({ rules, allowed = [] }: Policy, type: string): boolean {
+export function needsAddress({ rules, allowed = [], allowedChanges = [] }: Policy, type: string): boolean {
   const own = rulesFor(rules, type);
   const ignoring = own.findLastIndex(({ action }) => action === "ignore");
   const dependsOnIt = (rule: Rule, index: number): boolean => {
     if (rule.addresses.length > 0 && (shapesPlan(rule) || (rule.action === "allow" && !isObjectRule(rule))))
       return true;
-    return index < ignoring && (rule.addresses.length > 0 || allowed.length > 0);
+    return index < ignoring && (rule.addresses.length > 0 || allowed.length + allowedChanges.length > 0);
   };
   return own.some(shapesPlan) && own.some(dependsOnIt);
 }

@@ -45,7 +45,7 @@ export function couldStop(
   if ((rule.action === "deny" || rule.action === "forbid") && !rule.finalIn && isAllowed) return false;
   if (rule.isCreate || change.action === "create")
     return rule.isCreate === true && change.action === "create" && rule.action === "forbid";
-  if (rule.action === "forbid") return change.changed.length > 0;
+  if (rule.action === "forbid" || rule.action === "ignore") return change.changed.length > 0;
   if (rule.action !== "deny" && rule.action !== "forget" && rule.action !== "keep") return false;
   if (!isObjectRule(rule)) return isDeleted && change.action !== "delete";
   if (isDeleted || change.previousAddress === undefined) return isDeleted;

@@ -8,6 +8,7 @@ import { onDismissal } from "../protocol/serve.js";
 import { PublishedPlugin, SERVICE, unimplemented } from "../published/plugin.js";
 import { laterOutput } from "../published/program.js";
 import { History } from "./history.js";
+import { withIgnores } from "./ignore.js";
 import { resourceCalls, type Tell, type Wrapper } from "./resources.js";
 import { Rulebook } from "./rulebook.js";
 import { StackState } from "./stack-state.js";
@@ -53,7 +54,7 @@ async function routesFor(assemble: Assemble, engineArgs: readonly string[], stop
   });
   const [history, state] = [new History(), new StackState(parts.plugin.copies.projectDir)];
   const wrapper = { ...parts, history, redactor, state, engineAddress, tell };
-  const calls = { ...startUpCalls(wrapper, pinned), ...resourceCalls(wrapper) };
+  const calls = { ...startUpCalls(wrapper, pinned), ...withIgnores(wrapper, resourceCalls(wrapper)) };
   return {
     upstream: (path) => parts.plugin.sessionFor(path),
     interceptors: new Map(Object.entries(calls).map(([method, call]) => [SERVICE + method, call])),

@@ -1,5 +1,6 @@
 import type { Action, RuleReason } from "../../lifecycle/reason.js";
 import { decide } from "../../policy/decide.js";
+import { type IgnoreMatch, isIgnoreRule, matchIgnores } from "../../policy/ignored.js";
 import { matchRules } from "../../policy/match.js";
 import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
 import { optionsIn } from "../../policy/options.js";
@@ -45,6 +46,20 @@ export class TypeRules {
   keeps(change: ResourceChange): RuleReason[] {
     if (!this.mayKeep) return [];
     return ofKind(matchRules(...this.#inputs(change)), "keep");
+  }
+
+  get mayIgnore(): boolean {
+    return this.list.some(isIgnoreRule);
+  }
+
+  /** Whether what is ignored may depend on more than the inputs: on an output, or on the URN that an alias leaves. */
+  get ignoresByState(): boolean {
+    const deciding = this.list.slice(0, this.list.findLastIndex(isIgnoreRule) + 1);
+    return deciding.some(({ condition, addresses }) => Boolean(condition?.reads.length) || addresses.length > 0);
+  }
+
+  ignores(change: ResourceChange): IgnoreMatch[] {
+    return matchIgnores(...this.#inputs(change));
   }
 
   /** The top-level properties that a condition may read, in Pulumi's names. */
