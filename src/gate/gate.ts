@@ -23,7 +23,7 @@ export async function passGate<P extends Planned>(engine: Engine<P>, request: Ga
 
     // 2. Check. With `--skip-denied`, a smaller plan that has passed the same check may take the place of this one.
     checked = checkPlan(planned, request);
-    const smaller = request.skipsDenied ? await skipDenied(engine, checked, request) : undefined;
+    const smaller = request.options.skipsDenied ? await skipDenied(engine, checked, request) : undefined;
     checked = smaller?.checked ?? checked;
     const hasFailed = isFailed && !smaller;
     const afterPlan = { kind: hasFailed ? "plan-failed" : "planned", status: smaller?.status ?? status } as const;

@@ -30,6 +30,5 @@ export interface Listener {
 
 export interface GateRequest extends RulesInForce {
   readonly goal: Goal;
-  readonly skipsDenied?: boolean | undefined;
   readonly listener: Listener;
 }

@@ -5,6 +5,8 @@ export interface RunOptions {
   readonly allowed: readonly string[];
   /** Those of `--allow-change`, which lifts a `forbid` where the object stays. */
   readonly allowedChanges: readonly string[];
+  /** `--skip-denied` of `exec`. */
+  readonly skipsDenied?: boolean | undefined;
 }
 
 export const NO_OPTIONS: RunOptions = { allowed: [], allowedChanges: [] };
@@ -13,22 +15,27 @@ export const NO_OPTIONS: RunOptions = { allowed: [], allowedChanges: [] };
 export const VARIABLE_OF = { "--allow": "SPANDREL_ALLOW", "--allow-change": "SPANDREL_ALLOW_CHANGE" } as const;
 export type AllowFlag = keyof typeof VARIABLE_OF;
 
+const SKIP_VARIABLE = "SPANDREL_SKIP_DENIED";
+
 export const patternsIn = (env: NodeJS.ProcessEnv, flag: AllowFlag): string[] =>
   (env[VARIABLE_OF[flag]] ?? "").split("\n").flatMap((line) => line.trim() || []);
 
 export const optionsIn = (env: NodeJS.ProcessEnv): RunOptions => ({
   allowed: patternsIn(env, "--allow"),
   allowedChanges: patternsIn(env, "--allow-change"),
+  skipsDenied: /^(1|true|yes|on)$/i.test(env[SKIP_VARIABLE]?.trim() ?? ""),
 });
 
 /** For a plugin, or for the `spandrel exec` that a wrapper starts. */
-export const optionsAsEnv = ({ allowed, allowedChanges }: RunOptions): NodeJS.ProcessEnv => ({
+export const optionsAsEnv = ({ allowed, allowedChanges, skipsDenied }: RunOptions): NodeJS.ProcessEnv => ({
   [VARIABLE_OF["--allow"]]: allowed.join("\n") || undefined,
   [VARIABLE_OF["--allow-change"]]: allowedChanges.join("\n") || undefined,
+  [SKIP_VARIABLE]: skipsDenied ? "1" : undefined,
 });
 
 /** For a command that is printed. */
-export const optionsAsFlags = ({ allowed, allowedChanges }: RunOptions): string[] => [
+export const optionsAsFlags = ({ allowed, allowedChanges, skipsDenied }: RunOptions): string[] => [
+  ...(skipsDenied ? ["--skip-denied"] : []),
   ...allowed.flatMap((pattern) => ["--allow", pattern]),
   ...allowedChanges.flatMap((pattern) => ["--allow-change", pattern]),
 ];
@@ -36,8 +43,9 @@ export const optionsAsFlags = ({ allowed, allowedChanges }: RunOptions): string[
 export const mergeOptions = (first: RunOptions, second: RunOptions): RunOptions => ({
   allowed: [...new Set([...first.allowed, ...second.allowed])],
   allowedChanges: [...new Set([...first.allowedChanges, ...second.allowedChanges])],
+  skipsDenied: first.skipsDenied || second.skipsDenied,
 });
 
-/** Only a whole plan has the addresses that these name. */
-export const optionsNeedGate = ({ allowed, allowedChanges }: RunOptions): boolean =>
-  allowed.length > 0 || allowedChanges.length > 0;
+/** Only a whole plan has the addresses that these name, and what is denied. */
+export const optionsNeedGate = ({ allowed, allowedChanges, skipsDenied }: RunOptions): boolean =>
+  allowed.length > 0 || allowedChanges.length > 0 || skipsDenied === true;

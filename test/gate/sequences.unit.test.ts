@@ -36,7 +36,7 @@ async function pass(
   const interruption = () => (calls.includes(signalAt) ? 130 : undefined);
   const engine = { ...Object.fromEntries(noting), events: () => events, interruption };
   const listener = { warn: (text) => warnings.push(text), checked: () => calls.push("checked") };
-  const result = await passGate(engine, { ruleSet, options: { ...NO_OPTIONS, allowed }, goal, listener, skipsDenied });
+  const result = await passGate(engine, { ruleSet, options: { ...NO_OPTIONS, allowed, skipsDenied }, goal, listener });
   return { result, ending: result.ending, calls: calls.join(" "), given, warnings };
 }
 

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { movesCommand } from "../../check/moves/command.js";
 import type { AllowCommand } from "../../check/text.js";
 import type { CheckResult } from "../../commands/check/check-file.js";
 import { mergeOptions, optionsAsFlags, optionsIn } from "../../policy/options.js";
@@ -52,7 +53,8 @@ async function run(plan: string, options: Options): Promise<void> {
     ...optionsAsFlags(optionsOf(options)),
   ];
   for (const warning of result.report.warnings) warn(warning);
-  print(await RENDERERS[format](result, { before, after: [] }));
+  const moves = plan === "-" ? undefined : [movesCommand(plan, result.report.engine)];
+  print(await RENDERERS[format](result, { before, after: [], moves, skip: "new-plan" }));
   if (result.report.denials.length > 0) process.exitCode = EXIT.failed;
 }
 

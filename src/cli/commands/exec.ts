@@ -20,23 +20,24 @@ export function register(program: Command): void {
     .usage("[options] -- <command> [args...]")
     .argument("<command>", "tofu, terraform, pulumi, or a program that runs one of them")
     .argument("[args...]", "the command's own")
+    .option("--skip-denied", "leave out what is denied, and what cannot go ahead without it, and do the rest")
     .passThroughOptions()
     .addHelpText(
       "after",
       examples(
         "spandrel exec -- tofu apply",
         "spandrel exec -- terraform -chdir=prod plan -out=plan",
+        "spandrel exec --skip-denied -- tofu destroy",
         "spandrel exec --allow aws_db_instance.main -- tofu destroy",
       ),
     )
-    .action(async (command: string, args: string[], flags: AllowFlags) => {
+    .action(async (command: string, args: string[], flags: AllowFlags & { skipDenied?: true }) => {
       const { exec } = await import("../../commands/exec/exec.js");
-      process.exitCode = await exec({ options: optionsOf(flags), command: [command, ...args] }).catch(
-        (error: unknown) => {
-          if (!hasDetailedExitCode(args, process.env)) throw error;
-          printError(describeFailure(error));
-          return EXIT.failed;
-        },
-      );
+      const options = { ...optionsOf(flags), skipsDenied: flags.skipDenied };
+      process.exitCode = await exec({ options, command: [command, ...args] }).catch((error: unknown) => {
+        if (!hasDetailedExitCode(args, process.env)) throw error;
+        printError(describeFailure(error));
+        return EXIT.failed;
+      });
     });
 }

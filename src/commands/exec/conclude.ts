@@ -37,7 +37,9 @@ export function conclude({ result, wording: { program, denial }, refusals }: Fin
       const applied = ending.kind === "applied" ? result.checked : undefined;
       for (const warning of applied ? lostChildren(applied.planned.plan, applied.report) : []) warn(warning);
       const refused = refusals ?? account;
-      if (denial && refused.denials.length > 0) note(`\n${renderDenials(refused, denial.allowCommand())}`);
+      const command = denial && refused.denials.length > 0 ? denial.allowCommand() : undefined;
+      // What a backstop refused after a plan that passed is not in that plan, so it could not be left out.
+      if (command) note(`\n${renderDenials(refused, refusals ? command : { ...command, skip: undefined })}`);
       return ending.status;
     }
   }

@@ -1,7 +1,9 @@
 // `spandrel exec -- pulumi ...`: decides whether a run needs the gate.
 
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
+import { movesCommand } from "../../check/moves/command.js";
+import type { AllowCommand } from "../../check/ways-forward.js";
 import { messageOf, UserError } from "../../errors/user-error.js";
 import { realPath } from "../../files/tree.js";
 import { checkPlan } from "../../gate/check-plan.js";
@@ -11,17 +13,27 @@ import type { Listener, Typed } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
 import { readPulumiFile, settingsOf } from "../../layout/pulumi-file.js";
 import { optionsAsEnv, optionsAsFlags, optionsNeedGate, type RunOptions } from "../../policy/options.js";
+import { HeldOutput } from "../../process/held-output.js";
 import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
+import { shellLine } from "../../text/shell.js";
 import { previewOf } from "../preview/events.js";
 import { orRefusal, Plugins, pulumiProjectDir } from "../preview/plugins.js";
 import { isObject, packageOf, type State } from "../preview/preview.js";
 import { mayMeanPackage } from "../preview/published.js";
-import { type CommandLine, type Flag, flagValue, parseCommandLine, withoutOptions } from "./command-line.js";
+import {
+  type CommandLine,
+  type Flag,
+  flagValue,
+  isSet,
+  parseCommandLine,
+  toArgs,
+  withoutOptions,
+} from "./command-line.js";
 import { isOnlyPreview, previewingEngine } from "./engine.js";
 import { CallersLog } from "./event-log.js";
 import { Fronts, withoutFronts } from "./fronts.js";
@@ -68,7 +80,11 @@ function previewedLines(run: Run): string[] {
 
 async function runGated(run: Run, stored: readonly State[] | UserError, typed: Typed): Promise<Finished> {
   const goal = isOnlyPreview(run) ? "plan" : "apply";
-  const result = await passGate(previewingEngine(run, stored), { ...run, goal });
+  const { skipsDenied } = run.options;
+  const isJson = isSet(run.flags, "json") || flagValue(run.flags, "output") === "json";
+  const held = skipsDenied && isJson ? new HeldOutput(join(run.scratch, "output")) : undefined;
+  const result = await passGate(previewingEngine(run, stored, held), { ...run, goal });
+  await held?.release();
   removeBarredPlan(run, result);
   const { ending } = result;
   const lines = ending.kind === "applied" ? [] : previewedLines(run);
@@ -76,9 +92,12 @@ async function runGated(run: Run, stored: readonly State[] | UserError, typed: T
     await run.callersLog?.end(ending.kind === "error" ? messageOf(ending.error) : undefined, lines);
   const headline = goal === "plan" ? "the rules deny this preview." : "the rules deny this run. Nothing was changed.";
   const emit = (text: string): void => void run.callersLog?.end(`${headline}\n${text}`, lines);
-  const allowCommand = () => ({
+  const steering = run.flags.filter(({ name }) => ["stack", "cwd", "config-file"].includes(name));
+  const allowCommand = (): AllowCommand => ({
     before: ["spandrel", "exec", ...optionsAsFlags(typed.options)],
     after: ["--", ...typed.command],
+    moves: [`${shellLine(["pulumi", "preview", "--json", ...toArgs(steering)])} | ${movesCommand("-", "pulumi")}`],
+    skip: skipsDenied ? undefined : flagValue(run.flags, "plan") ? "new-plan" : "flag",
   });
   return { result, wording: { program: "pulumi", denial: { headline, allowCommand, emit } } };
 }

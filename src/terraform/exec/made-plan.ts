@@ -131,7 +131,9 @@ async function throughGate(
 ): Promise<RunResult<PlanFile>> {
   const request = requestFor(run, goal);
   const held =
-    request.skipsDenied && isSet(operation, "json") ? new HeldOutput(secretFile(run.stage, "output")) : undefined;
+    request.options.skipsDenied && isSet(operation, "json")
+      ? new HeldOutput(secretFile(run.stage, "output"))
+      : undefined;
   const result = await passGate(planningEngine(run, operation, path, held), request);
   await held?.release();
   return result;

@@ -1,5 +1,7 @@
 // The options with which the engine plans the same again, but for some addresses (TargetingTransformer in
 // internal/tofu/transform_targets.go).
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { jsonAt } from "../../check/json-input.js";
 import type { Obstacle } from "../../gate/engine.js";
 import { blockOf } from "../../text/address.js";
@@ -8,6 +10,7 @@ import { dependentsIn } from "../plan/graph.js";
 import { type Operation, option, purposeOf } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { type PlanFile, showGraph } from "./plan-step.js";
+import { MANY_UNITS } from "./wording.js";
 
 /** No targets would mean everything. One that no configuration has gives a plan that does nothing. */
 const NOTHING = "spandrel_nothing.at_all";
@@ -42,12 +45,24 @@ const movedOut = (address: string): Obstacle => ({
   obstacle: `${address} would be left out, and has a move that is not stored yet. Store it first, with \`apply -refresh-only\`.`,
 });
 
+/** Terragrunt destroys the units that one depends on as soon as that one has ended well. */
+function mayBeOneOfMany({ dir, stage }: EngineRun): boolean {
+  const [program = "", ...args] = stage.typed.command;
+  if (basename(program) === "terragrunt") return args.some((word) => word === "run-all" || MANY_UNITS.test(word));
+  return existsSync(join(dir, "terragrunt.hcl"));
+}
+
+const ONE_OF_MANY =
+  "Terragrunt might go on to destroy the units that this one depends on. " +
+  "Run `spandrel exec --skip-denied -- terragrunt destroy` in this unit alone.";
+
 export async function narrowed(
   run: EngineRun,
   operation: Operation,
   whole: PlanFile,
   left: ReadonlySet<string>,
 ): Promise<Operation | Obstacle> {
+  if (purposeOf(operation) === "destroy" && mayBeOneOfMany(run)) return { obstacle: ONE_OF_MANY };
   const moved = whole.plan.resources.flatMap(({ change }) => (change.previousAddress === undefined ? [] : change));
   const stuck = moved.find(({ address }) => left.has(address));
   if (stuck) return movedOut(stuck.address);

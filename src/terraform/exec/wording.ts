@@ -1,6 +1,7 @@
 // The engine's own part in a run's last words: the command to allow a denial, and the events of `-json`.
 
-import { basename } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
+import { movesCommand } from "../../check/moves/command.js";
 import type { AllowCommand } from "../../check/text.js";
 import { realPath } from "../../files/tree.js";
 import type { Finished, RunResult } from "../../gate/result.js";
@@ -8,13 +9,23 @@ import { optionsAsFlags } from "../../policy/options.js";
 import { printError } from "../../process/terminal.js";
 import { workTreeOf } from "../../rules/originals.js";
 import { terragruntCopy } from "../../rules/terragrunt.js";
-import { isSet, type Operation } from "./command-line.js";
+import { shellLine } from "../../text/shell.js";
+import {
+  argsOf,
+  isSet,
+  type Operation,
+  option,
+  optionsFor,
+  optionValue,
+  parseCommandLine,
+  parseOperation,
+} from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { errorEvent, writeEventsInto } from "./events.js";
 import type { PlanFile } from "./plan-step.js";
 import { secretAssignments } from "./variables.js";
 
-const MANY_UNITS = /^(--all|-a|--graph|stack)$/;
+export const MANY_UNITS = /^(--all|-a|--graph|stack)$/;
 
 /** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
 function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
@@ -36,6 +47,26 @@ function cautionFor({ dir, program, stage }: EngineRun): string | undefined {
     : `Another engine's run started this in ${here}. Go there first.`;
 }
 
+const MOVES_PLAN = "moves.tfplan";
+
+/** A denied `plan` fails, and still saves its file. What a wrapper would need to plan is not known. */
+function movesCommands({ program, stage }: EngineRun, masked: (word: string) => string): string[] | undefined {
+  const [typed, ...args] = stage.typed.command;
+  const line = typed === program && !args.includes("...") ? parseCommandLine(args, {}) : undefined;
+  const operation = line && parseOperation(line, {});
+  if (!line || !operation) return undefined;
+  const saved = optionValue(operation, "") ?? optionValue(operation, "out");
+  const path = saved && isAbsolute(saved) ? saved : join(line.chdir, saved ?? MOVES_PLAN);
+  const moves = movesCommand(path, "terraform", line.chdir);
+  if (saved) return [moves];
+  const options = optionsFor(operation, "plan").filter(({ name }) => !/^(json|generate-config-out)/.test(name));
+  const plan = argsOf({ ...operation, subcommand: "plan", options: [...options, option("out", MOVES_PLAN)] });
+  return [
+    shellLine(["spandrel", "exec", "--", program, ...plan.map(masked)]),
+    `${moves} && ${shellLine(["rm", path])}`,
+  ];
+}
+
 /** The command as it was typed, but for the values of variables that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, json: unknown): AllowCommand {
   const { options, command } = run.stage.typed;
@@ -54,6 +85,8 @@ function allowCommand(run: EngineRun, operation: Operation, json: unknown): Allo
     before: ["spandrel", "exec", ...optionsAsFlags(options)],
     after: ["--", ...(narrowed ?? command).map(masked)],
     caution: narrowed ? undefined : cautionFor(run),
+    moves: movesCommands(run, masked),
+    skip: run.stage.options.skipsDenied ? undefined : optionValue(operation, "") ? "new-plan" : "flag",
   };
 }
 
