@@ -141,6 +141,20 @@ test.each([
   ok(await spandrel(dir, ["rules", "check"]));
 });
 
+test("a provider that only a stack's state names is found, though its plugin is not installed", async () => {
+  const stack = await stackWith({});
+  const urnOf = (type) => `urn:pulumi:test::story::${type}::it`;
+  const [provider, bucket] = ["pulumi:providers:gcp", "gcp:storage/bucket:Bucket"];
+  const resources = [
+    { urn: urnOf(provider), type: provider, id: "1", custom: true },
+    { urn: urnOf(bucket), type: bucket, id: "2", custom: true, provider: `${urnOf(provider)}::1` },
+  ];
+  const state = JSON.parse(stack.stateText());
+  state.checkpoint.latest = { ...state.checkpoint.latest, manifest: {}, resources };
+  writeFileSync(stack.stateFile, JSON.stringify(state));
+  expect((await stack.spandrel("init")).stdout).toContain("Providers: google\n");
+});
+
 test("a bridged stack is listed by Terraform's types", async () => {
   const fields = [{ name: "name", type: "string", optional: true }];
   const resources = ["aws_db_instance", "aws_iam_role"].map((type) => ({ type, sdk: "framework", fields }));

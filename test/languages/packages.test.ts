@@ -22,6 +22,7 @@ async function yamlStack() {
     async succeed(line) {
       const { status, text } = await attempt(line);
       expect(status, text).toBe(0);
+      return text;
     },
     program: (text) => write(stack.dir, "Main.yaml", text),
     packages: () => parse(read(stack.dir, "Pulumi.yaml")).packages,
@@ -101,6 +102,16 @@ test("`pulumi install` records the packages of Pulumi.yaml, and from then on the
   expect(stack.takeCalls()).toEqual([]);
 
   expect((await stack.attempt("package add spandrel")).text).toContain("needs a provider as its parameter");
+});
+
+test("`pulumi package add` says what to run before `pulumi import`, and that is enough", async () => {
+  const stack = await yamlStack();
+  await stack.spandrel("register");
+  expect(await stack.succeed("package add spandrel hashicorp/random 3.9.0")).toContain("Before an import, run");
+  stack.program('resources:\n  provider: { type: "pulumi:providers:random" }\n');
+  await stack.up();
+  await stack.succeed("import --yes --skip-preview random:index/integer:Integer it 15,1,50");
+  expect(stack.resources().it.outputs.result).toBe(15);
 });
 
 test("a YAML program uses what `spandrel add` installs, with no SDK, and can move to `packages`", async () => {

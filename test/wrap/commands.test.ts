@@ -69,10 +69,10 @@ test("a package's plugin is wrapped at the version that Pulumi.yaml declares, an
   expect(pluginsOf(openProject(project.dir).pulumi).map(({ version }) => version)).toEqual(["1.0.0", undefined]);
 });
 
-test("rules check holds rules on tokens against the plugin's schema", async () => {
+test.each(["wrapped", "not wrapped"])("rules check holds rules against a plugin that is %s", async (how) => {
   const good = `rules:
   - { resource: "depot:index:Server", change: [admin.login, tags.any], if: old.address != "", then: replace }
-  - { resource: "depot:*", change: zone, then: deny }
+  - { resource: ["depot:*", "pulumi-nodejs:dynamic:Resource"], change: zone, then: deny }
 `;
   const bad = `  - { resource: depot_server, change: disk_sise, then: forget }
   - { resource: "depot:index:Sever", change: note, then: deny }
@@ -80,7 +80,7 @@ test("rules check holds rules on tokens against the plugin's schema", async () =
   - { resource: "depot:index:Server", change: note, if: new.sise == "s", then: deny }
 `;
   const project = projectWith({ files: { "spandrel.yaml": good } });
-  await project.spandrel("wrap depot");
+  if (how === "wrapped") await project.spandrel("wrap depot");
   expect(await project.spandrel("rules check")).toMatchObject({ status: 0, stdout: "ok 2 rules checked\n" });
   writeFileSync(join(project.dir, "spandrel.yaml"), good + bad);
   const { status, stdout } = await project.spandrel("rules check");
@@ -91,4 +91,11 @@ test("rules check holds rules on tokens against the plugin's schema", async () =
     expect.stringMatching(/^spandrel.yaml:6: .*Did you mean `login`/),
     expect.stringMatching(/^spandrel.yaml:7: .*Did you mean `size`/),
   ]);
+});
+
+test("rules check says to install a plugin that it cannot find", async () => {
+  const files = { "spandrel.yaml": "rules: [{ resource: depot_server, then: deny }]" };
+  expect(await projectWith({ files }).spandrel("rules check")).toMatchObject({ status: 0 });
+  const { status, stdout } = await projectWith({ files, versions: [] }).spandrel("rules check");
+  expect([status, stdout]).toEqual([1, expect.stringContaining("run `pulumi install` first")]);
 });

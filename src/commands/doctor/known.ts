@@ -2,8 +2,8 @@
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
 import { openProject, type Project } from "../../project/files/project.js";
-import { knownToWrappers } from "../../pulumi/wrap/known.js";
-import type { Known } from "../../rules/lint/known.js";
+import { knownToPlugins } from "../../pulumi/wrap/known.js";
+import { type Known, TypeNames } from "../../rules/lint/known.js";
 import type { Rule } from "../../rules/rule.js";
 import type { ProviderSchema } from "../../schema/model.js";
 import { readUserConfig } from "../../terraform/exec/cli-config.js";
@@ -38,7 +38,8 @@ async function knownToPulumi(dir: string, rules: readonly Rule[], schemaOf: Brid
   const bridged = [...project.config.providers.keys()];
   const schemas: ProviderSchema[] = [];
   for (const name of bridged) schemas.push(await schemaOf(project, name));
-  return [{ engine: "pulumi", schemas, bridged }, await knownToWrappers(dir, rules)];
+  const types = new TypeNames(schemas.flatMap(({ resources }) => resources.names));
+  return [{ engine: "pulumi", schemas, bridged }, await knownToPlugins(dir, rules, { names: bridged, types })];
 }
 
 export async function knownIn(stack: Stack, rules: readonly Rule[], schemaOf: BridgedSchema): Promise<Known[]> {

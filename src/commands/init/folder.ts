@@ -15,6 +15,8 @@ export interface Folder {
   readonly copy?: string;
   /** The providers that its files name, by the first word of their Terraform types where that is known. */
   readonly providers: readonly string[];
+  /** Those that its state names, where that can be known even if `readState` fails. */
+  storedProviders?(): Promise<string[]>;
   /** `wanted` has the rules that will be held against it. It throws a `UserError` if the state cannot be had. */
   readState(wanted: readonly RuleSet[]): Promise<Stored>;
 }

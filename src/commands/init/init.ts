@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { findRuleSet } from "../../rules/find.js";
+import { providerOf } from "../../rules/lint/known.js";
 import { addRuleFile, finishLoading, openRuleFile, startLoading } from "../../rules/load.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { emptyFile } from "../../yaml/text.js";
@@ -83,7 +84,11 @@ export async function init(dir: string, stack: string | undefined): Promise<Init
     return undefined;
   });
   const types = stored?.deletes.map(({ type, terraform }) => terraform?.type ?? type) ?? [];
-  const providers = new Set([...folder.providers, ...types.map((type) => type.split(/[_:]/)[0] ?? "")]);
+  const providers = new Set([
+    ...folder.providers,
+    ...((await folder.storedProviders?.()) ?? []),
+    ...types.filter((type) => !type.includes(":")).map(providerOf),
+  ]);
   providers.delete("terraform");
   const stopsOnlyDeletes = hasPack(before, DELETE_PACK) && !hasPack(before, DATA_PACK);
   const fitting = [...(stopsOnlyDeletes ? [] : [DATA_PACK]), ...(providers.has("azapi") ? [AZAPI_PACK] : [])];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { readPulumiFile } from "../../layout/pulumi-file.js";
 import { capture } from "../../process/capture.js";
-import { readConfig } from "../../project/files/config.js";
+import { bridgedIn, readConfig } from "../../project/files/config.js";
 import { isObject, type Step } from "../../pulumi/preview/preview.js";
 import { planOf } from "../../pulumi/preview/read-preview.js";
 import { parseExport } from "../../pulumi/state/export.js";
@@ -29,12 +29,27 @@ function providersIn(dir: string): string[] {
   return [...published, ...[...readConfig(dir).providers.values()].map(({ source }) => typeOf(source))];
 }
 
-/** The stack is read as the preview of its destroy, so that it has the names that the gate would give it. */
-async function readState(dir: string, stack: string | undefined, ruleSets: readonly RuleSet[]): Promise<Stored> {
+type Export = ReturnType<typeof parseExport>;
+
+async function exportStack(dir: string, stack: string | undefined): Promise<Export> {
   const args = ["stack", "export", "--non-interactive", `--cwd=${dir}`, ...(stack ? [`--stack=${stack}`] : [])];
   const { ok, stdout, stderr } = await capture({ program: "pulumi", args, env: process.env });
   if (!ok) throw new UserError(`\`pulumi stack export\` failed:\n${stderr.trim()}`);
-  const steps = parseExport(stdout, "the output of `pulumi stack export`")
+  return parseExport(stdout, "the output of `pulumi stack export`");
+}
+
+/** The published plugins that a stack has a provider of. They need not be installed, as they must be for its plan. */
+function publishedIn(dir: string, states: Export): string[] {
+  const bridged = bridgedIn(dir);
+  return states
+    .flatMap(({ type }) => /^pulumi:providers:(.+)$/.exec(type)?.[1] ?? [])
+    .filter((name) => !bridged.includes(name) && !name.startsWith("pulumi"))
+    .map((name) => TERRAFORM_NAMES[name] ?? name);
+}
+
+/** The stack is read as the preview of its destroy, so that it has the names that the gate would give it. */
+async function readState(dir: string, states: Export, ruleSets: readonly RuleSet[]): Promise<Stored> {
+  const steps = states
     .filter((state) => !state.delete)
     .map((state): Step => {
       const old = { ...state, retainOnDelete: false };
@@ -47,5 +62,13 @@ async function readState(dir: string, stack: string | undefined, ruleSets: reado
 
 export function pulumiFolder(dir: string, stack: string | undefined): Folder | undefined {
   if (!readPulumiFile(dir)) return undefined;
-  return { engine: "pulumi", providers: providersIn(dir), readState: (wanted) => readState(dir, stack, wanted) };
+  let exporting: Promise<Export> | undefined;
+  const exported = (): Promise<Export> => (exporting ??= exportStack(dir, stack));
+  return {
+    engine: "pulumi",
+    providers: providersIn(dir),
+    // A failed export is reported by `readState`.
+    storedProviders: async () => publishedIn(dir, await exported().catch(() => [])),
+    readState: async (wanted) => readState(dir, await exported(), wanted),
+  };
 }

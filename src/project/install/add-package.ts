@@ -41,6 +41,11 @@ async function choose(
   return { config, prepared: await prepareProvider(project, specOf(config, name), obtained, report) };
 }
 
+/** The engine takes a package's plugin from the program or the state, and not from `packages` (engine/deployment.go). */
+const beforeImport = (name: string): string =>
+  `\`pulumi import\` finds no plugin for ${name} until the stack uses it. Before an import, run \`pulumi up\` with a ` +
+  `${name} resource or provider in the program, or use the \`import\` resource option.`;
+
 /** Does for `pulumi package add` and `pulumi install` what `spandrel add` does, short of the SDK. Gives the name. */
 export async function addPackage(start: string, args: readonly string[], report: Report): Promise<string> {
   // `pulumi install` starts a plugin for each package at once, and all of them edit the same two files.
@@ -58,6 +63,7 @@ export async function addPackage(start: string, args: readonly string[], report:
       project.dir,
       changes.filter(({ path }) => path !== project.pulumiName),
     );
+    if (!project.config.providers.has(name)) report({ kind: "note", message: beforeImport(name) });
     return name;
   } finally {
     project.release();

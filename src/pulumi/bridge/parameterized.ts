@@ -6,8 +6,10 @@ import { checkName } from "../../project/files/config.js";
 import { openPulumiProject, type Project } from "../../project/files/project.js";
 import { BASE_PLUGIN } from "../../project/install/base-plugin.js";
 import { loadInstalled } from "../../project/install/installed.js";
-import type { Progress } from "../../registry/progress.js";
+import type { Report } from "../../registry/progress.js";
 import { decode, encode } from "../../rpc/codec.js";
+import { EngineLog } from "../protocol/engine-log.js";
+import { Redactor } from "../protocol/redactor.js";
 import { addHandlers, type Backend, providerServer, type Server } from "../protocol/serve.js";
 import { providerService } from "./service.js";
 import { Session } from "./session.js";
@@ -34,21 +36,23 @@ function checkFormat(name: string, value: Uint8Array): void {
   );
 }
 
-/** The engine shows what a plugin writes to stderr. */
-function report(event: Progress): void {
-  if (event.kind === "download-start") process.stderr.write(`Downloading ${event.label}\n`);
-  if (event.kind === "note") process.stderr.write(`${event.message}\n`);
-  if (event.kind === "warning") process.stderr.write(`warning: ${event.message}\n`);
-}
+/** A current engine holds back what a plugin writes to stderr, so progress goes through its log. */
+const reportTo =
+  (log: EngineLog): Report =>
+  (event) => {
+    if (event.kind === "download-start") log.info(`Downloading ${event.label}`);
+    if (event.kind === "note") log.info(event.message);
+    if (event.kind === "warning") log.warn(event.message);
+  };
 
-async function nameFrom({ parameters }: pb.ParameterizeRequest, project: Project): Promise<string> {
+async function nameFrom({ parameters }: pb.ParameterizeRequest, project: Project, log: EngineLog): Promise<string> {
   if (parameters.case === "value") {
     checkName(parameters.value.name);
     checkFormat(parameters.value.name, parameters.value.value);
     return parameters.value.name;
   }
   const { addPackage } = await import("../../project/install/add-package.js");
-  return addPackage(project.dir, parameters.value?.args ?? [], report);
+  return addPackage(project.dir, parameters.value?.args ?? [], reportTo(log)).finally(() => log.flush());
 }
 
 async function schemaOf({ runtime }: Project, session: Session): Promise<Buffer> {
@@ -79,7 +83,7 @@ export function parameterizedPlugin(
       const request = decode(pb.ParameterizeRequestSchema, bytes);
       if (bound) throw new UserError("the spandrel plugin has been given its parameters already.");
       const project = openPulumiProject(cwd);
-      const name = await nameFrom(request, project);
+      const name = await nameFrom(request, project, new EngineLog(engineAddress, new Redactor()));
       const installed = loadInstalled(project.dir, name);
       const { version } = await installed;
       const session = new Session(project.dir, installed, engineAddress);

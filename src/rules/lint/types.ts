@@ -66,7 +66,8 @@ function ofType(rule: Rule, type: string, { names, schemas, engines }: Context):
   const isSlip = nearest !== undefined && providerOf(nearest) === providerOf(type);
   if (isSlip && engines.has("terraform")) return { text, severity: "error" };
   if (isForHere || (nearest !== undefined && distance(type, nearest) <= 2)) return { text, severity: "warning" };
-  return isOwn(rule) ? { text } : undefined;
+  const install = engines.has("pulumi") ? " If it is a published plugin's, run `pulumi install` first." : "";
+  return isOwn(rule) ? { text: text + install } : undefined;
 }
 
 /** A package's rules are left alone: they may be written for other providers, and for other versions of these. */
