@@ -39,7 +39,9 @@ function needsOf(denial: Denial): Need[] {
   if (denial.kind === "max-deletes") return [];
   const { kind, resource } = denial;
   const { id: shown } = redacted(resource);
-  const id = unwrap(childAt(resource.change.old, "id")) === shown ? shown : undefined;
+  // Of an object that a backstop has refused, the ID is all that is known.
+  const { old } = resource.change;
+  const id = old === null || unwrap(childAt(old, "id")) === shown ? shown : undefined;
   const liftable = denial.reasons.filter(
     (reason): reason is RuleReason =>
       reason.kind === "move" ||
@@ -90,6 +92,9 @@ export interface Exception {
   /** Entries for the top of its `rules`, in YAML. */
   readonly rules: string;
 }
+
+export const leadOf = (file: string): string =>
+  `${file} is final, so no flag lifts its rules. To allow this, add at the top of its \`rules\`:`;
 
 /** Objects that need the same share a rule. */
 export function exceptionsFor(denials: readonly Denial[]): Exception[] {

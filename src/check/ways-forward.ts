@@ -5,7 +5,7 @@ import { flagToLift, isLiftable } from "../policy/explain.js";
 import type { AllowFlag } from "../policy/options.js";
 import { shellLine } from "../text/shell.js";
 import type { Part } from "./entries.js";
-import { exceptionsFor } from "./exceptions.js";
+import { exceptionsFor, leadOf } from "./exceptions.js";
 import { kindsInWords } from "./headline.js";
 import type { Denial, Report } from "./report.js";
 import { guardMoved, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
@@ -64,10 +64,7 @@ const removeCause: Way = ({ denials }, command) => [
 ];
 
 const addException: Way = ({ denials }) =>
-  exceptionsFor(denials).flatMap(({ file, rules }) => [
-    `${file} is final, so no flag lifts its rules. To allow this, add at the top of its \`rules\`:`,
-    { code: rules.split("\n") },
-  ]);
+  exceptionsFor(denials).flatMap(({ file, rules }) => [leadOf(file), { code: rules.split("\n") }]);
 
 /** The patterns that would lift a denial and no more. Undefined where no flag would help. */
 export function patternsToAllow(denial: Denial): string[] | undefined {

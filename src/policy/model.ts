@@ -16,6 +16,8 @@ export interface Policy extends Partial<RunOptions> {
    * `warn` and the object rules to the check of the whole plan, and lets that see each delete that they would stop.
    */
   readonly defersDenials?: boolean;
+  /** For a Pulumi preview that is made only to list all denials: the flags lift `final` rules too. */
+  readonly liftsFinal?: boolean;
 }
 
 /** One resource in one vocabulary. */

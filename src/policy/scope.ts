@@ -93,7 +93,7 @@ export class Scope {
   liftingFlag(rule: CitedRule): AllowFlag | undefined {
     const { allowed = [], allowedChanges = [] } = this.policy;
     const coversThis = (pattern: string): boolean => this.#addresses.some((address) => coversAddress(pattern, address));
-    if (rule.finalIn !== undefined) return undefined;
+    if (rule.finalIn !== undefined && !this.policy.liftsFinal) return undefined;
     if (allowed.some(coversThis)) return "--allow";
     return isForbid(rule) && allowedChanges.some(coversThis) ? "--allow-change" : undefined;
   }

@@ -1,5 +1,9 @@
 // What a report leads with, how a refusal is grouped, and which flag it prints.
+
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkPlan } from "../../src/api/index.js";
+import { folderWith } from "../support/cli.js";
 import { checked, created, planOf, removed, replaced, rules, updated } from "./plans.js";
 
 const DB = { name: "a", days: 7 };
@@ -75,6 +79,12 @@ test("every format leads with what is at risk, and lists the worst first", async
   expect([found.text.split("\n")[0], found.markdown.split("\n")[2]]).toEqual([headline, headline]);
   expect(found.text.match(/^\w+(?=: [xa])/gm)).toEqual(["allowed", "warned", "unguarded"]);
   expect((await checked(planOf(updated("x_vm.a", DB, {})), rules(FORBID))).text).toBe("No deletes.");
+});
+
+test("what a pack on data guards is called data", async () => {
+  const file = join(folderWith({ "spandrel.yaml": PACK }), "spandrel.yaml");
+  const { headline } = await checkPlan(planOf(removed("aws_db_instance.a")), { rules: [file] });
+  expect(headline).toBe("The plan is denied. Data at risk: 1 delete (1 denied).");
 });
 
 const NO_SNAPSHOT = "There will be no final snapshot";

@@ -1,5 +1,5 @@
 // Narrow exceptions on the real engines: each refusal is followed to a run that succeeds.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { run } from "../support/cli.js";
@@ -74,17 +74,21 @@ test("under Pulumi the same holds for a bridged provider and a published plugin"
   const policy = `${FORBID}
   - { resource: depot_server, create: true, if: new.disk_size > 3, then: forbid }
   - { resource: depot_server, then: deny }`;
-  const write = (first) => stack.rules(`${first}${policy}\nfinal: true`);
+  const file = join(stack.dir, "spandrel.yaml");
+  const [providers] = readFileSync(file, "utf8").split("rules:");
+  const write = (first) => writeFileSync(file, `${providers}final: true\nrules:\n${first}\n${policy}`);
   write("");
   stack.takeCalls();
-  let exceptions = "";
-  for (const edited of [program("2", ["larger", "s"]), program("3", ["larger", "s"])]) {
-    const denied = await up(edited, { allow: ["*"] });
-    expect([denied.status, denied.text]).toEqual([1, expect.not.stringContaining("--allow urn")]);
-    expect(exceptionIn(denied.stderr)).toContain("if: old.id == ");
-    exceptions += `${exceptionIn(denied.stderr)}\n`;
-    write(exceptions);
-  }
+  const env = { SPANDREL_ALLOW: "*", SPANDREL_PULUMI_LISTING: "1" };
+  const refusal = await stack.up(program("3", ["old"]), { ...FAILING, env });
+  expect(refusal.text).toMatch(/is final.*\s+- resource: fixture_thing.*if: old.id == /s);
+  const denied = await up(program("3", ["larger", "s"]), { env });
+  expect([denied.status, denied.stderr]).toEqual([
+    1,
+    expect.stringContaining("Denied: 1 delete, 1 change and 1 create."),
+  ]);
+  expect(exceptionIn(denied.stderr).match(/if: old.id == /g)).toHaveLength(2);
+  write(exceptionIn(denied.stderr));
   expect(
     stack
       .takeCalls()

@@ -131,7 +131,7 @@ test("a refusal shows the values, unless they are secret or the engine has taken
   const change = { old: { a: "x", b: secret("one") }, now: { a: "y", b: secret("two") }, rules: [["forbid", "*"]] };
   const message = (more) => ask({ ...change, reply: says({}), ...more }).catch((error) => error.message);
   expect(await message({})).toContain('`a` goes from "x" to "y".');
-  expect(await message({})).toContain(`SPANDREL_ALLOW='${urnOf("db")}' pulumi up`);
+  expect(await message({})).toContain(`SPANDREL_ALLOW_CHANGE='${urnOf("db")}' pulumi up`);
   expect(await message({})).not.toMatch(/"one"|"two"/);
   expect(await message({ showsValues: false })).not.toContain("goes from");
 });

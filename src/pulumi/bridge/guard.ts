@@ -44,7 +44,7 @@ function decideObject(
 export function guardMove(resource: Resource, old: Value, oldInputs: PropertyMap): void {
   if ((storedUrn(oldInputs) ?? resource.urn) === resource.urn) return;
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: old, action: "change", stage: "plan" });
-  if (kind === "deny") throw refusal(resource, reasons, { note: `It was ${storedUrn(oldInputs)}.` });
+  if (kind === "deny") throw refusal(resource, reasons, { old, note: `It was ${storedUrn(oldInputs)}.` });
   report(resource, reasons, old);
 }
 
@@ -52,7 +52,7 @@ export function guardMove(resource: Resource, old: Value, oldInputs: PropertyMap
 export function guardTainted(resource: Resource, old: Value, oldInputs: PropertyMap): void {
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: null, action: "delete", stage: "plan" });
   const note = "It would be replaced, because the last attempt to create it failed halfway.";
-  if (kind === "deny") throw refusal(resource, reasons, { note });
+  if (kind === "deny") throw refusal(resource, reasons, { old, note });
   report(resource, reasons, old);
 }
 
@@ -134,7 +134,7 @@ export function guardDelete(
 ): Disposal {
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: null, action: "delete", stage: "delete" });
   const occasion = hasProgram ? occasionOf(resource) : "destroy";
-  if (kind === "deny") throw refusal(resource, reasons, { note: STILL_STORED, occasion });
+  if (kind === "deny") throw refusal(resource, reasons, { old, note: STILL_STORED, occasion });
   report(resource, reasons, old);
   return kind === "forget" ? "forget" : "delete";
 }

@@ -2,7 +2,7 @@
 import { UserError } from "../../errors/user-error.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
 import { isRuled, type Reason } from "../../lifecycle/reason.js";
-import { canLift, flagToLift, type ValueFormat } from "../../policy/explain.js";
+import type { ValueFormat } from "../../policy/explain.js";
 import { mayBe } from "../../policy/reasons.js";
 import { toPropertyPath } from "../../projection/paths.js";
 import { containsSecret, isSecret, type PropertyValue, propertyAt } from "../../projection/property-value.js";
@@ -11,9 +11,9 @@ import { toOutputs } from "../../projection/to-properties.js";
 import { fieldsAlong } from "../../schema/walk.js";
 import { type Change, changesBetween } from "../../values/changes.js";
 import { formatPath, type Path } from "../../values/path.js";
-import { childrenOf, isObject, isUnknown, unwrap, type Value } from "../../values/value.js";
+import { childAt, childrenOf, isObject, isUnknown, unwrap, type Value } from "../../values/value.js";
 import { backstopFor } from "../gate/backstop.js";
-import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
+import { howToGetPast, howToImport, type Occasion } from "../protocol/advice.js";
 import { idOf, isPlaceholderId } from "./outputs.js";
 import type { Resource } from "./resource.js";
 
@@ -90,6 +90,8 @@ export function reportUndisplayed(resource: Resource, transition: Transition, ch
 
 export interface RefusalContext {
   readonly transition?: Transition | undefined;
+  /** The stored object, where there is no transition. */
+  readonly old?: Value;
   /** What the engine was about to do, or has done. */
   readonly note?: string;
   readonly occasion?: Occasion;
@@ -97,15 +99,14 @@ export interface RefusalContext {
 
 /** The error that stops a run for these reasons. It ends with the command that lifts them, if one does. The gate is told. */
 export function refusal(resource: Resource, reasons: readonly Reason[], context: RefusalContext): UserError {
-  const { transition, note, occasion = "up" } = context;
+  const { transition, old = transition?.old ?? null, note, occasion = "up" } = context;
   backstopFor(resource.urn)?.refused(resource.urn, resource.type, reasons);
   const values = transition && valueFormat(resource, transition);
   const lines = reasons.map((reason) => resource.programNames.explain(reason, values));
-  return new UserError(
-    [...lines, note ?? [], canLift(reasons) ? howToAllow(resource.urn, occasion, flagToLift(reasons)) : []]
-      .flat()
-      .join("\n"),
-  );
+  const id = childAt(old, "id");
+  const isShown = typeof id === "string" && id === idOf(resource, old) && !isPlaceholderId(id);
+  const refused = { urn: resource.urn, type: resource.type, id: isShown ? id : undefined };
+  return new UserError([...lines, note ?? [], howToGetPast(refused, reasons, occasion)].flat().join("\n"));
 }
 
 /** The reasons for which rules have stopped a plan, if that is what this error is. */

@@ -6,12 +6,12 @@ import { type Instance, type Provider, resourceSchema } from "../../lifecycle/pr
 import { load, loadStable } from "../../lifecycle/stored.js";
 import { withRules } from "../../planning/with-rules.js";
 import type { Place, Policy } from "../../policy/model.js";
-import { optionsIn } from "../../policy/options.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { ObjectShape } from "../../projection/shape.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { parseUrn } from "../../text/urn.js";
 import type { Value } from "../../values/value.js";
+import { optionsFor } from "../gate/backstop.js";
 import { recordOf } from "../state/go-bridge.js";
 import type { StateRecord } from "../state/record.js";
 import { storedUrn } from "./hidden-inputs.js";
@@ -59,7 +59,7 @@ export async function withResource<T>(
   const programNames = new ProgramNames(member.shape, inputs);
   const warn: Warn = (warning) => session.log.warn(programNames.diagnostic(warning), urn);
   for (const warning of session.takeWarnings(urn)) session.log.warn(warning);
-  const policy = { rules: bridge.rules, workspace: stack, ...optionsIn(process.env) };
+  const policy = { rules: bridge.rules, workspace: stack, ...optionsFor(urn) };
   const stored = [...inputs, session.history.checkOf(urn)?.oldInputs ?? new Map()].map(storedUrn);
   const place = { address: urn, previousAddress: stored.find((each) => each !== undefined && each !== urn) };
   const providers = { provider: withRules(bridge.provider, policy, place), unruled: bridge.provider };

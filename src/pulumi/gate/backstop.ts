@@ -7,7 +7,7 @@ import { writeEvent } from "../../gate/journal.js";
 import type { Reason } from "../../lifecycle/reason.js";
 import { coversAddress } from "../../policy/address.js";
 import { canLift, explain } from "../../policy/explain.js";
-import { optionsIn } from "../../policy/options.js";
+import { optionsIn, type RunOptions, VARIABLE_OF } from "../../policy/options.js";
 import { ofKind } from "../../policy/reasons.js";
 import { count } from "../../text/numbers.js";
 import { parseUrn } from "../../text/urn.js";
@@ -52,6 +52,11 @@ export class Backstop {
   /** Whether this is the update that follows a checked preview. */
   get isUpdate(): boolean {
     return this.#checked !== undefined;
+  }
+
+  /** Whether this is a preview that the gate will check. */
+  get isPreview(): boolean {
+    return this.session.step.kind === "preview";
   }
 
   /** The URN that the preview showed an alias to take this resource from. */
@@ -176,3 +181,14 @@ export function backstopFor(urn: string): Backstop | undefined {
   own ??= new Backstop(session);
   return own;
 }
+
+const LISTING_VARIABLE = "SPANDREL_PULUMI_LISTING";
+
+/** A plugin's denial ends a preview early. With these variables it denies nothing, so that the check can list it all. */
+export const LISTING: NodeJS.ProcessEnv = { [VARIABLE_OF["--allow"]]: "*", [LISTING_VARIABLE]: "1" };
+
+/** What the run adds to a plugin's rules. A `final` rule gives way only in a preview, which the gate goes on to check. */
+export const optionsFor = (urn: string): RunOptions & { readonly liftsFinal: boolean } => ({
+  ...optionsIn(process.env),
+  liftsFinal: process.env[LISTING_VARIABLE] !== undefined && backstopFor(urn)?.isPreview === true,
+});

@@ -9,7 +9,6 @@ import { UserError } from "../../errors/user-error.js";
 import type { Decisions } from "../../gate/decisions.js";
 import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
 import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
-import { VARIABLE_OF } from "../../policy/options.js";
 import type { Stdio } from "../../process/descriptors.js";
 import type { HeldOutput } from "../../process/held-output.js";
 import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run.js";
@@ -17,6 +16,7 @@ import { note, print } from "../../process/terminal.js";
 import { type Events, readEvents } from "../preview/events.js";
 import { orRefusal } from "../preview/plugins.js";
 import { errorsIn, type State } from "../preview/preview.js";
+import { LISTING } from "./backstop.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { checkedPreviewOf, standInUpdate } from "./for-update.js";
 import { narrowed } from "./narrow.js";
@@ -71,7 +71,7 @@ const succeeded = (events: Events): boolean => events.isComplete && errorsIn(eve
  */
 async function previewAfterFailure(run: Run, stored: readonly State[]): Promise<Previewed | undefined> {
   if (!entriesIn(readJournal(run.scratch)).some(({ isRefused }) => isRefused)) return undefined;
-  const whole = await previewUnseen(run, { [VARIABLE_OF["--allow"]]: "*" });
+  const whole = await previewUnseen(run, LISTING);
   const previewed = await orRefusal(readPreview(run, whole, stored));
   return previewed instanceof UserError ? undefined : { ...previewed, isPartial: !succeeded(whole) };
 }

@@ -5,11 +5,11 @@ import { groupBy } from "../../check/group.js";
 import { parseJson } from "../../check/json-input.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Obstacle } from "../../gate/engine.js";
-import { VARIABLE_OF } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { readDigest } from "../preview/digest.js";
 import { orRefusal } from "../preview/plugins.js";
 import type { State } from "../preview/preview.js";
+import { LISTING } from "./backstop.js";
 import { type Flag, flagValue, isSet, without } from "./command-line.js";
 import { flagsOf } from "./newer-flags.js";
 import { type Previewed, type Run, runPulumi } from "./run.js";
@@ -45,9 +45,7 @@ async function followersOf(
   const path = join(run.scratch, "digest.json");
   const quiet = without(flags, "json", "output", "diff", "save-plan", "import-file", "attach-debugger", "show-secrets");
   const call = { flags: [{ name: "json" }, { name: "show-sames" }, ...quiet], name: "digest", isFollowed: false };
-  await new HeldOutput(path).during((stdio) =>
-    runPulumi(run, { ...call, operation: "preview", env: { [VARIABLE_OF["--allow"]]: "*" }, stdio }),
-  );
+  await new HeldOutput(path).during((stdio) => runPulumi(run, { ...call, operation: "preview", env: LISTING, stdio }));
   const digest = await orRefusal((async () => readDigest(parseJson(readFileSync(path, "utf8")), "the preview"))());
   if (digest instanceof UserError)
     return { obstacle: "Pulumi did not say what depends on the resources that are denied." };

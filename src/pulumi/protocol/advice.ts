@@ -1,8 +1,11 @@
 // What the bridge and `wrap` both tell the user of a run under rules.
 
 import { readFileSync } from "node:fs";
+import { exceptionsFor, leadOf } from "../../check/exceptions.js";
 import { isImportedById } from "../../check/import-ids.js";
+import type { Reason } from "../../lifecycle/reason.js";
 import { coversAddress, exactPattern } from "../../policy/address.js";
+import { canLift, flagToLift } from "../../policy/explain.js";
 import { type AllowFlag, patternsIn, VARIABLE_OF } from "../../policy/options.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { shellLine, shellQuoted } from "../../text/shell.js";
@@ -47,6 +50,28 @@ export function howToAllow(urn: string, occasion: Occasion, flag: AllowFlag = "-
     "To allow it for this one resource, run:",
     `  ${variable} ${pulumi} ${commandFor(urn, occasion)} --stack ${shellLine([parseUrn(urn).stack])}`,
   ].join("\n");
+}
+
+/** The object that a plugin has refused a step of. `id` is undefined if it is not known, or may be secret. */
+export interface Refused {
+  readonly urn: string;
+  readonly type: string;
+  readonly id: string | undefined;
+}
+
+/** The last lines of a refusal: the command that lifts it, or the `allow` to add to a `final` file. There may be none. */
+export function howToGetPast({ urn, type, id }: Refused, reasons: readonly Reason[], occasion: Occasion): string[] {
+  const flag = flagToLift(reasons);
+  if (canLift(reasons)) return [howToAllow(urn, occasion, flag)];
+  // The gate prints the exceptions of the whole preview.
+  if (isGated()) return [];
+  const change = { type, address: urn, old: null, new: null, action: "change", changed: [], forcing: [] } as const;
+  const resource = { change, cause: undefined, id, dependsOn: [], sensitive: [[]] };
+  const kind = flag === "--allow-change" ? "change" : "delete";
+  return exceptionsFor([{ kind, resource, reasons }]).flatMap(({ file, rules }) => [
+    leadOf(file),
+    rules.replaceAll(/^/gm, "  "),
+  ]);
 }
 
 /** Where a `forget` leaves an object. `id` is undefined if the object has none that may be shown. */

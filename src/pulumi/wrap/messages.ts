@@ -2,10 +2,10 @@
 import { redacted } from "../../check/redact.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Reason } from "../../lifecycle/reason.js";
-import { canLift, explain, flagToLift } from "../../policy/explain.js";
+import { explain } from "../../policy/explain.js";
 import { backstopFor } from "../gate/backstop.js";
 import { secretPaths } from "../preview/properties.js";
-import { howToAllow, howToImport, type Occasion } from "../protocol/advice.js";
+import { howToGetPast, howToImport, type Occasion } from "../protocol/advice.js";
 import type { Edit } from "./edit.js";
 import { undiffedChange } from "./resource-change.js";
 
@@ -26,10 +26,10 @@ const hidingSecrets = (edit: Edit): ReturnType<typeof redacted> =>
 /** The gate is told. `showsValues` is false for a plugin that takes no secrets, since the engine then sends them unmarked. */
 export function refusalOf(reasons: readonly Reason[], edit: Edit, showsValues: boolean, occasion: Occasion): UserError {
   backstopFor(edit.urn)?.refused(edit.urn, edit.type, reasons);
-  const { path, values } = hidingSecrets(edit);
+  const { path, values, id } = hidingSecrets(edit);
   const lines = reasons.map((reason) => explain(reason, path, showsValues ? values : undefined));
   return new UserError(
-    [...lines, ...(canLift(reasons) ? [howToAllow(edit.urn, occasion, flagToLift(reasons))] : [])].join("\n"),
+    [...lines, ...howToGetPast({ urn: edit.urn, type: edit.type, id }, reasons, occasion)].join("\n"),
   );
 }
 

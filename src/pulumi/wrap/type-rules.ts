@@ -3,11 +3,11 @@ import { decide } from "../../policy/decide.js";
 import { type IgnoreMatch, isIgnoreRule, matchIgnores } from "../../policy/ignored.js";
 import { matchRules } from "../../policy/match.js";
 import type { Decision, Policy, ResourceChange } from "../../policy/model.js";
-import { optionsIn } from "../../policy/options.js";
 import { couldStop } from "../../policy/possible.js";
 import { ofKind } from "../../policy/reasons.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { parseUrn } from "../../text/urn.js";
+import { optionsFor } from "../gate/backstop.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { withTerraformNames } from "../mapping/translate.js";
 
@@ -22,7 +22,7 @@ export class TypeRules {
 
   #inputs(change: ResourceChange): [Policy, ResourceChange] {
     const { list: rules, mapping } = this;
-    const policy = { rules, workspace: parseUrn(change.address ?? "").stack, ...optionsIn(process.env) };
+    const policy = { rules, workspace: parseUrn(change.address ?? "").stack, ...optionsFor(change.address ?? "") };
     const fate = { isDeleted: change.action !== "change" || change.forcing.length > 0, allowed: policy.allowed };
     const matters = (rule: Rule): boolean =>
       this.mustFit === "always" || rule.action === "replace" || couldStop(rule, change, fate);
