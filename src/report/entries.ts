@@ -1,6 +1,6 @@
 import { oneLine } from "../text/neutral.js";
 import { count } from "../text/numbers.js";
-import { type Change, isBreaking } from "../upgrade/change.js";
+import { type Change, concernsUser, isBreaking } from "../upgrade/change.js";
 
 export interface Comparison {
   readonly from: string;
@@ -45,8 +45,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]
   return [...groups.values()];
 }
 
-const effectKey = ({ kind, change, breaks, summary }: Change): string =>
-  `${kind} ${change} ${breaks.terraform} ${breaks.pulumi} ${summary}`;
+const effectKey = ({ kind, change, breaks, summary, use }: Change): string =>
+  `${use} ${kind} ${change} ${breaks.terraform} ${breaks.pulumi} ${summary}`;
 
 function isRecursive({ path }: Change): boolean {
   const steps = path.split(".");
@@ -82,16 +82,28 @@ export const entriesOf = (changes: readonly Change[]): Entry[] => foldTypes(fold
 /** The changes by whom they break, the worst first. No section is empty. */
 export function sectionsOf(changes: readonly Change[]): Section[] {
   const entries = entriesOf(changes);
-  const section = (title: string, terraform: boolean, pulumi: boolean): Section => ({
+  const section = (title: string, breaking: boolean, test: (entry: Entry) => boolean): Section => ({
     title,
-    breaking: terraform || pulumi,
-    entries: entries.filter(({ breaks }) => breaks.terraform === terraform && breaks.pulumi === pulumi),
+    breaking,
+    entries: entries.filter(test),
   });
+  const breaks =
+    (terraform: boolean, pulumi: boolean) =>
+    (entry: Entry): boolean =>
+      concernsUser(entry) && entry.breaks.terraform === terraform && entry.breaks.pulumi === pulumi;
+  const isDeprecatedInUse = ({ change, use }: Entry): boolean => change === "deprecated" && use === "used";
   return [
-    section("Breaks Terraform and Pulumi", true, true),
-    section("Breaks Pulumi only", false, true),
-    section("Breaks Terraform only", true, false),
-    section("Breaks nothing", false, false),
+    section("Breaks Terraform and Pulumi", true, breaks(true, true)),
+    section("Breaks Pulumi only", true, breaks(false, true)),
+    section("Breaks Terraform only", true, breaks(true, false)),
+    section("Deprecated, and in the state", false, isDeprecatedInUse),
+    section(
+      "Breaks only if you set it in the provider, which a state does not record",
+      false,
+      (entry) => isBreaking(entry) && entry.use === "unrecorded",
+    ),
+    section("Breaks only what the state does not set", false, (entry) => isBreaking(entry) && entry.use === "unused"),
+    section("Breaks nothing", false, (entry) => !isBreaking(entry) && !isDeprecatedInUse(entry)),
   ].filter(({ entries }) => entries.length > 0);
 }
 
@@ -109,7 +121,8 @@ export interface Totals {
 /** A repeated change counts once. */
 export function totalsOf(sections: readonly Section[]): Totals {
   const entries = sections.flatMap((section) => section.entries);
-  const breaking = (tool: "terraform" | "pulumi"): number => entries.filter(({ breaks }) => breaks[tool]).length;
+  const breaking = (tool: "terraform" | "pulumi"): number =>
+    entries.filter((entry) => concernsUser(entry) && entry.breaks[tool]).length;
   return { all: entries.length, terraform: breaking("terraform"), pulumi: breaking("pulumi") };
 }
 

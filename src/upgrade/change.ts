@@ -26,6 +26,9 @@ export interface Difference {
   readonly summary: string;
 }
 
+/** Whether a state has a value there. A Terraform state does not record the settings of providers. */
+export type Use = "used" | "unused" | "unrecorded";
+
 /** One entry of `spandrel diff --format json`. */
 export interface Change extends Difference {
   readonly kind: TypeKind;
@@ -33,6 +36,8 @@ export interface Change extends Difference {
   readonly type: string;
   /** Dotted, without indexes; empty for a whole type. */
   readonly path: string;
+  /** Only where a state is given. */
+  readonly use?: Use;
 }
 
 export const BREAKS_NOBODY = { terraform: false, pulumi: false } as const;
@@ -40,3 +45,6 @@ export const BREAKS_BOTH = { terraform: true, pulumi: true } as const;
 export const BREAKS_PULUMI = { terraform: false, pulumi: true } as const;
 
 export const isBreaking = ({ breaks }: Difference): boolean => breaks.terraform || breaks.pulumi;
+
+/** Without a state, every change may. */
+export const concernsUser = ({ use = "used" }: Change): boolean => use === "used";

@@ -27,7 +27,7 @@ export function register(program: Command): void {
     .addOption(new Option("--format <format>", "how to write it").choices(Object.keys(RENDERERS)).default("text"))
     .option("--check", "exit with 1 if a change breaks Terraform or Pulumi users")
     .option("--provider <source>", "which provider to take from a schema file that holds several")
-    .option("--state <file>", "a stack export or a Terraform state: show only the types that it holds")
+    .option("--state <file>", "a stack export or a Terraform state: show only its types, and check only what it sets")
     .addHelpText(
       "after",
       examples(
@@ -39,16 +39,16 @@ export function register(program: Command): void {
     .action(async (from: string, to: string, options: Options) => {
       const { loadSides } = await import("../../upgrade/sides.js");
       const { listChanges } = await import("../../upgrade/changes.js");
-      const { isBreaking } = await import("../../upgrade/change.js");
+      const { concernsUser, isBreaking } = await import("../../upgrade/change.js");
       const { showProgress } = await import("../progress.js");
       const render = await RENDERERS[options.format]();
       const [before, after] = await loadSides([from, to], options.provider, showProgress());
-      const inUse =
+      const all = listChanges(before.schema, after.schema);
+      const changes =
         options.state === undefined
-          ? undefined
-          : await (await import("../../upgrade/types-in-use.js")).readTypesInUse(options.state, before.schema);
-      const changes = listChanges(before.schema, after.schema).filter((change) => inUse?.(change) ?? true);
+          ? all
+          : await (await import("../../upgrade/usage.js")).changesInUse(all, options.state, before.schema);
       print(render({ from: before.label, to: after.label, changes, state: options.state }));
-      if (options.check && changes.some(isBreaking)) process.exitCode = EXIT.failed;
+      if (options.check && changes.filter(concernsUser).some(isBreaking)) process.exitCode = EXIT.failed;
     });
 }
