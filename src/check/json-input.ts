@@ -31,6 +31,9 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** A version manager may print a line of its own before the JSON of the program that it runs. */
+export const afterBanner = (output: string): string => output.slice(Math.max(0, output.search(/^\{/m)));
+
 /** Only `valueOfJson` can read the long numbers in the result. */
 export function parsePlanJson(text: string, name: string): unknown {
   const json = parseJson(text);

@@ -162,6 +162,6 @@ test("a state is read where the backend is set by a variable without a type", as
 test("an encrypted state file is named as the cause", async () => {
   const files = { "main.tf": HEAD + encrypting("state") + thing("open", "open"), "spandrel.yaml": guard("deny") };
   const module = await appliedModule("tofu", files, { TF_VAR_phrase: "sixteen-letters-and-more" });
-  refused(await module.exec([...DESTROY, "-state=terraform.tfstate"]), "The file is encrypted.");
+  refused(await module.exec([...DESTROY, "-state=terraform.tfstate"]), "-state=terraform.tfstate is encrypted.");
   expect(module.takeLog()).toEqual([]);
 });

@@ -186,3 +186,18 @@ test("a Terragrunt unit's state is listed, and no file is written that would rep
   expect(stdout).toContain("spandrel exec -- terragrunt apply");
   expect(readdirSync(unit)).not.toContain("spandrel.yaml");
 });
+
+test("a version manager's banner is not taken for part of the state", async () => {
+  const dir = folderWith({
+    "main.tf": `${BUCKET}\nterraform {\n backend "s3" {}\n}`,
+    "far.state": STATE,
+    "bin/.keep": "",
+  });
+  for (const engine of ENGINES)
+    writeFileSync(join(dir, "bin", engine), '#!/bin/sh\necho "Using 1.11.5"\n/bin/cat far.state\n', { mode: 0o755 });
+  const { stdout, stderr } = ok(await spandrel(dir, ["init"], { PATH: join(dir, "bin") }));
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining("aws_db_instance.main"),
+    expect.not.stringContaining("was not read"),
+  ]);
+});

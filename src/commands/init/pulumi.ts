@@ -2,11 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { readPulumiFile } from "../../layout/pulumi-file.js";
-import { capture } from "../../process/capture.js";
 import { bridgedIn, readConfig } from "../../project/files/config.js";
 import { isObject, type Step } from "../../pulumi/preview/preview.js";
 import { planOf } from "../../pulumi/preview/read-preview.js";
-import { parseExport } from "../../pulumi/state/export.js";
+import { type Exported, exportStack } from "../../pulumi/state/export.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { typeOf } from "../../terraform/exec/installed.js";
 import { readText } from "../../yaml/text.js";
@@ -29,17 +28,15 @@ function providersIn(dir: string): string[] {
   return [...published, ...[...readConfig(dir).providers.values()].map(({ source }) => typeOf(source))];
 }
 
-type Export = ReturnType<typeof parseExport>;
-
-async function exportStack(dir: string, stack: string | undefined): Promise<Export> {
-  const args = ["stack", "export", "--non-interactive", `--cwd=${dir}`, ...(stack ? [`--stack=${stack}`] : [])];
-  const { ok, stdout, stderr } = await capture({ program: "pulumi", args, env: process.env });
-  if (!ok) throw new UserError(`\`pulumi stack export\` failed:\n${stderr.trim()}`);
-  return parseExport(stdout, "the output of `pulumi stack export`");
+async function resourcesOf(dir: string, stack: string | undefined): Promise<Exported[]> {
+  const args = stack ? [`--stack=${stack}`] : [];
+  const stored = await exportStack({ program: "pulumi", args, env: process.env, cwd: dir });
+  if (stored instanceof UserError) throw stored;
+  return stored;
 }
 
 /** The published plugins that a stack has a provider of. They need not be installed, as they must be for its plan. */
-function publishedIn(dir: string, states: Export): string[] {
+function publishedIn(dir: string, states: Exported[]): string[] {
   const bridged = bridgedIn(dir);
   return states
     .flatMap(({ type }) => /^pulumi:providers:(.+)$/.exec(type)?.[1] ?? [])
@@ -48,7 +45,7 @@ function publishedIn(dir: string, states: Export): string[] {
 }
 
 /** The stack is read as the preview of its destroy, so that it has the names that the gate would give it. */
-async function readState(dir: string, states: Export, ruleSets: readonly RuleSet[]): Promise<Stored> {
+async function readState(dir: string, states: Exported[], ruleSets: readonly RuleSet[]): Promise<Stored> {
   const steps = states
     .filter((state) => !state.delete)
     .map((state): Step => {
@@ -62,8 +59,8 @@ async function readState(dir: string, states: Export, ruleSets: readonly RuleSet
 
 export function pulumiFolder(dir: string, stack: string | undefined): Folder | undefined {
   if (!readPulumiFile(dir)) return undefined;
-  let exporting: Promise<Export> | undefined;
-  const exported = (): Promise<Export> => (exporting ??= exportStack(dir, stack));
+  let exporting: Promise<Exported[]> | undefined;
+  const exported = (): Promise<Exported[]> => (exporting ??= resourcesOf(dir, stack));
   return {
     engine: "pulumi",
     providers: providersIn(dir),

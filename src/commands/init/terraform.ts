@@ -1,15 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
-import * as z from "zod/mini";
-import { parseJson, valueOfJson } from "../../check/json-input.js";
+import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { fileAt, moduleFileNames, settingsIn } from "../../hcl/modules.js";
 import type { Setting } from "../../hcl/syntax.js";
 import { TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
-import { readLargeText } from "../../schema/dump-file.js";
 import { runAside } from "../../terraform/exec/aside.js";
 import { likelyEngine, readLock, typeOf, workspaceOf } from "../../terraform/exec/installed.js";
-import { readText } from "../../yaml/text.js";
+import { pullState, readStateFile } from "../../terraform/exec/read-state.js";
+import type { State } from "../../terraform/plan/state.js";
 import { stacksIn } from "../doctor/stacks.js";
 import type { Folder, Stored } from "./folder.js";
 
@@ -31,64 +29,31 @@ function providersIn(root: string): string[] {
   return names.map((name) => name.replace(/-beta$/, "")).filter((name) => name !== "" && name !== "terraform");
 }
 
-/** stateV4 in internal/states/statefile/version4.go. */
-const stateJson = z.object({
-  version: z.literal(4),
-  resources: z.optional(
-    z.array(
-      z.object({
-        module: z.optional(z.string()),
-        mode: z.string(),
-        type: z.string(),
-        name: z.string(),
-        instances: z.array(
-          z.object({
-            index_key: z.optional(z.union([z.string(), z.number()])),
-            deposed: z.optional(z.string()),
-            attributes: z.optional(z.unknown()),
-          }),
-        ),
-      }),
-    ),
-  ),
-});
-
-function deletesIn(text: string, name: string): Stored["deletes"] {
-  if (text.trim() === "") return [];
-  const { data } = stateJson.safeParse(parseJson(text));
-  if (!data) throw new UserError(`${name} is not a whole state of version 4.`);
-  const managed = (data.resources ?? []).filter(({ mode }) => mode === "managed");
-  return managed.flatMap(({ module, type, name, instances }) =>
-    instances
-      .filter(({ deposed }) => !deposed)
-      .map(({ index_key: key, attributes }) => {
-        const address = `${module ? `${module}.` : ""}${type}.${name}${key === undefined ? "" : `[${JSON.stringify(key)}]`}`;
-        const old = valueOfJson(attributes);
-        return { type, address, old, new: null, action: "delete", stage: "delete", changed: [], forcing: [] } as const;
-      }),
-  );
+function storedIn(state: State | UserError, workspace: string): Stored {
+  if (state instanceof UserError) throw state;
+  const asDelete = { new: null, action: "delete", stage: "delete", changed: [], forcing: [] } as const;
+  const current = state.objects.filter(({ isDeposed }) => !isDeposed);
+  return {
+    workspace,
+    deletes: current.map(({ type, address, old }) => ({ type, address, old, ...asDelete })),
+    warnings: [],
+  };
 }
+
+/** `globals` lead the program to the folder. */
+const pulledBy = (program: string, globals: string[], env: NodeJS.ProcessEnv): Promise<State | UserError> =>
+  pullState(program, (words) => runAside({ program, args: [...globals, ...words, "-no-color"], env }));
 
 /** A plain local state is read as it is, which needs no engine and no `init`. Any other is the engine's to fetch. */
 async function readState(dir: string, engine: string, env: NodeJS.ProcessEnv): Promise<Stored> {
-  const dataDir = resolve(dir, env.TF_DATA_DIR || ".terraform");
-  const workspace = env.TF_WORKSPACE || readText(join(dataDir, "environment"))?.text.trim() || "default";
+  const workspace = workspaceOf({ dir, env });
   const name = join(...(workspace === "default" ? [] : ["terraform.tfstate.d", workspace]), "terraform.tfstate");
   const isElsewhere =
     env.TF_ENCRYPTION ||
     settingsOf(dir).some(({ path }) => path[0] === "terraform" && /^(backend|cloud|encryption)$/.test(path[1] ?? ""));
-  if (!isElsewhere) {
-    const refusal = (cause: string): UserError => new UserError(`cannot read ${name}: ${cause}.`);
-    const text = existsSync(join(dir, name)) ? await readLargeText(join(dir, name), refusal) : "";
-    return { workspace, deletes: deletesIn(text, name), warnings: [] };
-  }
-  return pullState(engine, [`-chdir=${dir}`, "state", "pull", "-no-color"], workspace, env);
-}
-
-async function pullState(engine: string, args: string[], workspace: string, env: NodeJS.ProcessEnv): Promise<Stored> {
-  const { ok, stdout, stderr } = await runAside({ program: engine, args, env });
-  if (!ok) throw new UserError(`\`${engine} state pull\` failed:\n${stderr.trim()}`);
-  return { workspace, deletes: deletesIn(stdout, `the output of \`${engine} state pull\``), warnings: [] };
+  if (isElsewhere) return storedIn(await pulledBy(engine, [`-chdir=${dir}`], env), workspace);
+  if (!existsSync(join(dir, name))) return { workspace, deletes: [], warnings: [] };
+  return storedIn(await readStateFile(join(dir, name), name), workspace);
 }
 
 /** A file written before the module is fetched could replace the module's own, unseen. */
@@ -98,12 +63,12 @@ function terragruntUnit(dir: string, env: NodeJS.ProcessEnv): Folder {
     throw new UserError(
       `the module of this unit is not in ${join(dir, ".terragrunt-cache")}. Run \`terragrunt init\`.`,
     );
-  const args = ["--working-dir", dir, "state", "pull"];
   return {
     engine: "terragrunt",
     copy: stack.dir,
     providers: providersIn(stack.dir),
-    readState: () => pullState("terragrunt", args, workspaceOf({ dir: stack.dir, env }), env),
+    readState: async () =>
+      storedIn(await pulledBy("terragrunt", ["--working-dir", dir], env), workspaceOf({ dir: stack.dir, env })),
   };
 }
 

@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
+import { afterBanner } from "../../check/json-input.js";
 import { codeOf, messageOf, UserError } from "../../errors/user-error.js";
+import { capture, type Question } from "../../process/capture.js";
 import {
   COMPUTED,
   containsUnknown,
@@ -39,11 +41,30 @@ export async function readExport(path: string): Promise<Exported[]> {
   return parseExport(text, path);
 }
 
+/** Asks Pulumi for a stack's resources, or gives why there are none to be had. `args` are flags of `stack export`. */
+export async function exportStack({ program, args, env, cwd }: Question): Promise<Exported[] | UserError> {
+  // These variables stand for the flags of the user's own command.
+  const own = Object.entries(env).filter(([name]) => !name.startsWith("PULUMI_OPTION_"));
+  const { ok, stdout, stderr } = await capture({
+    program,
+    args: ["stack", "export", "--non-interactive", ...args],
+    env: { ...Object.fromEntries(own), PULUMI_SKIP_UPDATE_CHECK: "true" },
+    cwd,
+  });
+  if (!ok) return new UserError(`\`pulumi stack export\` failed:\n${stderr.trim()}`);
+  try {
+    return parseExport(stdout, "the output of `pulumi stack export`");
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}
+
 export function parseExport(text: string, name: string): Exported[] {
   const refusal = refusalOf(name);
   let json: unknown;
   try {
-    json = JSON.parse(text);
+    json = JSON.parse(afterBanner(text));
   } catch {
     // The parser's own message would quote the file.
     throw refusal(text.trim() === "" ? "it is empty" : "it is not JSON, or is cut short");

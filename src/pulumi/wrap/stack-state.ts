@@ -1,24 +1,15 @@
 // The engine tells a plugin neither that a resource has an alias, nor that an object was replaced in an earlier run.
 // Both are in the stack's state, which `pulumi stack export` reads while the run holds the lock.
 import { existsSync, readFileSync } from "node:fs";
-import * as z from "zod/mini";
+import { UserError } from "../../errors/user-error.js";
 import { remembered } from "../../rules/lint/known.js";
 import { parseUrn } from "../../text/urn.js";
 import { backstopFor } from "../gate/backstop.js";
 import { ownSession, storedFile } from "../gate/session.js";
-import { runPulumi } from "../published/cli.js";
+import { type Exported, exportStack } from "../state/export.js";
 
-const storedObject = z.object({
-  urn: z.string(),
-  id: z.optional(z.string()),
-  /** It has been replaced, and waits for its delete. */
-  delete: z.optional(z.boolean()),
-  inputs: z.optional(z.unknown()),
-  outputs: z.optional(z.unknown()),
-});
-const exported = z.object({ deployment: z.object({ resources: z.array(storedObject) }) });
-
-export type StoredObject = z.infer<typeof storedObject>;
+/** One that has `delete` has been replaced, and waits for its delete. */
+export type StoredObject = Exported;
 
 /** Each way of reading it is tried once in a run, before the first step that needs it. */
 export class StackState {
@@ -27,13 +18,10 @@ export class StackState {
   constructor(private readonly projectDir: string) {}
 
   #export(args: readonly string[]): Promise<StoredObject[]> {
-    const read = async (): Promise<StoredObject[]> => {
-      const { stdout } = await runPulumi(["stack", "export", ...args], this.projectDir);
-      return exported.parse(JSON.parse(stdout)).deployment.resources;
-    };
-    const objects = this.#exports.get(args.join()) ?? read().catch(() => []);
-    this.#exports.set(args.join(), objects);
-    return objects;
+    return remembered(this.#exports, args.join(), async () => {
+      const stored = await exportStack({ program: "pulumi", args, env: process.env, cwd: this.projectDir });
+      return stored instanceof UserError ? [] : stored;
+    });
   }
 
   /** What the gate has exported before the run. */

@@ -1,11 +1,10 @@
 // Has the engine write a plan, and reads it for the check.
 
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { parseLargeJson } from "../../check/large-json.js";
 import type { Plan, PlannedResource } from "../../check/plan.js";
-import { messageOf, UserError } from "../../errors/user-error.js";
+import { UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
 import { type Entry, readJournal } from "../../gate/journal.js";
 import { type Captured, capture, captureBytes, type Question } from "../../process/capture.js";
@@ -15,13 +14,14 @@ import { dependsOnWorkspace, isAboutType, isObjectRule, type Rule } from "../../
 import { mayHideMoves, withHiddenMoves } from "../plan/hidden-moves.js";
 import { objectKey } from "../plan/object-key.js";
 import { readTerraformPlan } from "../plan/read-plan.js";
-import { objectsInState, type StoredObject } from "../plan/state.js";
+import type { State, StoredObject } from "../plan/state.js";
 import { withStoredValues } from "../plan/stored-values.js";
 import { asAside } from "./aside.js";
 import { mayTakeNextWord, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
+import { pullState, readStateFile } from "./read-state.js";
 import { GUARDED, type Mode } from "./session.js";
 import { variablesOf } from "./variables.js";
 import { workspaceOfPlan } from "./workspace.js";
@@ -101,51 +101,44 @@ export const showGraph = (run: EngineRun, operation: Operation): Promise<Capture
 export const showSchemas = (run: EngineRun, operation: Operation): Promise<Captured<Buffer>> =>
   inquire(captureLarge, run, operation, ["providers", "schema", "-json"]);
 
-interface StateText {
-  readonly stdout: string;
-  /** Why it may not be a readable state. */
-  readonly stderr: string;
-}
-
-const readState = (path: string): Promise<StateText> =>
-  readFile(path, "utf8").then(
-    (stdout) => ({ stdout, stderr: stdout.includes('"encrypted_data"') ? "The file is encrypted." : "" }),
-    (error: unknown) => ({ stdout: "", stderr: messageOf(error) }),
-  );
-
 /**
  * OpenTofu's backend may be set by a variable that only the plan now has. But the plan does not give a variable's type,
  * on which it depends how the engine reads the environment, so the user's own is tried too.
  */
-async function pullState(run: EngineRun, operation: Operation, plan: unknown): Promise<StateText> {
-  const pull = (env: NodeJS.ProcessEnv): Promise<Captured> =>
-    inquire(capture, { ...run, env }, operation, ["state", "pull"]);
+async function readState(run: EngineRun, operation: Operation, plan: unknown): Promise<State | UserError> {
+  const file = optionValue(operation, "state");
+  if (file) return readStateFile(resolve(run.dir, file), `-state=${file}`);
+  const pull = (env: NodeJS.ProcessEnv): Promise<State | UserError> =>
+    pullState(run.engine, (words) => inquire(capture, { ...run, env }, operation, words));
   const first = await pull({ ...run.env, ...variablesOf(plan) });
-  return first.ok || wasSignalled() ? first : pull(run.env);
+  return first instanceof UserError && !wasSignalled() ? pull(run.env) : first;
 }
 
 /** The objects in the state before any plan is made. Undefined if it cannot be read. */
 export async function storedObjects(run: EngineRun, operation: Operation): Promise<StoredObject[] | undefined> {
-  const file = optionValue(operation, "state");
-  return objectsInState((await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, {}))).stdout);
+  const state = await readState(run, operation, {});
+  return state instanceof UserError ? undefined : [...state.objects];
 }
 
-/** Adds what the plan of a destroy hides. The state is still the one that the plan was made from, or else the engine will refuse the plan. */
+/**
+ * Adds what the plan of a destroy hides. The state is still the one that the plan was made from, or else the engine
+ * will refuse the plan.
+ */
 async function withState(run: EngineRun, operation: Operation, plan: Plan, json: unknown): Promise<Plan> {
   const { rules } = run.ruleSet;
   if (!rules.some(isObjectRule) || !mayHideMoves(plan, json)) return plan;
-  const file = optionValue(operation, "state");
-  const { stdout, stderr } = await (file ? readState(resolve(run.dir, file)) : pullState(run, operation, json));
-  const stored = objectsInState(stdout);
-  if (stored) return withStoredValues(withHiddenMoves(plan, stored), stored);
+  const state = await readState(run, operation, json);
+  // The plan has stored objects, so a state that has none is not the one that it was made from.
+  if (!(state instanceof UserError) && state.objects.length > 0)
+    return withStoredValues(withHiddenMoves(plan, state.objects), state.objects);
   const readsStored = (rule: Rule): boolean =>
     isObjectRule(rule) &&
     Boolean(rule.condition?.reads.length) &&
     plan.resources.some(({ change }) => isAboutType(rule, change.type));
   if (!rules.some((rule) => rule.addresses.length > 0 || readsStored(rule))) return plan;
   throw new UserError(
-    `cannot read the state with ${file ? `-state=${file}` : `\`${run.engine} state pull\``}, so a pending move or a change made outside could ` +
-      `take an object out of a rule's reach unseen. Nothing was applied.\n${stderr}`.trim(),
+    "cannot read the state, so a pending move or a change made outside could take an object out of a rule's reach " +
+      `unseen. Nothing was applied.\n${state instanceof UserError ? state.message : "The engine gave an empty one."}`,
   );
 }
 

@@ -8,7 +8,7 @@ import { runAside } from "../exec/aside.js";
 import { ENGINES, type EngineName, isOnPath } from "../exec/programs.js";
 import { type Archive, hasErrored, readArchive } from "./archive.js";
 import { type Seal, sealOf } from "./seal.js";
-import { objectsInState, type StoredObject } from "./state.js";
+import { parseState, type StoredObject } from "./state.js";
 
 export interface ShownPlan {
   readonly json: unknown;
@@ -21,7 +21,8 @@ export interface ShownPlan {
 /** Adds what only the file itself tells. */
 function withUnshown(json: unknown, archive: Archive | undefined): Pick<ShownPlan, "json" | "stored"> {
   if (!archive) return { json, stored: [] };
-  const stored = objectsInState(String(archive.get("tfstate-prev"))) ?? [];
+  const state = parseState(String(archive.get("tfstate-prev")), "the state in the plan");
+  const stored = state instanceof UserError ? [] : state.objects;
   return { json: { errored: hasErrored(archive), ...Object(json) }, stored };
 }
 

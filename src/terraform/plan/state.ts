@@ -1,5 +1,6 @@
-// The objects in a state file of version 4, as internal/states/statefile/version4.go writes it.
-import { jsonAt, parseJson, valueOfJson } from "../../check/json-input.js";
+// The one parser of a state file of version 4, as internal/states/statefile/version4.go writes it.
+import { afterBanner, isJsonObject, jsonAt, parseJson, valueOfJson } from "../../check/json-input.js";
+import { UserError } from "../../errors/user-error.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 
@@ -45,21 +46,38 @@ function keyText(key: string | number | undefined): string {
 const pathOf = (steps: readonly StoredStep[]): Path =>
   steps.map(({ value }) => (typeof value === "string" ? value : value.value));
 
-/** Undefined for what is not a readable state, such as an encrypted one. */
-export function objectsInState(text: string): StoredObject[] | undefined {
-  // A version manager may print something first.
-  const resources = jsonAt(parseJson(text.slice(Math.max(0, text.search(/^\{/m)))), "resources");
-  if (!Array.isArray(resources)) return undefined;
-  return (resources as StoredResource[])
-    .filter(({ mode }) => mode === "managed")
-    .flatMap(({ module, type, name, instances = [] }) =>
-      instances.map(({ index_key, deposed, attributes, dependencies = [], sensitive_attributes = [] }) => ({
-        address: `${module ? `${module}.` : ""}${type}.${name}${keyText(index_key)}`,
-        type,
-        old: valueOfJson(attributes),
-        isDeposed: Boolean(deposed),
-        sensitive: sensitive_attributes.map(pathOf),
-        dependencies,
-      })),
-    );
+export interface State {
+  readonly objects: readonly StoredObject[];
+  readonly dataSources: readonly StoredObject[];
+  /** Also those with no instance, as under `count = 0`. */
+  readonly blocks: readonly Pick<StoredResource, "mode" | "type">[];
+}
+
+function objectsOf({ module, mode, type, name, instances = [] }: StoredResource): StoredObject[] {
+  const block = [module, mode === "data" && mode, type, name].filter(Boolean).join(".");
+  return instances.map(({ index_key, deposed, attributes, dependencies = [], sensitive_attributes = [] }) => ({
+    address: block + keyText(index_key),
+    type,
+    old: valueOfJson(attributes),
+    isDeposed: Boolean(deposed),
+    sensitive: sensitive_attributes.map(pathOf),
+    dependencies,
+  }));
+}
+
+function isResource(json: unknown): json is StoredResource {
+  const instances = jsonAt(json, "instances") ?? [];
+  const isNamed = ["mode", "type"].every((key) => typeof jsonAt(json, key) === "string");
+  return isNamed && Array.isArray(instances) && instances.every(isJsonObject);
+}
+
+/** The state, or why the text is none. `name` is how a message names it. */
+export function parseState(text: string, name: string): State | UserError {
+  const json = parseJson(afterBanner(text));
+  if (jsonAt(json, "encrypted_data") !== undefined) return new UserError(`${name} is encrypted.`);
+  const resources = jsonAt(json, "resources");
+  if ((jsonAt(json, "version") ?? 4) !== 4 || !Array.isArray(resources) || !resources.every(isResource))
+    return new UserError(`${name} is not a whole state of version 4.`);
+  const ofMode = (mode: string): StoredObject[] => resources.filter((each) => each.mode === mode).flatMap(objectsOf);
+  return { objects: ofMode("managed"), dataSources: ofMode("data"), blocks: resources };
 }

@@ -1,13 +1,14 @@
 // For the summary of a run whose plan nobody sees: the addresses that the state gives its objects. Nothing is decided by them.
-import { readFile } from "node:fs/promises";
 import { secretsIn } from "../../check/redact.js";
+import { UserError } from "../../errors/user-error.js";
 import type { Entry } from "../../gate/journal.js";
 import { childAt, type Value, valueAt } from "../../values/value.js";
 import { runAside } from "../exec/aside.js";
+import { pullState, readStateFile } from "../exec/read-state.js";
 import type { Mode } from "../exec/session.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { objectKey } from "../plan/object-key.js";
-import { objectsInState } from "../plan/state.js";
+import type { StoredObject } from "../plan/state.js";
 
 interface Dependent {
   readonly address: string;
@@ -18,17 +19,21 @@ interface Dependent {
 type Found = Pick<Entry, "address" | "id"> & { readonly dependents?: readonly Dependent[] | undefined };
 export type FindStored = (type: string, prior: Value) => Found;
 
-async function stateText({ program, stateFile }: Mode & { kind: "alone" }, env: NodeJS.ProcessEnv): Promise<string> {
-  if (stateFile) return readFile(stateFile, "utf8").catch(() => "");
-  // It takes no lock, and the engine writes no state while it plans.
-  return program ? (await runAside({ program, args: ["state", "pull"], env })).stdout : "";
+/** The engine writes no state while it plans. If it cannot be read, the summary goes without addresses. */
+async function storedObjects(
+  { program, stateFile }: Mode & { kind: "alone" },
+  env: NodeJS.ProcessEnv,
+): Promise<readonly StoredObject[]> {
+  const state = stateFile
+    ? await readStateFile(stateFile)
+    : program && (await pullState(program, (args) => runAside({ program, args, env })));
+  return !state || state instanceof UserError ? [] : state.objects;
 }
 
 export async function readStoredObjects(mode: Mode & { kind: "alone" }, env: NodeJS.ProcessEnv): Promise<FindStored> {
   const index = new Map<string, Found[]>();
   const dependentsOf = new Map<string, Dependent[]>();
-  for (const { address, type, old, isDeposed, sensitive, dependencies } of objectsInState(await stateText(mode, env)) ??
-    []) {
+  for (const { address, type, old, isDeposed, sensitive, dependencies } of await storedObjects(mode, env)) {
     if (isDeposed) continue;
     for (const block of dependencies) {
       const dependents = dependentsOf.get(block) ?? [];
