@@ -1,12 +1,13 @@
 // Each rule of never-lose-data.yaml has an edit that it stops and a near one that it lets by.
 import { expect, onTestFinished, test } from "vitest";
+import { PROVIDERS } from "../../scripts/tools/pins.mjs";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { startMockAzure } from "../cases/sql-server/mock-azure.mjs";
 import { providerBinary, TEST_ENV } from "../support/tools.js";
 import { AWS_CASES, AWS_SETTINGS } from "./aws-cases.js";
 import { AZURERM_CASES } from "./azurerm-cases.js";
 import { GOOGLE_CASES } from "./google-cases.js";
-import { faultsIn, startEmptyCloud } from "./real-plans.js";
+import { faultsIn, faultsInOlder, startEmptyCloud } from "./real-plans.js";
 
 // The Azure stand-in looks for openssl there.
 process.env.PATH = TEST_ENV.PATH;
@@ -14,6 +15,14 @@ process.env.PATH = TEST_ENV.PATH;
 test("on aws", async () => {
   const { env } = await startEmptyCloud();
   expect(await faultsIn({ name: "aws", version: "6.46.0", settings: AWS_SETTINGS, env, cases: AWS_CASES })).toEqual([]);
+});
+
+test.each(PROVIDERS["hashicorp/aws"].slice(1))("on the older aws %s", async (version) => {
+  const { url, env } = await startEmptyCloud();
+  const endpoints = [{ dynamodb: url, ec2: url, iam: url, s3: url, sts: url }];
+  const settings = { ...AWS_SETTINGS, endpoints, skip_get_ec2_platforms: true };
+  const { planned, faults } = await faultsInOlder({ name: "aws", version, settings, env, cases: AWS_CASES });
+  expect([faults, planned > 40]).toEqual([[], true]);
 });
 
 test("on azurerm", async () => {

@@ -1,10 +1,12 @@
 // Has a real provider plan every case of a table at once, from a written state, and holds the pack against each.
+
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { check } from "../../src/check/check.js";
+import { checked } from "../../src/lifecycle/diagnostics.js";
 import { planChange, planCreate } from "../../src/lifecycle/plan.js";
 import { NO_INSTANCE } from "../../src/lifecycle/provider.js";
 import { withRules } from "../../src/planning/with-rules.js";
@@ -50,9 +52,11 @@ export const amounts = (type, base, name, from, { stored, ...values }) =>
   );
 
 /** A block's value, in which a block that is left out is empty at every depth. */
-export const configOf = (block, plain) =>
+const configOf = (block, plain) =>
   objectOf(
     [...block.fields.values()].map(({ name, kind, type, nested }) => {
+      // Older versions have some numbers as text, and the engine would convert them.
+      if (type.kind === "string" && typeof plain[name] === "number") return [name, String(plain[name])];
       if (kind === "attribute" || !["list", "set"].includes(nested.nesting)) return [name, literal(plain[name], type)];
       const items = (plain[name] ?? []).map((item) => configOf(nested.block, item));
       return [name, nested.nesting === "set" ? setOf(items) : listOf(items)];
@@ -70,7 +74,7 @@ const edited = ({ base, edit }) =>
   Object.fromEntries(Object.entries({ ...base, ...edit }).filter(([, value]) => value !== null));
 
 /** The provider's plan of the create, with an ID and nothing unknown. */
-export async function storedBy(provider, { type, base, stored }, id) {
+async function storedBy(provider, { type, base, stored }, id) {
   const { block } = provider.schema.resources.get(type);
   const { planned } = await planCreate(provider, type, configOf(block, base), silent);
   const given = Object.entries({ id, ...stored }).filter(([name]) => block.fields.has(name));
@@ -82,7 +86,7 @@ const verdictOf = (reasons) =>
   reasons.map(({ kind, isInDoubt }) => (isInDoubt ? "doubt" : kind)).find((kind) => kind !== "forced") ?? "pass";
 
 /** What the rules say where Spandrel makes the plan, as in the bridge and in the proxy. */
-export function verdictInPlanner(provider, rules, each, state) {
+function verdictInPlanner(provider, rules, each, state) {
   const config = configOf(provider.schema.resources.get(each.type).block, edited(each));
   const wanted = { type: each.type, config, ignore: [] };
   return planChange(withRules(provider, { rules }), { ...NO_INSTANCE, state }, wanted, silent).then(
@@ -96,7 +100,7 @@ export function verdictInPlanner(provider, rules, each, state) {
   );
 }
 
-export const packRules = () =>
+const packRules = () =>
   readRuleSet(join(folderWith({ "a.yaml": "include: spandrel/packs/never-lose-data.yaml" }), "a.yaml"));
 
 /** A cloud that has nothing, on loopback. It is the proxy too, so a call that ignores the endpoints ends there as well. */
@@ -124,17 +128,18 @@ export async function startEmptyCloud() {
   return { url, env };
 }
 
-export async function configured(name, version, settings, env) {
+async function configured(name, version, settings, env) {
   process.env.SPANDREL_CACHE_DIR = TEST_ENV.SPANDREL_CACHE_DIR;
   const running = await openProvider(providerBinary(name, version), {
     cwd: folderWith({}),
     env: { ...TEST_ENV, ...env },
   });
-  await running.provider.configure(configOf(running.provider.schema.config, settings));
+  onTestFinished(running.close);
+  checked(await running.provider.configure(configOf(running.provider.schema.config, settings)), silent);
   return running;
 }
 
-export const labelOf = ({ type, edit, isNew }) => `${isNew ? "new " : ""}${type} ${JSON.stringify(edit)}`;
+const labelOf = ({ type, edit, isNew }) => `${isNew ? "new " : ""}${type} ${JSON.stringify(edit)}`;
 
 /** Gives the cases that come out otherwise than they say, and the provider's rules that no case meets. */
 export async function faultsIn({ name, version, settings, env, cases }) {
@@ -192,4 +197,30 @@ export async function faultsIn({ name, version, settings, env, cases }) {
   const met = new Set(said.flatMap(({ reasons }) => reasons.map(({ rule }) => rule)));
   const unmet = ruleSet.rules.filter((rule) => rule.file.endsWith(`never-lose-data/${name}.yaml`) && !met.has(rule));
   return [...faults, ...warnings, ...unmet.map(({ file, line }) => `no case meets ${file}:${line}`)];
+}
+
+const fits = (block, plain) =>
+  Object.entries(plain).every(([name, value]) => {
+    const field = block.fields.get(name);
+    if (value === null || value === undefined) return true;
+    return field && (field.kind !== "block" || value.every((item) => fits(field.nested.block, item)));
+  });
+
+/** The same, of only the edits that an older version can express and plan, and with no engine. */
+export async function faultsInOlder({ name, version, settings, env, cases }) {
+  const { rules } = await packRules();
+  const { provider, close } = await configured(name, version, settings, env);
+  const found = { planned: 0, faults: [] };
+  try {
+    for (const each of cases.filter(({ isNew, edit }) => !isNew && edit !== DELETE)) {
+      const block = provider.schema.resources.get(each.type)?.block;
+      if (!block || !fits(block, each.base) || !fits(block, each.edit)) continue;
+      const verdict = await verdictInPlanner(provider, rules, each, await storedBy(provider, each, "a"));
+      found.planned++;
+      if (verdict !== each.expected) found.faults.push(`${labelOf(each)}: ${verdict}, not ${each.expected}`);
+    }
+  } finally {
+    await close();
+  }
+  return found;
 }
