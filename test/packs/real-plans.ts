@@ -119,6 +119,7 @@ export async function startEmptyCloud() {
     NO_PROXY: "127.0.0.1/32",
     no_proxy: "127.0.0.1/32",
     AWS_ENDPOINT_URL: url,
+    AWS_CA_BUNDLE: undefined,
     AWS_CONFIG_FILE: "/dev/null",
     AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
     // Much of a large provider's start goes into collecting the garbage of its schema.

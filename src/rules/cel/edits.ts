@@ -13,6 +13,7 @@ import {
 } from "@bufbuild/cel";
 import { parse as parseYaml } from "yaml";
 import { amountOf } from "./amounts.js";
+import { spend } from "./steps.js";
 
 const { BOOL, DYN, STRING } = CelScalar;
 
@@ -21,6 +22,7 @@ const LONGEST_YAML = 2 ** 20;
 
 /** A list stands for its items, and null for none. */
 function itemsIn(value: CelValue | undefined): CelValue[] {
+  spend(1);
   if (value === undefined || value === null) return [];
   return isCelList(value) ? [...value].flatMap(itemsIn) : [value];
 }
@@ -59,6 +61,7 @@ const COMPARISONS: Readonly<Record<string, Compare>> = {
   // A filter without prefixes takes everything.
   widens(old, now) {
     const [before, after] = [prefixes(old), prefixes(now)];
+    spend(before.length * after.length);
     const isNew = (prefix: string): boolean => !before.some((other) => prefix.startsWith(other));
     return before.length > 0 && (after.length === 0 || after.some(isNew));
   },
@@ -72,6 +75,7 @@ export const parseJson = (text: string): CelInput =>
 
 function parse(text: CelValue): CelInput {
   if (typeof text !== "string") return null;
+  spend(text.length);
   try {
     if (/^\s*[[{]/.test(text)) return parseJson(text);
     if (text.length > LONGEST_YAML) return null;
