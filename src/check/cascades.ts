@@ -14,12 +14,12 @@ import type { Report } from "./report.js";
 const MOST_NAMED = 3;
 
 /** The rule that would stop a delete of this object, or leave it out. */
-function guardOf(resource: PlannedResource, policies: readonly Policy[]): string | undefined {
+function guardingRule(resource: PlannedResource, policies: readonly Policy[]): string | undefined {
   for (const policy of policies) {
     const change = { ...resource.change, new: null, changed: [], forcing: [] };
     const { reasons } = decide(policy, { ...change, action: "delete", stage: "delete" });
-    const [guard] = ofKind(reasons, "deny", "forget", "unknown");
-    if (guard) return cite(guard.rule);
+    const [reason] = ofKind(reasons, "deny", "forget", "unknown");
+    if (reason) return cite(reason.rule);
   }
   return undefined;
 }
@@ -58,9 +58,9 @@ function takenAlong(
     const containers = [...wordsIn(resource.change.old)]
       .flatMap((word) => byHandle.get(word) ?? [])
       .filter((parent) => dependsOn(resource, parent) && liesIn(resource, parent));
-    const guard = containers.length > 0 && !forgotten.has(resource) && guardOf(resource, policies);
-    if (!guard && !(containers.length > 0 && forgotten.has(resource))) continue;
-    labels.set(resource, guard ? `guarded by ${guard}` : "forgotten");
+    const rule = containers.length > 0 && !forgotten.has(resource) && guardingRule(resource, policies);
+    if (!rule && !(containers.length > 0 && forgotten.has(resource))) continue;
+    labels.set(resource, rule ? `guarded by ${rule}` : "forgotten");
     for (const parent of containers) parents.add(parent);
   }
   if (labels.size === 0) return [];

@@ -9,10 +9,10 @@ import type { RuleSet } from "../rules/rule-set.js";
 import { cascades } from "./cascades.js";
 import { createsIn } from "./creates.js";
 import { idleAllowances, unmatchedAddresses } from "./idle-patterns.js";
-import { lostGuards } from "./lost-guards.js";
 import { exceededLimits, limitsIn, tooManyDeletes } from "./max-deletes.js";
 import { findRenames } from "./moves/renames.js";
 import { findShifts } from "./moves/shifts.js";
+import { newlyUnguarded } from "./newly-unguarded.js";
 import { overwrites } from "./overwrites.js";
 import type { Cause, Plan, PlannedResource } from "./plan.js";
 import type { Delete, Denial, InPlace, Report } from "./report.js";
@@ -162,7 +162,7 @@ export function check(plan: Plan, options: CheckOptions): Report {
     ...exceeded
       .filter(({ limit }) => limit.isOnlyWarning)
       .map((each) => `${tooManyDeletes(each)} Without \`only-warn\`, that would stop this run.`),
-    ...lostGuards(
+    ...newlyUnguarded(
       plan,
       policies.map(({ policy }) => policy),
     ),

@@ -21,7 +21,7 @@ function ofTypes(rule: Rule, attributes: AttributesByType): string[] {
   });
 }
 
-/** A missing attribute reads as null, so a guard on it never holds. */
+/** A missing attribute reads as null, so a condition on it never holds. */
 function ofAttributes(rule: Rule, attributes: AttributesByType): string[] {
   const { resources, changes, condition } = rule;
   const known = new Set([...attributes].flatMap(([type, names]) => (isAboutType(rule, type) ? names : [])));

@@ -8,7 +8,7 @@ import type { Part } from "./entries.js";
 import { exceptionsFor, leadOf } from "./exceptions.js";
 import { kindsInWords } from "./headline.js";
 import type { Denial, Report } from "./report.js";
-import { guardMoved, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
+import { extendAddress, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
 
 /** The command that was run, split where another flag would go. */
 export interface AllowCommand {
@@ -101,7 +101,7 @@ const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
 
 const WAYS: readonly Way[] = [
   keepRenamed,
-  guardMoved,
+  extendAddress,
   undoShift,
   waitForUnknown,
   removeCause,

@@ -61,7 +61,7 @@ export function keepRenamed(report: Report, { moves }: AllowCommand): Part[] {
   return [...statements, ...addressesToAdd(renamed.flatMap(({ to, outOf }) => outOf.map((rule) => ({ rule, to }))))];
 }
 
-export const guardMoved = ({ denials }: Report): Part[] =>
+export const extendAddress = ({ denials }: Report): Part[] =>
   addressesToAdd(
     denials.flatMap((denial) =>
       denial.kind === "move"

@@ -116,7 +116,7 @@ export class Scope {
   }
 
   /**
-   * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A guard on `prod` still holds, and an
+   * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A `deny` on `prod` still holds, and an
    * exemption for `dev` does not. A condition that reads `new` is about the edit, which starts from the refreshed object.
    * The default packs ask what would really be lost, so a protection that was turned off by hand is off.
    */
@@ -130,10 +130,10 @@ export class Scope {
       condition.variables.some((name) => name !== "old" && name !== "workspace")
     )
       return undefined;
-    const isGuard = ["deny", "forbid", "warn"].includes(action) || (action === "forget" && isObjectRule(rule));
-    if (!isGuard && action !== "allow") return undefined;
+    const isProtective = ["deny", "forbid", "warn"].includes(action) || (action === "forget" && isObjectRule(rule));
+    if (!isProtective && action !== "allow") return undefined;
     const truth = condition.evaluate(stored, proposed, this.policy.workspace);
-    return truth.kind === (isGuard ? "true" : "false") ? truth : undefined;
+    return truth.kind === (isProtective ? "true" : "false") ? truth : undefined;
   }
 
   /**

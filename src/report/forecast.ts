@@ -15,8 +15,8 @@ const TITLES: readonly (readonly [Forecast["kind"], string])[] = [
 
 function line({ resource: { urn, type, protect }, kind, reason, endsWithRefresh }: Forecast): string {
   const name = parseUrn(urn).name;
-  const guard = protect && kind === "replace" ? "; it is protected, so the run would stop" : "";
-  return `  ${oneLine(`${name} (${type}): ${reason}${guard}${endsWithRefresh ? "; not after a refresh" : ""}`)}`;
+  const protection = protect && kind === "replace" ? "; it is protected, so the run would stop" : "";
+  return `  ${oneLine(`${name} (${type}): ${reason}${protection}${endsWithRefresh ? "; not after a refresh" : ""}`)}`;
 }
 
 export function renderForecast(forecasts: readonly Forecast[]): string {

@@ -17,7 +17,7 @@ import { handedOn, noteCameThrough } from "../../terraform/exec/nested.js";
 import type { Stage } from "../../terraform/exec/prepare.js";
 import { engineOf, isScript } from "../../terraform/exec/programs.js";
 import {
-  GUARDED,
+  GUARD_ENV,
   readSession,
   SESSION_VARIABLE,
   TYPED_VARIABLE,
@@ -36,7 +36,7 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
   };
   if (!engine) return asWrapper();
   const line = parseCommandLine(args, env);
-  if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARDED } });
+  if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARD_ENV } });
   // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
   if (!path || isModule(line.chdir) || !isScript(path))
     return (await import("../../terraform/exec/engine.js")).runEngine(stage, engine, command, line);

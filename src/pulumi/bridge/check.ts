@@ -4,9 +4,9 @@ import { type PropertyMap, sameProperties } from "../../projection/property-valu
 import { markSensitive } from "../../projection/secrecy.js";
 import { formatInputDiagnostic, toConfig } from "../../projection/to-config.js";
 import { type Autonaming, withName } from "./generated-name.js";
-import { guardReplacement } from "./guard.js";
 import { storedUrn, withUrn } from "./hidden-inputs.js";
 import { priorOf, type Resource } from "./resource.js";
+import { reviewReplacement } from "./review.js";
 import { mayBeRestored } from "./two-names.js";
 
 export interface Checked {
@@ -31,7 +31,7 @@ export async function check(
   session.redactor.learn(inputs);
   if (olds.size === 0) {
     history.listed.remove(urn);
-    guardReplacement(resource, oldInputs);
+    reviewReplacement(resource, oldInputs);
   }
 
   const { config, warnings, ...conversion } = toConfig(shape, inputs);

@@ -3,9 +3,9 @@ import { describeFailure } from "../../errors/user-error.js";
 import { destroy } from "../../lifecycle/apply.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { Disposal, OldObject, ProgramView } from "../protocol/delete-sequence.js";
-import { guardDelete, guardReplacedObject } from "./guard.js";
 import { idOf, isPlaceholderId } from "./outputs.js";
 import { applyContextOf, priorOf, type Resource, withResource } from "./resource.js";
+import { reviewDelete, reviewReplacedObject } from "./review.js";
 import type { Session } from "./session.js";
 import { exists, isSameObject, survivorOf } from "./successor.js";
 
@@ -21,10 +21,10 @@ async function reviewReplaced(session: Session, request: DeleteRequest): Promise
   const inputs = session.history.checkOf(urn)?.inputs;
   if (!inputs) return undefined;
   return withResource(session, await session.configured, urn, [inputs, request.oldInputs], async (resource) => {
-    const byChange = await guardReplacedObject(resource, { ...request, inputs });
+    const byChange = await reviewReplacedObject(resource, { ...request, inputs });
     if (byChange || urn === request.urn) return byChange;
     // Only this process knows the new URN that an alias gives the object, and a rule may name that.
-    return guardDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
+    return reviewDelete(resource, (await priorOf(resource, request.outputs)).prior.state, request, true);
   });
 }
 
@@ -58,7 +58,7 @@ export async function oldObject(resource: Resource, id: string, request: DeleteR
     urn,
     id,
     shown: { type, id: isPlaceholderId(own) || session.redactor.redact(own) !== own ? undefined : own },
-    review: async (hasPeers) => guardDelete(resource, prior.state, request, history.hasProgram || hasPeers),
+    review: async (hasPeers) => reviewDelete(resource, prior.state, request, history.hasProgram || hasPeers),
     async isHeld() {
       for (const listed of history.listed.namesakesOf(history.currentUrn(urn), request.outputs))
         if (listed.type === type && (await isSameObject(session, prior, listed))) return true;

@@ -14,14 +14,14 @@ import { isAboutFormerDependent } from "../protocol/former-dependent.js";
 import { describeDependent } from "./dependent.js";
 import { type Description, type DiffRequest, describeChange } from "./describe-change.js";
 import { hasGeneratedName } from "./generated-name.js";
-import { guardMove, guardTainted } from "./guard.js";
 import type { Refresh } from "./history.js";
 import { ignoredPatterns, warnOfPositions } from "./ignore-changes.js";
 import { toLeaves } from "./leaves.js";
 import { report, reportUndisplayed } from "./messages.js";
 import { secrecyOfBoth } from "./outputs.js";
 import { priorOf, type Resource } from "./resource.js";
-import { guardTakeOver } from "./take-over.js";
+import { reviewMove, reviewTainted } from "./review.js";
+import { reviewTakeOver } from "./take-over.js";
 
 const REVERSED = { add: "delete", delete: "add", update: "update" } as const;
 
@@ -73,12 +73,12 @@ async function describe(resource: Resource, request: DiffRequest): Promise<Descr
   const failures = (await checked?.validation) ?? [];
   if (failures.length > 0) throw new UserError(failures.join("\n"));
   const { record, prior } = await loading;
-  guardMove(resource, prior.state, oldInputs);
-  if (record.tainted) guardTainted(resource, prior.state, oldInputs);
+  reviewMove(resource, prior.state, oldInputs);
+  if (record.tainted) reviewTainted(resource, prior.state, oldInputs);
   warnOfPositions(resource, request);
 
   const description = await describeChange(resource, request, ignore); // 4 to 7
-  await guardTakeOver(resource, request, ignore, description);
+  await reviewTakeOver(resource, request, ignore, description);
 
   // 8. The calls that follow need to know what was said.
   const { action, details } = description;

@@ -16,7 +16,7 @@ const REMEDY =
   "`ignoreChanges`. To replace it, run `pulumi up --replace URN`.";
 
 /** While a resource has the old bridge's outputs, only an edit of the program may replace it. */
-export async function guardTakeOver(
+export async function reviewTakeOver(
   resource: Resource,
   request: DiffRequest,
   ignore: readonly Pattern[],

@@ -46,12 +46,12 @@ import { storedResources } from "./stack.js";
 /** Whether a rule may be about a resource that no plugin of Spandrel's sees, and that only the gate can guard. */
 function hasUnwatched(dir: string, rules: readonly Rule[], stored: readonly State[]): boolean {
   const plugins = new Plugins(dir, previewOf({ steps: [], diagnostics: [] }, stored));
-  const guards = rules.filter(({ action }) => action !== "allow");
+  const acting = rules.filter(({ action }) => action !== "allow");
   const types = new Set(
     stored.flatMap((state) => (isObject(state) && !plugins.isBehindSpandrel(state) ? state.type : [])),
   );
   return [...types].some((type) =>
-    guards.some((rule) => isAboutType(rule, type) || mayMeanPackage(rule, packageOf(type))),
+    acting.some((rule) => isAboutType(rule, type) || mayMeanPackage(rule, packageOf(type))),
   );
 }
 

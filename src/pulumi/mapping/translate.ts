@@ -168,14 +168,14 @@ export const listsTypeOf = ({ resources, file }: Rule, pkg: string): boolean =>
   !(isDefaultPack(file) && pkg === "kubernetes") &&
   resources.some(({ value }) => value.startsWith(`${prefixOf(pkg)}_`));
 
-const GUARDS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep", "ignore"];
+const SPARING_ACTIONS: readonly Rule["action"][] = ["deny", "forbid", "forget", "keep", "ignore"];
 
-/** Throws if a guard names the Terraform types of a package whose plugin gives no mapping at all. */
+/** Throws if a rule that spares an object names the Terraform types of a package whose plugin gives no mapping at all. */
 export function assertMapped(rules: readonly Rule[], mapping: Mapping, token: string): void {
   if (mapping.types.size > 0) return;
   const [pkg = ""] = token.split(":");
   const lost = rules.find(
-    (rule) => GUARDS.includes(rule.action) && !isAboutType(rule, token) && listsTypeOf(rule, pkg),
+    (rule) => SPARING_ACTIONS.includes(rule.action) && !isAboutType(rule, token) && listsTypeOf(rule, pkg),
   );
   if (!lost) return;
   const text = `the rule names Terraform's types, and the plugin of ${token} gives no mapping to them. Write a Pulumi token, such as \`${token}\`.`;
@@ -231,8 +231,8 @@ export function withTerraformNames(all: readonly Rule[], mapping: Mapping, chang
   const rules = change.action === "delete" ? all.filter(isObjectRule) : all;
   // For want of a mapping, a default pack stops only a delete.
   const isInPlace = change.action === "create" || (change.action === "change" && change.forcing.length === 0);
-  const guards = rules.filter((rule) => !isDefaultPack(rule.file) || (isObjectRule(rule) && !isInPlace));
-  assertMapped(guards, mapping, change.type);
+  const mustMap = rules.filter((rule) => !isDefaultPack(rule.file) || (isObjectRule(rule) && !isInPlace));
+  assertMapped(mustMap, mapping, change.type);
   const resource = mapping.resource(change.type);
   if (!resource) return change;
   const terraform = terraformView(resource, change);

@@ -109,9 +109,9 @@ function omissionsIn(preview: Preview, rules: readonly Rule[]): string[] {
     ? "the preview was made without `--show-replacement-steps`, so it hides the pending deletes of earlier runs."
     : "a preview shows the pending deletes of earlier runs only with `--show-replacement-steps`, and it cannot be known whether this one had that.";
   const sames =
-    "the preview leaves unchanged resources out, so it hides an alias that takes one out of its guard, and a guarded one that depends on what is deleted.";
-  const hasGuard = rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
-  return [...(preview.hasReplacementSteps ? [] : [pending]), ...(preview.hasSames || !hasGuard ? [] : [sames])].map(
+    "the preview leaves unchanged resources out, so it hides an alias that takes one out of a rule's reach, and a guarded one that depends on what is deleted.";
+  const needsSames = rules.some((rule) => isObjectRule(rule) || rule.addresses.length > 0);
+  return [...(preview.hasReplacementSteps ? [] : [pending]), ...(preview.hasSames || !needsSames ? [] : [sames])].map(
     (text) => `${text} Use \`${PREVIEW_COMMAND}\`.`,
   );
 }

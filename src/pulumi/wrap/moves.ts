@@ -49,16 +49,16 @@ export async function previousAddressOf(
   { state, tell }: Wrapper,
   urn: string,
   id: string,
-  { addressGuards }: TypeRules,
+  { rulesWithAddress }: TypeRules,
 ): Promise<string | undefined> {
   const shapes = ({ action, changes }: Rule): boolean =>
     changes.length > 0 && ["keep", "forget", "ignore"].includes(action);
-  if (addressGuards.length === 0 || (isChecking(urn) && !addressGuards.some(shapes))) return undefined;
+  if (rulesWithAddress.length === 0 || (isChecking(urn) && !rulesWithAddress.some(shapes))) return undefined;
   const checked = backstopFor(urn)?.movedFrom(urn);
   if (checked) return checked;
   const objects = await state.around(urn, id);
   if (!objects) await tell("warn", NO_ALIAS_CHECK, "");
-  const patterns = addressGuards.flatMap(({ addresses }) => addresses.map(({ value }) => value));
+  const patterns = rulesWithAddress.flatMap(({ addresses }) => addresses.map(({ value }) => value));
   const former = formerUrns(objects ?? [], urn, id);
   return former.find((each) => patterns.some((pattern) => coversAddress(pattern, each))) ?? former[0];
 }
@@ -93,11 +93,11 @@ async function isGet({ state }: Wrapper, { urn, id, properties, inputs }: ReadRe
 }
 
 /** A refresh under `--run-program` stores the new URN with no `Diff`. */
-export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<void> {
+export async function reviewRefresh(wrapper: Wrapper, request: Buffer): Promise<void> {
   const read = decode(ReadRequestSchema, request);
   const { urn, id, properties: olds, inputs: oldInputs } = read;
   const rules = await wrapper.rulebook.forType(urn);
-  if (rules.addressGuards.length === 0 || (await isGet(wrapper, read))) return;
+  if (rules.rulesWithAddress.length === 0 || (await isGet(wrapper, read))) return;
   const previousAddress = await previousAddressOf(wrapper, urn, id, rules);
   const refusal = previousAddress && moveRefusal(rules, { urn, id, olds, oldInputs }, previousAddress);
   if (refusal) throw refusal;
@@ -107,10 +107,10 @@ export async function guardRefresh(wrapper: Wrapper, request: Buffer): Promise<v
  * So does a replacement that the engine decides on by itself. Only the old inputs tell which object it is about, so
  * each that has them counts, and each whose secrets cannot be read.
  */
-export async function guardUndiffedMove(wrapper: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
+export async function reviewUndiffedMove(wrapper: Wrapper, urn: string, inputs: Uint8Array): Promise<void> {
   const { rulebook, state, tell } = wrapper;
   const rules = await rulebook.forType(urn);
-  if (rules.addressGuards.length === 0 || isChecking(urn) || backstopFor(urn)?.movedFrom(urn)) return;
+  if (rules.rulesWithAddress.length === 0 || isChecking(urn) || backstopFor(urn)?.movedFrom(urn)) return;
   const [prefix = "", project] = urn.split("::");
   const root = `${prefix}::${project}::pulumi:pulumi:Stack::${project}-${parseUrn(urn).stack}`;
   const objects = await state.around(root, "");

@@ -27,7 +27,7 @@ import { editIn, identityOf, nameOf, tokenOf } from "./edit.js";
 import type { Calls, History } from "./history.js";
 import { copied, hasDelta, rebased } from "./keep.js";
 import { type Note, notesOf, refusalOf } from "./messages.js";
-import { guardRefresh, guardUndiffedMove, previousAddressOf } from "./moves.js";
+import { previousAddressOf, reviewRefresh, reviewUndiffedMove } from "./moves.js";
 import { updateOf } from "./plugin-diff.js";
 import { undiffedChange } from "./resource-change.js";
 import type { Rulebook } from "./rulebook.js";
@@ -112,7 +112,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
   async function checkReplacement(urn: string, rules: TypeRules, request: Buffer, forward: Forward): Promise<Buffer> {
     const calls = history.of(urn);
     const { refusal, isRewritten, ifReplaced } = calls.diff?.result ?? {};
-    if (calls.check && !calls.diff) await guardUndiffedMove(wrapper, urn, calls.check.olds);
+    if (calls.check && !calls.diff) await reviewUndiffedMove(wrapper, urn, calls.check.olds);
     const { decision, edit } = (calls.diff ? ifReplaced : undiffed(urn, calls, rules)) ?? {};
     if (decision && edit) {
       if (decision.kind === "deny") throw refusalOf(decision.reasons, edit, plugin.acceptsSecrets, "up");
@@ -178,7 +178,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         calls.survivor = { urn, id, inputs, outputs, origin: calls.read === "import" ? "import" : "state" };
       }
       if (isRefusal(reply) && front && rules.list.length === 0) throw reply;
-      if (!isRefusal(reply) && (rules.list.length === 0 || (isSame(reply) && rules.addressGuards.length === 0)))
+      if (!isRefusal(reply) && (rules.list.length === 0 || (isSame(reply) && rules.rulesWithAddress.length === 0)))
         return reply;
 
       const request = decode(DiffRequestSchema, bytes);
@@ -205,7 +205,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     async Read(request, forward) {
       const { urn, properties, inputs } = decode(wire.ReadSchema, request);
       history.of(urn).read = properties || inputs ? "refresh" : "import";
-      if (properties && inputs) await guardRefresh(wrapper, request);
+      if (properties && inputs) await reviewRefresh(wrapper, request);
       return forward(request);
     },
     async Create(request, forward) {

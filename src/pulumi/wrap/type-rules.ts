@@ -77,7 +77,7 @@ export class TypeRules {
   }
 
   /** The rules that an alias could take an object away from, or bring it under. */
-  get addressGuards(): Rule[] {
+  get rulesWithAddress(): Rule[] {
     return this.list.filter((rule) => rule.action !== "warn" && rule.addresses.length > 0);
   }
 }

@@ -70,9 +70,9 @@ export async function runEngine(
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
   const guard = guardOf({ dir, engine, env }, line.subcommand);
   const guardWords = guardOptions(guard).flatMap(({ words }) => words);
-  const guarded = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
+  const withGuard = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
   const isRefresh = line.subcommand === "refresh";
-  if (isRefresh && !needsGate(ruleSet)) return runAttached(withShims(stage, guarded));
+  if (isRefresh && !needsGate(ruleSet)) return runAttached(withShims(stage, withGuard));
   if (ruleSet.files.length === 0) {
     for (const warning of ruleSet.warnings) warn(warning);
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
@@ -97,7 +97,7 @@ export async function runEngine(
 
   if (!operation) {
     const other = line.subcommand === "test" ? forTests(run) : run;
-    return runAttached(withShims(stage, { ...guarded, env: await proxiedEnv(other, { kind: "alone" }, "change") }));
+    return runAttached(withShims(stage, { ...withGuard, env: await proxiedEnv(other, { kind: "alone" }, "change") }));
   }
-  return runOperation(run, operation, guarded);
+  return runOperation(run, operation, withGuard);
 }

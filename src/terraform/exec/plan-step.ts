@@ -22,7 +22,7 @@ import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { pullState, readStateFile } from "./read-state.js";
-import { GUARDED, type Mode } from "./session.js";
+import { GUARD_ENV, type Mode } from "./session.js";
 import { variablesOf } from "./variables.js";
 import { workspaceOfPlan } from "./workspace.js";
 
@@ -77,7 +77,7 @@ async function inquire<Output>(
       asAside({
         program: run.program,
         args: [...operation.globals, ...command, ...words, ...args],
-        env: { ...run.env, ...GUARDED },
+        env: { ...run.env, ...GUARD_ENV },
       }),
     );
   const variables = operation.options.filter(({ name }) => /^var(-file)?$/.test(name)).flatMap(({ words }) => words);

@@ -41,7 +41,7 @@ function decideObject(
 }
 
 /** A `Diff` whose old inputs were checked under another URN: an alias has moved the resource. */
-export function guardMove(resource: Resource, old: Value, oldInputs: PropertyMap): void {
+export function reviewMove(resource: Resource, old: Value, oldInputs: PropertyMap): void {
   if ((storedUrn(oldInputs) ?? resource.urn) === resource.urn) return;
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: old, action: "change", stage: "plan" });
   if (kind === "deny") throw refusal(resource, reasons, { old, note: `It was ${storedUrn(oldInputs)}.` });
@@ -49,7 +49,7 @@ export function guardMove(resource: Resource, old: Value, oldInputs: PropertyMap
 }
 
 /** A `Diff` of an object whose create failed halfway, which is replaced whatever has changed. */
-export function guardTainted(resource: Resource, old: Value, oldInputs: PropertyMap): void {
+export function reviewTainted(resource: Resource, old: Value, oldInputs: PropertyMap): void {
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: null, action: "delete", stage: "plan" });
   const note = "It would be replaced, because the last attempt to create it failed halfway.";
   if (kind === "deny") throw refusal(resource, reasons, { old, note });
@@ -57,7 +57,7 @@ export function guardTainted(resource: Resource, old: Value, oldInputs: Property
 }
 
 /** The old inputs are all there is to go by, so only a rule that surely denies counts. The rest is for `Delete`. */
-function guardUndiffedReplacement(resource: Resource, oldInputs: PropertyMap): void {
+function reviewUndiffedReplacement(resource: Resource, oldInputs: PropertyMap): void {
   const { shape } = resource;
   const old = mapFields(shape.block, toConfig(shape, oldInputs).config, (_, value) => value ?? UNKNOWN);
   const { reasons } = decideObject(resource, oldInputs, { old, new: null, action: "delete", stage: "plan" });
@@ -67,10 +67,10 @@ function guardUndiffedReplacement(resource: Resource, oldInputs: PropertyMap): v
 }
 
 /** A second `Check`, without old inputs: the engine is about to replace the resource. */
-export function guardReplacement(resource: Resource, oldInputs: PropertyMap): void {
+export function reviewReplacement(resource: Resource, oldInputs: PropertyMap): void {
   const { programNames, session, urn } = resource;
   const { action, details } = session.history.diffOf(urn) ?? {};
-  if (!action && oldInputs.size > 0) guardUndiffedReplacement(resource, oldInputs);
+  if (!action && oldInputs.size > 0) reviewUndiffedReplacement(resource, oldInputs);
   if (action !== "update" || !details) return;
 
   const { edits, transition } = details;
@@ -103,7 +103,7 @@ function occasionOf({ session, urn }: Resource): "up" | "replace" {
  * was asked about that object, as under `--replace`, this is the first call that shows both its state and the new
  * inputs, which the rules with `change` need. Undefined if they have nothing to add.
  */
-export async function guardReplacedObject(resource: Resource, request: Replaced): Promise<Disposal | undefined> {
+export async function reviewReplacedObject(resource: Resource, request: Replaced): Promise<Disposal | undefined> {
   const { policy, session, type, urn } = resource;
   const maySpare = rulesFor(policy.rules, type).some(
     ({ action, changes }) => changes.length > 0 && action !== "replace",
@@ -126,7 +126,7 @@ export async function guardReplacedObject(resource: Resource, request: Replaced)
 }
 
 /** The last word before any other delete. It throws if the policy denies it. */
-export function guardDelete(
+export function reviewDelete(
   resource: Resource,
   old: Value,
   { oldInputs }: Pick<Replaced, "oldInputs">,
