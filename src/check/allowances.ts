@@ -2,6 +2,7 @@
 import { cite } from "../lifecycle/reason.js";
 import { VARIABLE_OF } from "../policy/options.js";
 import { noBackupInWords } from "./backups.js";
+import { kindsInWords, risksIn } from "./headline.js";
 import type { Report } from "./report.js";
 
 /** One line for each resource. Undefined if no rule is lifted. */
@@ -20,4 +21,16 @@ export function renderAllowances({ deletes, changes }: Report): string | undefin
     return `  ${change.address}: it will be ${fate}, since a flag or ${variable} lifts ${lifted}.${noBackup ? ` ${noBackup}` : ""}`;
   });
   return lines.length === 0 ? undefined : ["an allowance is in force for this run.", ...new Set(lines)].join("\n");
+}
+
+const MOST_NAMED = 10;
+
+/** What a rule only warns of. The summary says more, but only when it is too late. Undefined if there is nothing. */
+export function renderWarned(report: Report): string | undefined {
+  const warned = risksIn(report).filter(({ outcome }) => outcome === "warned");
+  const names = warned.slice(0, MOST_NAMED).map(({ resource }) => resource.change.address);
+  const rest = warned.length > names.length ? " and more" : "";
+  return warned.length === 0
+    ? undefined
+    : `the rules warn of ${kindsInWords(warned)} in this plan: ${names.join(", ")}${rest}.`;
 }

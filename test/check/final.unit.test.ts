@@ -155,6 +155,17 @@ test("a final file holds from where `exec` was run, though the root module elsew
   expect([found.rules.map(({ action }) => action), found.warnings]).toEqual([["allow", "deny"], []]);
 });
 
+test("a Terragrunt unit's file does not take the place of a final one in the module that it sources", async () => {
+  const root = folderWith({
+    "module/spandrel.yaml": `final: true\n${rules(DENY)}`,
+    "unit/terragrunt.hcl": 'terraform { source = "../module" }',
+    "unit/spandrel.yaml": rules(NEARER[0]),
+    "unit/.terragrunt-cache/a/b/spandrel.yaml": rules(NEARER[0]),
+  });
+  const found = await findRuleSet(join(root, "unit/.terragrunt-cache/a/b"), { engine: "terraform" });
+  expect([found.rules.map(({ action }) => action), found.warnings]).toEqual([["allow", "deny"], []]);
+});
+
 test("`--rules` takes the place of any file but a final one", async () => {
   for (const [head, denials] of [
     ["final", 1],

@@ -3,8 +3,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkPlan } from "../../src/api/index.js";
+import { renderWarned } from "../../src/check/allowances.js";
+import { check } from "../../src/check/check.js";
+import { readRuleSet } from "../../src/rules/load.js";
 import { folderWith } from "../support/cli.js";
-import { checked, created, planOf, removed, replaced, rules, updated } from "./plans.js";
+import { checked, created, planOf, read, removed, replaced, rules, updated } from "./plans.js";
 
 const DB = { name: "a", days: 7 };
 const SHORTER = updated("x_db.a", DB, { ...DB, days: 1 });
@@ -85,6 +88,17 @@ test("what a pack on data guards is called data", async () => {
   const file = join(folderWith({ "spandrel.yaml": PACK }), "spandrel.yaml");
   const { headline } = await checkPlan(planOf(removed("aws_db_instance.a")), { rules: [file] });
   expect(headline).toBe("The plan is denied. Data at risk: 1 delete (1 denied).");
+});
+
+test("what is only warned of is named before the prompt", async () => {
+  const warnedUnder = async (yaml) => {
+    const ruleSet = await readRuleSet(join(folderWith({ "a.yaml": yaml }), "a.yaml"));
+    return renderWarned(check(read(planOf(SHORTER, removed("x_vm.a"))), { ruleSets: [ruleSet] }));
+  };
+  expect(await warnedUnder(rules(`${FORBID}, only-warn: true`))).toBe(
+    "the rules warn of 1 change in this plan: x_db.a.",
+  );
+  expect(await warnedUnder(rules(`${DENY}, only-warn: true`))).toBeUndefined();
 });
 
 const NO_SNAPSHOT = "There will be no final snapshot";

@@ -56,7 +56,7 @@ describe.each([
     expect(all.stderr).toContain("Because: It holds the orders.");
     expect(all.stderr).toContain("Move denied by a rule");
     for (const urn of [`${THING}db`, `${SERVER}vault`])
-      expect(all.stderr).toMatch(new RegExp(`--allow '?${urn}'? -- `));
+      expect(all.stderr).toMatch(new RegExp(`--allow '?${urn}'? (--allow .* )?-- `));
     expect(all.text).not.toContain("hunter");
     const replaced = await stack.exec([...UP, "--replace", `${SERVER}vault`], program({ value: "2" }));
     expect(replaced.stderr).toContain(`denied: ${SERVER}vault: replacement, as requested`);
@@ -171,7 +171,8 @@ rules:
   const ran = await stack.exec(UP, ({ fixture }) => new fixture.Thing("db", { name: "db", zone: "b" }));
   expect(ran.status).toBe(1);
   expect(ran.stderr).toContain('`zone` goes from "a" to "b"');
-  for (const urn of [`${THING}db`, `${SERVER}logs`]) expect(ran.stderr).toMatch(new RegExp(`--allow '?${urn}'? -- `));
+  for (const urn of [`${THING}db`, `${SERVER}logs`])
+    expect(ran.stderr).toMatch(new RegExp(`--allow '?${urn}'? (--allow .* )?-- `));
   expect(ran.text).not.toContain("max-deletes");
   expect(stack.sent()).toEqual([]);
 });

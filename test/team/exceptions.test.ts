@@ -43,6 +43,10 @@ test("under OpenTofu a forbidden change needs `--allow-change`, and under a fina
   expect(said(ok(await module.exec([...APPLY, "-var=v=3"])))).toContain("Without `only-warn`");
   expect(sent()).toEqual(["update db"]);
 
+  ok(await module.exec(["plan", "-out=saved", "-var=v=9"]));
+  write(`final: true\nrules:\n${FORBID}`);
+  refused(await module.exec(["apply", "saved"], flags), "is final");
+
   const policy = `${FORBID}\n  - { resource: fixture_thing, create: true, then: forbid }`;
   const edit = [...APPLY, "-var=v=4", "-var=extra=1"];
   write(`final: true\nrules:\n${policy}`);

@@ -1,6 +1,6 @@
 // What a run says while it can still be stopped.
 
-import { renderAllowances } from "../../check/allowances.js";
+import { renderAllowances, renderWarned } from "../../check/allowances.js";
 import { renderSkipped } from "../../check/skip/text.js";
 
 import type { Listener } from "../../gate/request.js";
@@ -11,7 +11,7 @@ export const TERMINAL: Listener = {
   checked(report, goal) {
     for (const warning of report.warnings) warn(warning);
     if (report.skipped && goal === "apply") note(`\n${renderSkipped(report.skipped, "before")}`);
-    const allowances = goal === "apply" && report.denials.length === 0 && renderAllowances(report);
-    if (allowances) warn(allowances);
+    if (goal !== "apply" || report.denials.length > 0) return;
+    for (const text of [renderAllowances(report), renderWarned(report)]) if (text) warn(text);
   },
 };
