@@ -53,6 +53,17 @@ function tokensOf(text: string): string[] {
 
 const isLiteral = (token: string): boolean => /^[\p{ID_Continue}"]/u.test(token) && !/[$%]\{/.test(token);
 
+/** `module.a[each.key].x_db.b[0]` gives `module.a.x_db.b`. */
+function outsideBrackets(words: readonly string[]): string {
+  let [open, text] = [0, ""];
+  for (const word of words) {
+    if (word === "[") open++;
+    if (open === 0) text += word;
+    if (word === "]") open--;
+  }
+  return text;
+}
+
 function outlineOf(tokens: readonly string[]): Setting[] {
   const settings: Setting[] = [];
   let at = 0;
@@ -67,7 +78,8 @@ function outlineOf(tokens: readonly string[]): Setting[] {
       const start = at;
       skipExpression();
       const words = tokens.slice(start, at).filter((token) => !["(", ")", "\n"].includes(token));
-      settings.push({ path, value: words.length === 1 && isLiteral(words[0] ?? "") ? textOf(words[0]) : undefined });
+      const value = words.length === 1 && isLiteral(words[0] ?? "") ? textOf(words[0]) : undefined;
+      settings.push({ path, value, ...(path.at(-1) === "to" && { reference: outsideBrackets(words) }) });
     }
     skipExpression();
   };

@@ -7,6 +7,8 @@ export interface CliConfig {
 
 /** A scalar, under the names of all the blocks, labels and attributes that lead to it. */
 export interface Setting {
+  /** Of the `to` of an `import` or `moved` block: the address without its keys, which may be computed. */
+  readonly reference?: string;
   readonly path: readonly string[];
   readonly value: string | undefined;
 }

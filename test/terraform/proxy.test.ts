@@ -4,6 +4,8 @@ import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { readJournal } from "../../src/gate/journal.js";
 import * as pb from "../../src/gen/tfplugin_pb.js";
+import { NO_INSTANCE } from "../../src/lifecycle/provider.js";
+import { marked } from "../../src/planning/marker.js";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { valueToWire } from "../../src/plugin/wire.js";
 import { decode, encode } from "../../src/rpc/codec.js";
@@ -81,4 +83,12 @@ test("a delete is done as the check decided, and one that the plan does not have
   expect(readJournal(folder).filter(({ kind }) => kind === "deleted")).toMatchObject([
     { address: "legacy_bare.db[0]", type: "legacy_bare", id: "allowed" },
   ]);
+});
+
+test("a provider gets its own private bytes back where Terraform 1.16 sends those of the earlier plan", async () => {
+  const { privateBytes } = marked({ ...NO_INSTANCE, privateBytes: Buffer.from("own") }, { kind: "record" });
+  const request = create(pb.PlanRequestSchema, { typeName: "legacy_bare", plannedPrivate: privateBytes });
+  const { plan } = ruleInterceptors({ rules: [], mode: { kind: "alone" } });
+  const sent = await plan(encode(pb.PlanRequestSchema, request), async (bytes) => bytes);
+  expect(Buffer.from(decode(pb.PlanRequestSchema, sent).plannedPrivate).toString()).toBe("own");
 });

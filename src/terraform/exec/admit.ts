@@ -1,4 +1,5 @@
 // The checked plans in which the proxy could not do as the check has decided.
+import { jsonAt } from "../../check/json-input.js";
 import type { PlannedResource } from "../../check/plan.js";
 import { forgottenIn, type Report } from "../../check/report.js";
 import { UserError } from "../../errors/user-error.js";
@@ -37,7 +38,7 @@ function provisionedBlocks(files: ModuleFiles, key: string): string[] {
 }
 
 /** They run before the provider is asked to delete (node_resource_destroy.go), except for a tainted object. */
-export async function refuseDestroyProvisioners(run: EngineRun, { planned, report }: Checked<PlanFile>): Promise<void> {
+async function refuseDestroyProvisioners(run: EngineRun, { planned, report }: Checked<PlanFile>): Promise<void> {
   if (forgottenIn(report).length === 0) return;
   const archive = await readArchive(planned.path);
   const files = archive ? filesInArchive(archive) : filesOnDisk(run.dir, dataDir(run));
@@ -59,6 +60,26 @@ export async function refuseDestroyProvisioners(run: EngineRun, { planned, repor
         );
     }
   }
+}
+
+/** Terraform 1.16 runs these around the provider's delete (node_resource_destroy.go), whether or not that is sent. */
+function refuseDestroyActions({ planned, report }: Checked<PlanFile>): void {
+  const forgotten = new Set<unknown>(forgottenIn(report).map(({ change }) => change.address));
+  for (const invocation of Object.values(jsonAt(planned.json, "action_invocations") ?? [])) {
+    const trigger = jsonAt(invocation, "lifecycle_action_trigger");
+    const address = jsonAt(trigger, "triggering_resource_address");
+    if (forgotten.has(address) && /Destroy$/.test(String(jsonAt(trigger, "action_trigger_event"))))
+      throw new UserError(
+        `a rule forgets ${address}, but the engine would still run ${jsonAt(invocation, "address")}, which its destroy ` +
+          "triggers. Nothing was applied.\n  Take `before_destroy` and `after_destroy` out of its `action_trigger` first.",
+      );
+  }
+}
+
+/** What the engine itself does at a delete, it does for a forgotten object too. */
+export async function refuseDestroyHooks(run: EngineRun, checked: Checked<PlanFile>): Promise<void> {
+  refuseDestroyActions(checked);
+  await refuseDestroyProvisioners(run, checked);
 }
 
 /** The updates that a rule can decide only during the apply, when a value has arrived. */

@@ -118,6 +118,15 @@ function wordsIn(env: NodeJS.ProcessEnv, name: string): string[] {
   );
 }
 
+/** All after the subcommand. mergeEnvArgs (cmd/tofu/main.go) puts each variable's words straight after that. */
+export const wordsOf = ({ subcommand, rest }: CommandLine, env: NodeJS.ProcessEnv): string[] => [
+  ...wordsIn(env, `TF_CLI_ARGS_${subcommand}`),
+  ...wordsIn(env, "TF_CLI_ARGS"),
+  ...rest,
+];
+
+export const isInquiry = (word: string): boolean => INQUIRIES.has(word);
+
 function readOptions(subcommand: Operation["subcommand"], words: readonly string[]): Option[] | undefined {
   const options: Option[] = [];
   for (let at = 0; at < words.length; at++) {
@@ -151,11 +160,10 @@ function readOptions(subcommand: Operation["subcommand"], words: readonly string
 
 /** Undefined for any other subcommand, and for a line that only asks for help or the version. */
 export function parseOperation(line: CommandLine, env: NodeJS.ProcessEnv): Operation | undefined {
-  const { globals, subcommand, rest } = line;
+  const { globals, subcommand } = line;
   if (subcommand !== "plan" && subcommand !== "apply" && subcommand !== "destroy") return undefined;
   if (globals.some((word) => INQUIRIES.has(word))) return undefined;
-  // mergeEnvArgs (cmd/tofu/main.go) puts each variable's words straight after the subcommand, the general one first.
-  const words = [...wordsIn(env, `TF_CLI_ARGS_${subcommand}`), ...wordsIn(env, "TF_CLI_ARGS"), ...rest];
+  const words = wordsOf(line, env);
   const options = readOptions(subcommand, words);
   if (!options) return undefined;
   if (subcommand !== "plan") {

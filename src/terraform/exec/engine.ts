@@ -68,7 +68,8 @@ export async function runEngine(
   const { warn } = stage.listener;
   const dir = realPath(line.chdir);
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
-  const guard = guardOf({ dir, engine, env }, line.subcommand);
+  const isKnown = PLANNING_COMMANDS.includes(line.subcommand ?? "");
+  const guard = isKnown ? guardOf({ dir, engine, env }, line.subcommand) : undefined;
   const guardWords = guardOptions(guard).flatMap(({ words }) => words);
   const withGuard = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
   const isRefresh = line.subcommand === "refresh";
@@ -79,7 +80,7 @@ export async function runEngine(
     return runAttached(withShims(stage, command));
   }
   // The proxy holds its rules whatever the command. The gate cannot come between the steps of one that it does not know.
-  if (needsGate(ruleSet) && !PLANNING_COMMANDS.includes(line.subcommand ?? ""))
+  if (needsGate(ruleSet) && !isKnown)
     throw new UserError(
       `Spandrel does not know \`${engine} ${line.subcommand}\`, which may apply changes that the rules need to check first. ` +
         "Nothing was run.\n  If it changes no resource, run it without Spandrel.",
@@ -96,6 +97,7 @@ export async function runEngine(
   const run = { ...folder, stage, program: command.program, user, ruleSet, providers, isGated, guard };
 
   if (!operation) {
+    if (line.subcommand === "test") (await import("./test-imports.js")).refuseGuardedImports(run, line);
     const other = line.subcommand === "test" ? forTests(run) : run;
     return runAttached(withShims(stage, { ...withGuard, env: await proxiedEnv(other, { kind: "alone" }, "change") }));
   }

@@ -16,7 +16,7 @@ import { HeldOutput } from "../../process/held-output.js";
 import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
 import { shellLine } from "../../text/shell.js";
-import { forApply, refuseDestroyProvisioners, refuseUnproxied } from "./admit.js";
+import { forApply, refuseDestroyHooks, refuseUnproxied } from "./admit.js";
 import { isApproved } from "./approval.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
@@ -108,7 +108,7 @@ function planningEngine(run: EngineRun, operation: Operation, path: string, held
     },
     async admit(checked) {
       await held?.release();
-      await refuseDestroyProvisioners(run, checked);
+      await refuseDestroyHooks(run, checked);
       if (isApplied) await refuseUnproxied(await inWorkspace(), operation, checked);
     },
     async confirm({ report }) {

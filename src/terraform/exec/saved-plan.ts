@@ -14,7 +14,7 @@ import { ofKind } from "../../policy/reasons.js";
 import { holdSignals, runAttached } from "../../process/run.js";
 import { type Archive, readArchive, workspaceIn } from "../plan/archive.js";
 import { sealOf, withoutSeal, withSeal } from "../plan/seal.js";
-import { filesInArchive, forApply, refuseDestroyProvisioners, refuseUnproxied, undecidedIn } from "./admit.js";
+import { filesInArchive, forApply, refuseDestroyHooks, refuseUnproxied, undecidedIn } from "./admit.js";
 import { type Operation, option, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { guardIn } from "./guard.js";
@@ -147,7 +147,7 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
       return { status: 0, isFailed: false, planned: { ...planned, wasBehindSpandrel } };
     },
     async admit(checked) {
-      await refuseDestroyProvisioners(run, checked);
+      await refuseDestroyHooks(run, checked);
       // Whoever approved the plan was told that these objects stay.
       const stillForgotten = new Set(forgottenIn(checked.report).map(({ change }) => change.address));
       if (seal?.forgotten?.some((address) => !stillForgotten.has(address))) throw outdated();

@@ -2,7 +2,7 @@
 import * as pb from "../../gen/tfplugin_pb.js";
 import { NO_INSTANCE } from "../../lifecycle/provider.js";
 import { unmarked } from "../../planning/marker.js";
-import { decode } from "../../rpc/codec.js";
+import { decode, encode } from "../../rpc/codec.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { matchesGlob } from "../../schema/glob.js";
 import type { Purpose } from "../exec/command-line.js";
@@ -44,7 +44,12 @@ export function ruleInterceptors(target: Target): Interceptors {
     );
 
   const plan: Interceptor = async (bytes, forward) => {
-    const { typeName, priorState, proposedNewState, priorPrivate } = decode(pb.PlanRequestSchema, bytes);
+    const request = decode(pb.PlanRequestSchema, bytes);
+    const { typeName, priorState, proposedNewState, priorPrivate } = request;
+    // At the apply Terraform 1.16 sends the earlier plan's private bytes, and the marker in them is not for the provider.
+    const earlier = unmarked({ ...NO_INSTANCE, privateBytes: request.plannedPrivate })?.planned;
+    if (earlier)
+      return plan(encode(pb.PlanRequestSchema, { ...request, plannedPrivate: earlier.privateBytes }), forward);
     if (!hasRule(typeName, "change")) return forward(bytes);
     let own: Buffer | undefined;
     // To refresh before a destroy, the engine plans the pending changes and throws them away. So there is nothing to
