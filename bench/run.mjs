@@ -1,8 +1,10 @@
 // Measures Spandrel beside its baselines. The table goes to stdout, and progress to stderr.
+import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
+import { toolPath } from "../scripts/tools/locations.mjs";
 import { aws } from "./groups/aws.mjs";
 import { check } from "./groups/check.mjs";
 import { add, diff, sdk } from "./groups/commands.mjs";
@@ -10,6 +12,7 @@ import { fewThroughExec, gatedApply, growth, many, manyThroughExec } from "./gro
 import { mixed } from "./groups/mixed.mjs";
 import { set } from "./groups/set.mjs";
 import { string } from "./groups/string.mjs";
+import { ENV } from "./measure.mjs";
 import { table } from "./table.mjs";
 
 /**
@@ -97,7 +100,9 @@ for (const group of GROUPS.map((make) => make(options))) {
 
 if (results.length > 0) {
   const machine = `${availableParallelism()} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
-  const software = `${process.platform} ${process.arch}, Node ${process.versions.node}`;
+  const version = execFileSync(toolPath("pulumi"), ["version"], { env: ENV, encoding: "utf8" }).trim().slice(1);
+  const diffs = /^(1|true)$/i.test(ENV.PULUMI_PARALLEL_DIFF ?? "") ? " with parallel diffs" : "";
+  const software = `${process.platform} ${process.arch}, Node ${process.versions.node}, Pulumi ${version}${diffs}`;
   console.log(
     `${table(results)}\n\nMedians with \`--repeats ${options.repeats}\`, on ${machine}, ${software}. Load at the start: ${load.toFixed(1)}.`,
   );

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { TEST_ENV, toolPath } from "../../scripts/tools/locations.mjs";
 import { moduleWith } from "../module.mjs";
+import { peerStack } from "../peer.mjs";
 import { stackWith } from "../stack.mjs";
 import { count } from "../table.mjs";
 
@@ -25,6 +26,11 @@ const KINDS = [
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 const camelCased = (object) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [camelCase(key), value]));
+
+const configOf = (settings, ...packages) =>
+  Object.fromEntries(
+    packages.flatMap((pkg) => Object.entries(camelCased(settings)).map(([key, value]) => [`${pkg}:${key}`, value])),
+  );
 
 async function startMoto() {
   const server = spawn(toolPath("moto_server"), ["-H", "127.0.0.1", "-p", "0"], {
@@ -58,7 +64,7 @@ async function startMoto() {
   return { settings, env, close };
 }
 
-export function mixed({ size }) {
+export function mixed({ size, peer }) {
   const total = Math.ceil(size / 5);
   const resources = (side) =>
     Array.from({ length: total }, (_, at) => {
@@ -79,9 +85,21 @@ export function mixed({ size }) {
         const stack = await stackWith({
           provider: ["hashicorp/aws", VERSION],
           typescript: ['import * as aws from "./sdks/aws";', ...lines].join("\n"),
-          config: Object.fromEntries(Object.entries(settings).map(([key, value]) => [`aws:${camelCase(key)}`, value])),
+          config: configOf(settings, "aws"),
           env,
         });
+        await stack.up();
+        return () => stack.unchanged(total + 1);
+      },
+      async peer() {
+        const { settings, env } = await moto();
+        const lines = resources("peer").map(({ className, name, args }) => {
+          const token = `aws:index/${className[0].toLowerCase()}${className.slice(1)}:${className}`;
+          return `new pulumi.CustomResource("${token}", "${name}", ${JSON.stringify(camelCased(args))}, {}, false, ref);`;
+        });
+        // Versions of the CLI differ in which name holds the settings.
+        const config = configOf(settings, "aws", "terraform-provider");
+        const stack = await peerStack(peer, ["aws", VERSION], { program: lines.join("\n"), config, env });
         await stack.up();
         return () => stack.unchanged(total + 1);
       },
@@ -99,7 +117,7 @@ export function mixed({ size }) {
         name: "aws-mixed",
         work: `No-change preview, ${count(total)} aws resources of five types on moto, from a TypeScript program`,
         against: "`tofu plan -refresh=false`",
-        sides: ["spandrel", "tofu"],
+        sides: ["spandrel", "tofu", "peer"],
         figure: "seconds",
         target: 0.8,
       },

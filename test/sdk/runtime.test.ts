@@ -78,3 +78,17 @@ test.each(Object.keys(HEADS))("an SDK works from %s", async (file) => {
   expect(Object.keys(sent.thing.tags).sort()).toEqual([ESCAPED_PROTO_KEY, "toString"]);
   expect(sent["odd:index/delete:delete"]).toEqual({ class: "a", opts: [[1, {}]] });
 });
+
+test("an error inside a constructor keeps its stack trace, though Pulumi's debug traces are skipped", async () => {
+  const program = `${HEADS["index.cjs"]}
+const format = Error.prepareStackTrace;
+function failing() { throw new Error(new Error("inner").stack); }
+pulumi.runtime.setMocks({ newResource: () => ({}), call: () => ({}) }).then(() => {
+  try { new Thing("thing", {}, { transformations: [failing] }); } catch (error) { console.log(error.message); }
+  console.log("restored:", Error.prepareStackTrace === format);
+});`;
+  const { stdout } = await run(projectWith([packageOf(ODD)], { "index.cjs": program }), process.execPath, [
+    "index.cjs",
+  ]);
+  expect(stdout).toMatch(/inner\n +at failing .*index\.cjs:3.*restored: true/s);
+});

@@ -144,6 +144,18 @@ function hideNulls(resource, members, { outputs }) {
   }
 }
 
+// Pulumi formats four stack traces for each output, through source-map-support, which is half of a program's time. It
+// shows them only with PULUMI_DEBUG_PROMISE_LEAKS (runtime/debuggable.ts). Every other trace stays as it is.
+function skipDebugTraces() {
+  const format = Error.prepareStackTrace;
+  if (!format || process.env.PULUMI_DEBUG_PROMISE_LEAKS) return () => {};
+  const skipping = (error, frames) => (frames[0]?.getFunctionName() === "debuggablePromise" ? "" : format(error, frames));
+  Error.prepareStackTrace = skipping;
+  return () => {
+    if (Error.prepareStackTrace === skipping) Error.prepareStackTrace = format;
+  };
+}
+
 function defineClass(className, Base, members, describe) {
   const Class = {
     [className]: class extends Base {
@@ -162,7 +174,12 @@ function defineClass(className, Base, members, describe) {
         const hasId = !isProvider && !member.outputs.includes("${TERRAFORM_ID}") && props.${TERRAFORM_ID} === undefined;
         if (hasId) Object.assign(props, { ${TERRAFORM_ID}: undefined, ${FOLLOWS_ID}: undefined });
         const options = isProvider ? opts : ignoredByPlugin(member, forEitherName(member, opts));
-        super(isProvider ? pkg : member.token, name, props, toOptions(member, options));
+        const restoreTraces = skipDebugTraces();
+        try {
+          super(isProvider ? pkg : member.token, name, props, toOptions(member, options));
+        } finally {
+          restoreTraces();
+        }
         if (hasId) followId(this);
         hideNulls(this, members, member);
       }
