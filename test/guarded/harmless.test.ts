@@ -1,9 +1,11 @@
 // Runs that no rule objects to, taken plain and through `exec`, with random edits, flags, wrappers and signals.
 // HARMLESS_SEED sets the seed, and HARMLESS_RUNS the number of such pairs for each engine.
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { diceFor } from "../fidelity/dice.js";
+import { folderWith } from "../support/cli.js";
 import { EXEC, startJob } from "../support/shell.js";
 import { ENGINES, INIT, moduleWith, ok, requiring, SLOWLY } from "../support/terraform.js";
 import { scratchDir } from "../support/tools.js";
@@ -94,45 +96,52 @@ function signalledRun(dice, wrapper, turn) {
     { signal: "SIGINT", toGroup: false },
   ].filter(({ toGroup }) => toGroup || wrapper.isExec);
   const chosen = turn === 0 ? signals[0] : dice.pick(signals);
-  const isHangUp = chosen.signal === "SIGHUP";
+  const APPLY = ["apply", "-auto-approve"];
+  const extra = (body) => `resource "fixture_thing" "extra" {\n name = "extra${turn}"\n${body}}\n`;
+  if (chosen.signal === "SIGHUP")
+    return { ...chosen, extra: extra(""), commands: [APPLY], before: ["nohup"], env: { FIXTURE_PAUSE: "create" } };
+  // What an interrupt leaves of other changes depends on timing, so they are applied first.
   return {
     ...chosen,
-    extra: `resource "fixture_thing" "extra" {\n name = "extra${turn}"\n${isHangUp ? "" : ' fault = "slow"\n sleep_seconds = 600\n'}}\n`,
-    commands: [["apply", "-auto-approve", ...(isHangUp ? [] : ["-target=fixture_thing.extra"])]],
-    before: isHangUp ? ["nohup"] : [],
-    env: isHangUp ? { FIXTURE_PAUSE: "create" } : {},
+    extra: `variable "slow" { default = 0 }\n${extra(' count = var.slow\n fault = "slow"\n sleep_seconds = 600\n')}`,
+    commands: [APPLY, [...APPLY, "-var=slow=1"]],
   };
 }
 
 async function side(engine, prefix) {
-  const [objects, TMPDIR] = [join(scratchDir(), "objects"), scratchDir()];
-  mkdirSync(objects);
+  const TMPDIR = scratchDir();
   const files = { "main.tf": HEAD, "notes.tfvars": 'my-note = "filed"' };
-  const module = moduleWith(engine, files, { FIXTURE_DIR: objects, TMPDIR });
+  const module = moduleWith(engine, files, { TMPDIR });
   ok(await module.plain(INIT));
   const has = (name) => existsSync(join(module.dir, name));
+  const textOf = (name) => (has(name) ? module.read(name) : "");
 
   return async ({ program, rules, wrapper, commands, env, answer = "", before = [], extra = "", signal, toGroup }) => {
     module.write("main.tf", HEAD + program.map((each) => blockOf(each, program)).join("") + extra);
     module.write("spandrel.yaml", rules);
     rmSync(join(module.dir, "saved"), { force: true });
-    const stateBefore = has("terraform.tfstate") ? module.read("terraform.tfstate") : "";
-    writeFileSync(join(objects, "pause"), "");
+    // The provider can pause only where it keeps its objects in a folder. It finds none there, so all are made again.
+    const paused = signal === "SIGHUP" ? { FIXTURE_DIR: folderWith({ pause: "" }) } : {};
+    let stateBefore = "";
     const [statuses, texts] = [[], []];
     for (const args of commands) {
+      stateBefore = textOf("terraform.tfstate");
+      const logged = textOf("fixture.log").length;
       const words = [...WITH_DESCRIPTORS, ...before, ...prefix, ...wrapper.around([engine, ...args])];
-      const { child, output, ended } = startJob(module.dir, words, { ...module.env, ...env });
+      const { child, output, ended } = startJob(module.dir, words, { ...module.env, ...env, ...paused });
       child.stdin.end(answer);
-      if (signal) {
-        await expect.poll(() => has("fixture.log") && module.read("fixture.log"), SLOWLY).toContain('"create"');
+      if (signal && args === commands.at(-1)) {
+        const isDue = () => textOf("fixture.log").includes('"create"', logged) || child.exitCode !== null;
+        await expect.poll(isDue, SLOWLY).toBe(true);
+        expect(child.exitCode, output.text).toBe(null);
         process.kill(toGroup ? -child.pid : child.pid, signal);
-        rmSync(join(objects, "pause"));
+        if (paused.FIXTURE_DIR) rmSync(join(paused.FIXTURE_DIR, "pause"));
       }
       statuses.push(await ended);
       texts.push(output.text);
       if (statuses.at(-1) !== 0) break;
     }
-    const { resources, outputs } = JSON.parse((has("terraform.tfstate") && module.read("terraform.tfstate")) || "{}");
+    const { resources, outputs } = JSON.parse(textOf("terraform.tfstate") || "{}");
     // The slow object would hold up the next delete.
     if (extra.includes("slow")) module.write("terraform.tfstate", stateBefore);
     const calls = module.takeLog().map(({ operation, values }) => JSON.stringify([operation, values]));
