@@ -1,25 +1,27 @@
-// The examples in docs/rules.md, as they are printed.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// The examples in the manual, as they are printed.
 import { expect, test } from "vitest";
 import { loadSchema } from "../../src/plugin/schema-cache.js";
 import { checkRules } from "../../src/rules/lint/check.js";
+import { RECIPES } from "../support/manual.js";
 import { startMoto } from "../support/moto.js";
 import { rulesFrom } from "../support/rules.js";
-import { APPLY, appliedModule, ok, requiring } from "../support/terraform.js";
-import { fixtureBinary, providerBinary, ROOT, TEST_ENV } from "../support/tools.js";
+import { APPLY, appliedModule, ok, refused, requiring } from "../support/terraform.js";
+import { fixtureBinary, providerBinary, TEST_ENV } from "../support/tools.js";
 
-const EXAMPLES = [...readFileSync(join(ROOT, "docs/rules.md"), "utf8").matchAll(/```yaml\n(.*?)```/gs)]
-  .map(([, text]) => text)
-  .filter((text) => /^rules:/m.test(text));
+const EXAMPLES = RECIPES.map(({ text }) => text);
 
 test("every example fits the real schemas", async () => {
   process.env.SPANDREL_CACHE_DIR = TEST_ENV.SPANDREL_CACHE_DIR;
   const binaries = [fixtureBinary("azapi"), providerBinary("aws"), providerBinary("azurerm")];
   const schemas = await Promise.all(binaries.map((binary) => loadSchema(binary)));
-  expect(EXAMPLES).toHaveLength(4);
-  for (const text of EXAMPLES)
-    expect(checkRules(await rulesFrom(text), [{ engine: "terraform", schemas }]).findings).toEqual([]);
+  expect(EXAMPLES.length).toBeGreaterThan(4);
+  for (const text of EXAMPLES) {
+    // The packs have tests of their own, and a Pulumi token is in no Terraform schema.
+    const own = (await rulesFrom(text)).filter(
+      ({ included, resources }) => !included && !resources[0]?.value.includes(":"),
+    );
+    expect(checkRules(own, [{ engine: "terraform", schemas }]).findings, text).toEqual([]);
+  }
 });
 
 const RESOURCES = `variable "name" { default = "old" }
@@ -63,4 +65,17 @@ test("a renamed bucket and log group are left behind whole", async () => {
       '"events"',
     );
   }
+});
+
+test("a bucket that is tagged as production by `default_tags` is guarded", async () => {
+  const moto = await startMoto();
+  const provider = moto.hcl.replace("{\n", '{\n default_tags { tags = { env = "prod" } }\n');
+  // aws 6 sends the tags with the create, where moto does not keep them.
+  const required = requiring("aws").replace("{ source", '{ version = "5.100.0", source');
+  const files = {
+    "main.tf": `${required}${provider}resource "aws_s3_bucket" "it" { bucket = "orders" }`,
+    "spandrel.yaml": EXAMPLES.find((text) => text.includes("tagged as production")),
+  };
+  const module = await appliedModule("tofu", files, moto.env);
+  refused(await module.exec(["destroy", "-auto-approve"]), /denie.*aws_s3_bucket.it/i);
 });

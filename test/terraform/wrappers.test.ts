@@ -1,8 +1,9 @@
 // The ways in which an engine could come to run without the rules. Each must end in a denial or a refusal.
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { spandrel } from "../support/cli.js";
+import { blocksIn } from "../support/manual.js";
 import {
   APPLY,
   appliedModule,
@@ -15,7 +16,7 @@ import {
   said,
   sourceOf,
 } from "../support/terraform.js";
-import { fixtureBinary, MIRROR, PLATFORM, ROOT, toolPath } from "../support/tools.js";
+import { fixtureBinary, MIRROR, PLATFORM, toolPath } from "../support/tools.js";
 
 const thing = (provider = "fixture") =>
   `${requiring(provider)}variable "name" { default = "old" }\nresource "${provider}_thing" "it" { name = var.name }\n`;
@@ -109,9 +110,7 @@ describe.each(ENGINES)("%s", (engine) => {
   });
 
   test("the guard in the manual stops a run without Spandrel", async () => {
-    const [, guard] = /```hcl\n(variable "spandrel_exec".*?)```/s.exec(
-      readFileSync(join(ROOT, "docs/terraform.md"), "utf8"),
-    );
+    const guard = blocksIn("hcl").find(({ text }) => text.startsWith('variable "spandrel_exec"')).text;
     const module = await appliedModule(engine, FILES);
     module.write("spandrel.tf", guard);
     for (const args of [RENAME, ["destroy", "-auto-approve"]])
