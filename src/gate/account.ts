@@ -12,8 +12,9 @@ const NO_REPORT: Report = { engine: "terraform", deletes: [], changes: [], denia
 
 /** All that a backstop knows of a resource. No value of it is shown. */
 function resourceIn({ type, address = `a resource of the type ${type}`, id, reasons }: Entry): PlannedResource {
-  const successor = reasons.some(({ paths }) => paths.length > 0) ? UNKNOWN : null;
-  const change = { type, address, old: null, new: successor, action: "change", changed: [], forcing: [] } as const;
+  const changed = reasons.flatMap(({ paths }) => paths);
+  const successor = changed.length > 0 ? UNKNOWN : null;
+  const change = { type, address, old: null, new: successor, action: "change", changed, forcing: [] } as const;
   return { change, cause: undefined, id, knownAs: [], dependsOn: [], sensitive: [[]] };
 }
 
@@ -49,7 +50,7 @@ function entriesOfUpdate(entries: readonly Entry[], planned: Planned): Map<Plann
 }
 
 function denialOf(resource: PlannedResource, reasons: readonly Reason[]): Denial & { resource: PlannedResource } {
-  const isDelete = ofKind(reasons, "deny").some(({ paths }) => paths.length === 0);
+  const isDelete = ofKind(reasons, "deny", "unhonoured").length > 0;
   return { kind: ofKind(reasons, "move").length > 0 ? "move" : isDelete ? "delete" : "change", resource, reasons };
 }
 

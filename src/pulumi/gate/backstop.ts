@@ -36,6 +36,7 @@ export class Backstop {
   readonly #checked: CheckedPreview | undefined;
   readonly #movedTo: ReadonlyMap<string, string>;
   readonly #movedFrom: ReadonlyMap<string, string>;
+  readonly #retained: ReadonlySet<string>;
   /** The first place in each quota that may still be free. */
   readonly #next = new Map<Quota, number>();
   /** The objects that have a place. An `onError` hook may have the engine send a delete again. */
@@ -45,6 +46,7 @@ export class Backstop {
 
   constructor(private readonly session: OpenSession) {
     this.#checked = session.step.kind === "update" ? session.step : undefined;
+    this.#retained = new Set(session.step.kind === "ungated" ? [] : session.step.retained);
     this.#movedTo = new Map(this.#checked?.moves);
     this.#movedFrom = new Map(this.#checked?.moves.map(([from, to]) => [to, from]));
   }
@@ -62,6 +64,16 @@ export class Backstop {
   /** The URN that the preview showed an alias to take this resource from. */
   movedFrom(urn: string): string | undefined {
     return this.#movedFrom.get(urn);
+  }
+
+  /** The engine tells no plugin of `retainOnDelete`. */
+  isRetained(urn: string): boolean {
+    return this.#retained.has(urn);
+  }
+
+  /** Whether the check has seen the resource's current object deleted or forgotten. */
+  isForeseenToGo(urn: string): boolean {
+    return this.#checked?.decisions.deletes[keyOf(urn)] !== undefined;
   }
 
   bystandersOf(urn: string): readonly Path[] {

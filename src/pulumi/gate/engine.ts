@@ -15,7 +15,7 @@ import { readLine, runAttached, statusOf, wasSignalled } from "../../process/run
 import { note, print } from "../../process/terminal.js";
 import { type Events, readEvents } from "../preview/events.js";
 import { orRefusal } from "../preview/plugins.js";
-import { errorsIn, type State } from "../preview/preview.js";
+import { errorsIn, needsNoDelete, type State } from "../preview/preview.js";
 import { LISTING } from "./backstop.js";
 import { type Flag, flagValue, isApproved, isInteractive, isSet, without } from "./command-line.js";
 import { checkedPreviewOf, standInUpdate } from "./for-update.js";
@@ -147,7 +147,8 @@ export function previewingEngine(
     ownPlan = name ? { name, text: await readUpdatePlan(resolve(cwd, name)) } : undefined;
 
     const known = before instanceof UserError ? [] : before;
-    openStep(run, { kind: "preview" }, known);
+    const retained = known.filter((state) => !state.delete && needsNoDelete(state)).map(({ urn }) => urn);
+    openStep(run, { kind: "preview", retained }, known);
     await run.fronts.standInPreview(run.ruleSet.rules, known);
     const { status, events, log } = await (held ? held.during((stdio) => preview(run, stdio)) : preview(run));
     previewLog = log;

@@ -11,7 +11,7 @@ import { mayConcern } from "../../policy/possible.js";
 import type { MaxDeletes } from "../../rules/rule-set.js";
 import { count } from "../../text/numbers.js";
 import { overlap, type Path } from "../../values/path.js";
-import { packageOf } from "../preview/preview.js";
+import { needsNoDelete, packageOf } from "../preview/preview.js";
 import { mayMeanPackage } from "../preview/published.js";
 import type { Previewed, Run } from "./run.js";
 import type { CheckedPreview, Quota } from "./session.js";
@@ -96,6 +96,10 @@ export function checkedPreviewOf(run: Run, checked: Checked<Previewed>, decision
     ),
     bystanders: Object.fromEntries(bystanders),
     takesAlong: takenAlong(run, checked.planned),
+    retained: resources.flatMap((each) => {
+      const state = checked.planned.plan.stateOf(each);
+      return state && needsNoDelete(state) && each.cause === undefined ? each.change.address : [];
+    }),
     quotas: quotasOf(run, checked),
     secretIds: resources.flatMap((each) =>
       each.sensitive.length > 0 && redacted(each).id === undefined ? each.change.address : [],

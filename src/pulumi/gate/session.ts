@@ -33,6 +33,8 @@ export interface CheckedPreview {
   readonly bystanders: Readonly<Record<string, readonly Path[]>>;
   /** By URN: a guarded resource that goes with this one and gets no delete of its own, as under `deletedWith`. */
   readonly takesAlong: Readonly<Record<string, { address: string; type: string; reasons: readonly Reason[] }>>;
+  /** The URNs of the resources whose replacement sends no delete. */
+  readonly retained: readonly string[];
   readonly quotas: readonly Quota[];
   /** The URNs of the resources whose ID repeats a secret. */
   readonly secretIds: readonly string[];
@@ -51,7 +53,10 @@ export interface Session {
   readonly stack: string | undefined;
   readonly projects: readonly string[];
   readonly plugins: readonly PluginUse[];
-  readonly step: { readonly kind: "ungated" | "preview" } | ({ readonly kind: "update" } & CheckedPreview);
+  readonly step:
+    | { readonly kind: "ungated" }
+    | ({ readonly kind: "preview" } & Pick<CheckedPreview, "retained">)
+    | ({ readonly kind: "update" } & CheckedPreview);
 }
 
 const sessionFile = (folder: string): string => join(folder, "session.json");

@@ -74,3 +74,6 @@ export const packageOf = (type: string): string => type.split(":")[0] ?? "";
 /** Whether a resource stands for something that a provider can delete. A view belongs to a resource that does so. */
 export const isObject = ({ type, custom, viewOf, external }: State): boolean =>
   Boolean(custom || viewOf) && !external && packageOf(type) !== "pulumi";
+
+/** Whether a replacement of this resource deletes nothing: it is retained, or a run that failed has deleted it already. */
+export const needsNoDelete = (state: State): boolean => Boolean(state.retainOnDelete || state.pendingReplacement);

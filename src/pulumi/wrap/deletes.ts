@@ -10,6 +10,7 @@ import { optionsIn } from "../../policy/options.js";
 import { forgettingRule } from "../../policy/possible.js";
 import { decode } from "../../rpc/codec.js";
 import type { Rule } from "../../rules/rule.js";
+import { backstopFor } from "../gate/backstop.js";
 import { howToAllow, type Occasion } from "../protocol/advice.js";
 import { toStruct } from "../protocol/struct.js";
 import { storedProperties } from "../state/export.js";
@@ -93,7 +94,8 @@ export function reviewReplaced(call: DeleteCall, { check, diff, survivor }: Call
   const { id, olds, oldInputs } = decode(DiffRequestSchema, diff.request);
   // The rules with `change` have had their say on the object that was diffed, unless the engine let that one stay.
   const isDiffed = identityOf(id, olds) === identityOf(call.request.id, call.request.properties);
-  return isDiffed && survivor?.origin !== "state"
+  const wasToStay = backstopFor(call.request.urn)?.isRetained(call.request.urn);
+  return isDiffed && !wasToStay && survivor?.origin !== "state"
     ? review(call, [], "up")
     : reviewPending(call, [oldInputs, inputs], "up");
 }

@@ -72,9 +72,10 @@ const AHEAD_OF_TURN =
 
 function respondForDependent({ rules, edit, reply, showsValues }: DiffCall): DiffResult {
   const diff = pluginDiffIn(reply);
-  // The gate has seen this delete with the inputs that the program gives, which are hidden here.
-  if (diff.kind === "refused" || backstopFor(edit.urn)?.foreseen(edit.urn, edit.id)?.fate === "delete")
-    return untouched(reply);
+  const backstop = backstopFor(edit.urn);
+  // The gate has seen this step with the inputs that the program gives, which are hidden here.
+  const hasPassed = backstop?.foreseen(edit.urn, edit.id)?.fate === "delete" || backstop?.isRetained(edit.urn);
+  if (diff.kind === "refused" || hasPassed) return untouched(reply);
   const { kind, reasons } = rules.decide(dependentChange(rules, edit, diff));
   if (kind === "deny") throw refusalOf(reasons, edit, showsValues, "up");
   // The plugin has said that it goes, and only the plugin knows whether it can outlive its parent.

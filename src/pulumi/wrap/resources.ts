@@ -17,6 +17,7 @@ import { decode, encode } from "../../rpc/codec.js";
 import { StatusError, statusError } from "../../rpc/http2-call.js";
 import type { Forward, Interceptor } from "../../rpc/proxy.js";
 import { isDefaultPack } from "../../rules/locate.js";
+import { backstopFor } from "../gate/backstop.js";
 import { isAboutFormerDependent } from "../protocol/former-dependent.js";
 import type { Redactor } from "../protocol/redactor.js";
 import { fromStruct, mayHoldUnknown } from "../protocol/struct.js";
@@ -86,6 +87,8 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
   function undiffed(urn: string, { check }: Calls, rules: TypeRules): DiffResult["ifReplaced"] {
     const needsOutputs = rules.list.some(({ condition, file }) => condition && !isDefaultPack(file));
     if (!check || check.olds.length === 0 || rules.list.length === 0 || needsOutputs) return undefined;
+    // The gate has decided with the outputs, and so will the delete.
+    if (backstopFor(urn)?.isForeseenToGo(urn)) return undefined;
     const [oldInputs, news] = [decode(StructSchema, check.olds), decode(CheckResponseSchema, check.response).inputs];
     const edit = editIn(create(DiffRequestSchema, { urn, oldInputs, news }));
     const decision = rules.decideRequested({ ...undiffedChange(edit), action: "requested" });

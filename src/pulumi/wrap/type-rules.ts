@@ -7,7 +7,7 @@ import { couldStop } from "../../policy/possible.js";
 import { ofKind } from "../../policy/reasons.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
 import { parseUrn } from "../../text/urn.js";
-import { optionsFor } from "../gate/backstop.js";
+import { backstopFor, optionsFor } from "../gate/backstop.js";
 import type { Mapping } from "../mapping/mapping.js";
 import { withTerraformNames } from "../mapping/translate.js";
 
@@ -29,8 +29,12 @@ export class TypeRules {
     return [policy, mapping ? withTerraformNames(rules.filter(matters), mapping, change) : change];
   }
 
+  /** As for the gate's check, the replacement of a retained resource is only a change. */
   decide(change: ResourceChange): Decision {
-    return decide(...this.#inputs(change));
+    const { address = "", action, stage } = change;
+    const stays =
+      stage === "plan" && ["change", "requested"].includes(action) && backstopFor(address)?.isRetained(address);
+    return decide(...this.#inputs(stays ? { ...change, action: "change", forcing: [] } : change));
   }
 
   /** For a replacement that the engine makes by itself. No plan can forget its old object, but its `Delete` can. */
