@@ -124,3 +124,25 @@ test("a plugin that can have no front is named before the update, with the wrap 
   await stack.spandrel("wrap", "depot");
   expect((await gated(stack, UP, program)).stderr).toBe("");
 });
+
+test("a guarded resource that is retained may be replaced, but not deleted if the update takes the option away", async () => {
+  const binary = currentPulumi();
+  const stack = await depotStack({ binary });
+  const program =
+    (zone, isRetained = () => true) =>
+    () =>
+      void server("vault", { zone }, { retainOnDelete: isRetained() });
+  await stack.up(program("a"));
+  stack.rules("  - { address: vault, change: zone, then: deny }");
+  stack.writes();
+
+  const ran = await gated(stack, UP, program("b"), { binary });
+  expect([ran.status, ran.stderr, stack.writes()], ran.text).toEqual([0, "", ["create vault"]]);
+  await gated(
+    stack,
+    UP,
+    program("c", () => !isUpdate()),
+    { binary },
+  );
+  expect(stack.writes()).not.toContain("delete vault");
+});
