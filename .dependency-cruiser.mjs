@@ -15,7 +15,7 @@ const LAYERS = [
   ["upgrade"],
   ["report"],
   ["commands"],
-  ["api", "cli"],
+  ["api", "cli", "action"],
   ["bin"],
 ];
 

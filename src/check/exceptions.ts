@@ -1,4 +1,4 @@
-// The `allow` rules that get a denial past a `final` file, and nothing else.
+// The `allow` rules that get a denial past a file, and nothing else.
 import { Document, isSeq, visit } from "yaml";
 import type { RuleReason } from "../lifecycle/reason.js";
 import { exactPattern } from "../policy/address.js";
@@ -35,7 +35,7 @@ function attributeOf(resource: PlannedResource, path: Path): string {
   return redacted(resource).path(names) || formatPath(names.slice(0, 1));
 }
 
-function needsOf(denial: Denial): Need[] {
+function needsOf(denial: Denial, ownFile: string | undefined): Need[] {
   if (denial.kind === "max-deletes") return [];
   const { kind, resource } = denial;
   const { id: shown } = redacted(resource);
@@ -49,19 +49,17 @@ function needsOf(denial: Denial): Need[] {
         "rule" in reason &&
         ["deny", "forbid"].includes(reason.rule.action)),
   );
-  return [...groupBy(liftable, ({ rule }) => (rule.finalIn === undefined ? [] : [rule.finalIn]))].flatMap(
-    ([file, reasons]) => {
-      if (kind === "create") return [{ file, resource, id, about: { create: true } }];
-      const forbidden = reasons.flatMap(({ rule, paths }) => (rule.action === "forbid" ? paths : []));
-      const change = [...new Set(forbidden.map((path) => attributeOf(resource, path)))];
-      // A `forbid` is found first, and may hide a `deny` of the same replacement.
-      const abouts = [
-        ...(change.length > 0 ? [{ change }] : []),
-        ...(kind !== "change" || change.length === 0 ? [{}] : []),
-      ];
-      return abouts.map((about): Need => ({ file, resource, id, about }));
-    },
-  );
+  return [...groupBy(liftable, ({ rule }) => [rule.finalIn ?? ownFile ?? []].flat())].flatMap(([file, reasons]) => {
+    if (kind === "create") return [{ file, resource, id, about: { create: true } }];
+    const forbidden = reasons.flatMap(({ rule, paths }) => (rule.action === "forbid" ? paths : []));
+    const change = [...new Set(forbidden.map((path) => attributeOf(resource, path)))];
+    // A `forbid` is found first, and may hide a `deny` of the same replacement.
+    const abouts = [
+      ...(change.length > 0 ? [{ change }] : []),
+      ...(kind !== "change" || change.length === 0 ? [{}] : []),
+    ];
+    return abouts.map((about): Need => ({ file, resource, id, about }));
+  });
 }
 
 function oneOrMore(values: readonly string[]): string | string[] | undefined {
@@ -96,10 +94,15 @@ export interface Exception {
 export const leadOf = (file: string): string =>
   `${file} is final, so no flag lifts its rules. To allow this, add at the top of its \`rules\`:`;
 
-/** Objects that need the same share a rule. */
-export function exceptionsFor(denials: readonly Denial[]): Exception[] {
+/** Objects that need the same share a rule. Without `ownFile`, only the rules of a final file get an exception. */
+export function exceptionsFor(denials: readonly Denial[], ownFile?: string): Exception[] {
   const until = new Date(Date.now() + DAYS * DAY).toISOString().slice(0, 10);
-  return [...groupBy(denials.flatMap(needsOf), ({ file }) => [file])].map(([file, needs]) => {
+  return [
+    ...groupBy(
+      denials.flatMap((denial) => needsOf(denial, ownFile)),
+      ({ file }) => [file],
+    ),
+  ].map(([file, needs]) => {
     const alike = groupBy(needs, ({ about, id }) => [JSON.stringify([about, id === undefined])]);
     const document = new Document([...alike.values()].map((each) => ruleFor(each, until)));
     visit(document, {

@@ -51,7 +51,7 @@ const tally = (found: readonly { readonly outcome: string }[]): string =>
 const isAboutData = (reason: Reason): boolean =>
   reason.kind !== "forced" && isShipped(reason.rule.file) && reason.rule.file.includes("-data");
 
-export function headline(report: Report): string {
+export function whatIsAtRisk(report: Report): string {
   const risks = risksIn(report);
   const atRisk = new Set(risks.map(({ resource }) => resource));
   const deletes = report.deletes.filter(({ resource }) => !atRisk.has(resource));
@@ -59,7 +59,6 @@ export function headline(report: Report): string {
   const label = risks.some(({ reasons }) => reasons.some(isAboutData)) ? "Data at risk" : "At risk";
   const noun = deletes.length < report.deletes.length ? "other delete" : "delete";
   return [
-    report.denials.length > 0 && "The plan is denied.",
     risks.length > 0 && `${label}: ${kindsInWords(risks)} (${tally(risks)}).`,
     deletes.length > 0 && `${count(deletes.length, noun)}: ${tally(deletes)}.`,
     report.deletes.length === 0 && "No deletes.",
@@ -68,3 +67,6 @@ export function headline(report: Report): string {
     .filter(Boolean)
     .join(" ");
 }
+
+export const headline = (report: Report): string =>
+  `${report.denials.length > 0 ? "The plan is denied. " : ""}${whatIsAtRisk(report)}`;

@@ -59,6 +59,15 @@ export interface Report {
   readonly skipped?: Skipped | undefined;
 }
 
+/** A report of `spandrel check`, with what its wording needs. */
+export interface CheckResult {
+  readonly report: Report;
+  /** The command that would import a forgotten object. */
+  readonly engine: string;
+  /** Where an exception to a rule that is not final would go. */
+  readonly rulesFile: string;
+}
+
 export interface Skipped {
   readonly left: LeftOut;
   /** The report of the whole plan, with its denials. */

@@ -21,7 +21,8 @@ export type { AllowCommand };
 /** A line break in a name must not start what looks like another entry. */
 const inOneLine = (text: string): string => text.trimEnd().replaceAll(/\r?\n/g, " ");
 
-const linesOf = (part: Part): string[] => (typeof part === "string" ? [part] : part.code.map((line) => `  ${line}`));
+export const linesOf = (part: Part): string[] =>
+  typeof part === "string" ? [part] : part.code.map((line) => `  ${line}`);
 
 const indented = (parts: readonly Part[]): string[] => parts.flatMap(linesOf).map((line) => `  ${line}`);
 
@@ -32,10 +33,7 @@ const entryLines = ({ outcome, subject, summary, parts }: Entry): string[] => [
 
 const groupLines = ({ entries, cause }: DenialGroup): string[] => [...entries.flatMap(entryLines), ...indented(cause)];
 
-const wayLines = (report: Report, command: AllowCommand): string[] =>
-  waysForward(report, command).flat().flatMap(linesOf);
-
-const paragraphs = (...blocks: readonly string[][]): string =>
+export const paragraphs = (...blocks: readonly string[][]): string =>
   blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map(inOneLine).join("\n"))
@@ -45,16 +43,20 @@ const paragraphs = (...blocks: readonly string[][]): string =>
 export function renderDenials(report: Report, command: AllowCommand): string {
   const named = report.denials.flatMap((denial) => (denial.kind === "max-deletes" ? [] : denial));
   const title = named.length > 0 ? [`Denied: ${kindsInWords(named)}.`] : [];
-  return paragraphs(title, denialGroups(report).flatMap(groupLines), wayLines(report, command));
+  return paragraphs(
+    title,
+    denialGroups(report).flatMap(groupLines),
+    waysForward(report, command).flat().flatMap(linesOf),
+  );
 }
 
 /** The ways forward come last, where a terminal leaves them in sight. `engine` is the command that imports. */
-export const renderText = (report: Report, command: AllowCommand, engine = "terraform"): string =>
+export const renderText = (report: Report, command: AllowCommand, engine = "terraform", ways = waysForward): string =>
   paragraphs(
     [headline(report)],
     denialGroups(report).flatMap(groupLines),
     otherEntries(report, engine).flatMap(entryLines),
-    wayLines(report, command),
+    ways(report, command).flat().flatMap(linesOf),
   );
 
 const MOST_IGNORED_NAMED = 5;

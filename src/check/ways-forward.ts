@@ -1,4 +1,4 @@
-// What can be done about a refusal. `WAYS` is the list, with the least destructive first.
+// What can be done about a refusal. Each list has the least destructive first.
 import type { Reason } from "../lifecycle/reason.js";
 import { exactPattern } from "../policy/address.js";
 import { flagToLift, isLiftable } from "../policy/explain.js";
@@ -7,7 +7,7 @@ import { shellLine } from "../text/shell.js";
 import type { Part } from "./entries.js";
 import { exceptionsFor, leadOf } from "./exceptions.js";
 import { kindsInWords } from "./headline.js";
-import type { Denial, Report } from "./report.js";
+import type { CheckResult, Denial, Report } from "./report.js";
 import { extendAddress, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
 
 /** The command that was run, split where another flag would go. */
@@ -80,7 +80,7 @@ export const flagFor = (denial: Denial): AllowFlag =>
   denial.kind === "change" || denial.kind === "create" ? flagToLift(denial.reasons) : "--allow";
 
 /** One command for all. What it allows by name no longer counts against `max-deletes`. */
-const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
+export const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
   const named = denials.flatMap((denial) => (denial.kind !== "max-deletes" && patternsToAllow(denial) ? denial : []));
   const allowed = new Set(named.map(({ resource }) => resource));
   const uncounted = denials.flatMap((denial) => {
@@ -99,16 +99,27 @@ const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
   return [...(caution ? [caution] : []), sentence, { code: [shellLine([...before, ...flags, ...after])] }];
 };
 
-const WAYS: readonly Way[] = [
-  keepRenamed,
-  extendAddress,
-  undoShift,
-  waitForUnknown,
-  removeCause,
-  skipDenied,
-  addException,
-  allowByFlag,
-];
+/** Edits of the configuration or of the rules, after which nothing is denied and nothing is lost. */
+const EDITS: readonly Way[] = [keepRenamed, extendAddress, undoShift, waitForUnknown, removeCause];
 
-export const waysForward = (report: Report, command: AllowCommand): Part[][] =>
-  WAYS.map((way) => way(report, command)).filter((parts) => parts.length > 0);
+const listing =
+  (...ways: readonly Way[]) =>
+  (report: Report, command: AllowCommand): Part[][] =>
+    ways.map((way) => way(report, command)).filter((parts) => parts.length > 0);
+
+export const waysForward = listing(...EDITS, skipDenied, addException, allowByFlag);
+
+export const waysWithoutFlags = listing(...EDITS, addException);
+
+const UNDO = "To keep things as they are, take the edit that causes this out of the pull request.";
+const MERGE_FIRST = "Where the check reads the base branch's rules, merge the exception first, on its own.";
+
+/** The author of a pull request cannot add a flag to the pipeline, so each denial gets an exception to commit. */
+export function waysInPullRequest({ report, rulesFile }: CheckResult, { before, after }: AllowCommand): Part[][] {
+  const exceptions = exceptionsFor(report.denials, rulesFile).flatMap(({ file, rules }) => [
+    `If it is meant, add this at the top of \`rules\` in ${file}, with a \`because\`:`,
+    { code: rules.split("\n") },
+  ]);
+  const allowing = exceptions.length > 0 ? [[UNDO], [...exceptions, MERGE_FIRST]] : [];
+  return [...listing(...EDITS)(report, { before, after }), ...allowing];
+}

@@ -64,7 +64,7 @@ test("Markdown stays text whatever an address or a value holds", async () => {
     allowed: [`\n${odd}`],
   });
   const [before, fenced, after] = markdown.split("\n  ````\n");
-  expect(fenced).toBe(`  spandrel check plan.json --allow 'x_db.a["${odd.replaceAll("*", "\\*")}"]'`);
+  expect(fenced.split("\n")[1]).toBe(`    address: 'x_db.a["${odd.replaceAll("*", "\\*")}"]'`);
   expect((before + after).replaceAll(/`[^`<@]*`/g, "")).not.toMatch(/<img|(?<!\\)\]\(|@team|\*\*b|\n# h/);
 });
 

@@ -81,7 +81,7 @@ export async function checked(plan, yaml = [], options = {}) {
     outcomes: json.deletes.map(({ outcome }) => outcome),
     text: renderText(report, COMMAND, "tofu"),
     summary: renderSummary(report, "tofu"),
-    markdown: renderMarkdown(report, COMMAND, "tofu"),
+    markdown: renderMarkdown({ report, engine: "tofu", rulesFile: "a.yaml" }, COMMAND),
   };
 }
 

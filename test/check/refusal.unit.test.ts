@@ -21,11 +21,11 @@ test("a teardown of 13 guarded resources says each cause once, and gives one com
   const { text, markdown } = await checked(planOf(...entries), yaml);
   expect(text.split("\n")).toHaveLength(2 + 13 + 2 + 3);
   expect(text.split("\n")[0]).toBe("The plan is denied. At risk: 13 deletes (13 denied).");
-  for (const format of [text, markdown]) {
-    expect(format.match(/It holds the orders|spandrel check plan/g)).toEqual([
-      "It holds the orders",
-      "spandrel check plan",
-    ]);
+  for (const [format, way] of [
+    [text, "spandrel check plan"],
+    [markdown, "then: allow"],
+  ]) {
+    expect(format.match(/It holds the orders|spandrel check plan|then: allow/g)).toEqual(["It holds the orders", way]);
     expect(format).toContain("To allow these 13 deletes:");
   }
   const allowed = [...text.matchAll(/--allow (\S+)/g)].map(([, pattern]) => pattern);

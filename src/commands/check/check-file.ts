@@ -6,7 +6,7 @@ import { type CheckOptions, check } from "../../check/check.js";
 import { misspellings } from "../../check/misspellings.js";
 import type { Plan } from "../../check/plan.js";
 import type { PlanFile } from "../../check/plan-file.js";
-import type { Report } from "../../check/report.js";
+import type { CheckResult } from "../../check/report.js";
 import { foldersUpFrom } from "../../files/tree.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { matchRules } from "../../policy/match.js";
@@ -46,12 +46,6 @@ export interface StackFolders {
   readonly dir: string;
   /** The folders whose rules hold. Any of them can deny. */
   readonly ruleDirs: readonly string[];
-}
-
-export interface CheckResult {
-  readonly report: Report;
-  /** The command that would import a forgotten object. */
-  readonly engine: string;
 }
 
 interface Source extends Pick<CheckOptions, "isBehindSpandrel" | "wasBehindSpandrel" | "ruled"> {
@@ -200,5 +194,7 @@ export async function checkFile(request: CheckRequest): Promise<CheckResult> {
   ];
   const report = check(plan, { ...options, ruleSets, workspace, ...hooks });
   if (workspace === undefined && report.denials.length > 0) warnings.push(...idleExemptions(ruleSets));
-  return { report: { ...report, warnings: [...new Set([...warnings, ...report.warnings])] }, engine };
+  const nearest = ruleSets.flatMap(({ files: [first] }) => (first === undefined ? [] : shownPath(first)));
+  const rulesFile = nearest.join(" and in ") || CONFIG_FILE;
+  return { report: { ...report, warnings: [...new Set([...warnings, ...report.warnings])] }, engine, rulesFile };
 }

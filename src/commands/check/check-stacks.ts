@@ -1,10 +1,12 @@
 // `spandrel check` of several plans. Each is held against the rules of its own stack, and none stops the others.
+
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { classifyBytes, readPlanBytes } from "../../check/plan-file.js";
-import type { StackReport } from "../../check/stacks.js";
+import { isChecked, merged, type StackReport } from "../../check/stacks.js";
 import { UserError } from "../../errors/user-error.js";
 import { foldersUpFrom } from "../../files/tree.js";
+import { EXIT } from "../../process/exit-status.js";
 import { ruleFilesIn } from "../../rules/misnamed.js";
 import { type CheckRequest, checkFile } from "./check-file.js";
 import type { FoundPlan } from "./find-plans.js";
@@ -38,13 +40,13 @@ async function checkStack(plan: FoundPlan, request: StacksRequest): Promise<Stac
   try {
     const file = classifyBytes(await readPlanBytes(path, name), name);
     const ruleDirs = ruleDirsOf(plan, request);
-    const { report, engine } = await checkFile({ ...request, file, name, path, stack: { dir, ruleDirs } });
+    const { report, ...rest } = await checkFile({ ...request, file, name, path, stack: { dir, ruleDirs } });
     const isGone = request.rules.length === 0 && ![dir, ...ruleDirs].some((each) => existsSync(each));
     const gone = `there is no folder ${stack} here, so only the rules above it were applied.`;
     return {
       stack,
       plan: name,
-      engine,
+      ...rest,
       report: { ...report, warnings: [...(isGone ? [gone] : []), ...report.warnings] },
     };
   } catch (error) {
@@ -58,4 +60,10 @@ export async function checkStacks(request: StacksRequest): Promise<StackReport[]
   const reports: StackReport[] = [];
   for (const plan of request.plans) reports.push(await checkStack(plan, request));
   return reports;
+}
+
+/** A plan that could not be checked may hold anything, so it counts for more than a denial. */
+export function statusOfStacks(stacks: readonly StackReport[]): number {
+  if (!stacks.every(isChecked)) return EXIT.error;
+  return merged(stacks).denials.length > 0 ? EXIT.failed : EXIT.success;
 }
