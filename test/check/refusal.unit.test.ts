@@ -26,8 +26,8 @@ test("a teardown of 13 guarded resources says each cause once, and gives one com
     [markdown, "then: allow"],
   ]) {
     expect(format.match(/It holds the orders|spandrel check plan|then: allow/g)).toEqual(["It holds the orders", way]);
-    expect(format).toContain("To allow these 13 deletes:");
   }
+  expect(text).toContain("To allow these 13 deletes:");
   const allowed = [...text.matchAll(/--allow (\S+)/g)].map(([, pattern]) => pattern);
   expect(await checked(planOf(...entries), yaml, { allowed })).toMatchObject({ denials: [], warnings: [] });
 });

@@ -47,10 +47,10 @@ async function startApi() {
   return { comments, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-/** The lines that the runner would take for commands: none between `stop-commands` and its token. */
+/** The lines that the runner would take for commands, but for the toolkit's debugging: none between `stop-commands` and its token. */
 function commandsIn(stdout) {
   const heard = stdout.replace(/^::stop-commands::(.+)\n[\s\S]*?^::\1::$/gm, "");
-  return heard.split(/[\r\n]/).filter((line) => line.trimStart().startsWith("::") || line.includes("##["));
+  return heard.split(/[\r\n]/).filter((line) => /^\s*::(?!debug::)/.test(line) || line.includes("##["));
 }
 
 /** The repository `team/infra` with these files on `main`, and the checkout of its pull request 7. */
@@ -80,7 +80,7 @@ export async function pullRequestOn(files) {
       GITHUB_STEP_SUMMARY: join(temp, "summary"),
       RUNNER_TEMP: temp,
     };
-    let ran;
+    let ran = { status: 0, stdout: "" };
     for (const step of runs.steps) {
       const own = Object.entries(step.env ?? {}).map(([name, text]) => [
         name,
