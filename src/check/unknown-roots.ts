@@ -21,8 +21,11 @@ export interface UnknownRoots {
 }
 
 /** Empty unless all that forces the replacement is unknown. SDKv2 adds `id` to every replacement. */
-function unknownForcing({ cause, change: { forcing, new: planned, masked = [] } }: PlannedResource): string[] {
-  const paths = cause === "change" ? forcing.filter(([name]) => name !== "id") : [];
+function unknownForcing({ cause, change }: PlannedResource): string[] {
+  const { address, changed, forcing, new: planned, masked = [] } = change;
+  // Pulumi gives no cause in the `replace` step of what it deletes ahead of a resource that it depends on.
+  const isDependent = cause === "requested" && forcing.length === 0 && address.startsWith("urn:");
+  const paths = (cause === "change" ? forcing : isDependent ? changed : []).filter(([name]) => name !== "id");
   const isUnknown = (path: Path): boolean =>
     !isWhollyKnown(valueAt(planned, path)) && !masked.some((each) => overlap(path, each));
   return paths.every(isUnknown) ? [...new Set(paths.map(([name]) => String(name)))] : [];

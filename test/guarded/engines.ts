@@ -10,7 +10,9 @@ import { HOSTS } from "./pulumi-hosts.js";
 
 const addressOf = (label) => `fixture_thing.${label}`;
 
-export function blockOf(resource, program) {
+export const skipping = (dice) => ({ SPANDREL_SKIP_DENIED: dice.percent(50) ? "1" : "" });
+
+function blockOf(resource, program) {
   const { label, name, zone, parent, createFirst, movedFrom } = resource;
   const above = program.find((each) => each.name === parent);
   const place = above ? `join("-", ["${zone}", ${addressOf(above.label)}.id])` : `"${zone}"`;
@@ -43,7 +45,7 @@ async function terraform(engine, dice) {
       program.length === 0
         ? []
         : dice.pick([[], [], [], [`-replace=${some()}`], [`-target=${some()}`], ["-refresh=false"], ["-destroy"]]);
-    const env = { SPANDREL_ALLOW: allowed.map(addressOf).join("\n") };
+    const env = { SPANDREL_ALLOW: allowed.map(addressOf).join("\n"), ...skipping(dice) };
     const viaFile = async (plan) => {
       const planned = await plan(["plan", "-out=saved", ...flags], env);
       return planned.status === 0 ? module.exec(["apply", "saved", "-no-color"], env) : planned;
@@ -94,6 +96,7 @@ async function pulumi(host, dice) {
       ? gated(stack, [...(isDestroy ? [] : ["up"]), ...args, "--yes"], isDestroy ? undefined : inline, {
           binary,
           allow: allowed,
+          env: skipping(dice),
         })
       : isDestroy
         ? stack.destroy(plain)

@@ -18,7 +18,7 @@ test.each(Object.keys(ENGINES))(
     const [engine, edit] = [await ENGINES[name](dice), editor(dice)];
     /** Each object that has ever stood under a guard, until its delete or its move is allowed. */
     const guarded = new Set();
-    const tally = { runs: 0, denied: 0, deletes: 0 };
+    const tally = { runs: 0, denied: 0, skipped: 0, deletes: 0 };
     let [applied, program, failures] = [[], [], 0];
 
     for (let step = 0; step < STEPS; step += STEPS_IN_A_RUN) {
@@ -41,17 +41,19 @@ test.each(Object.keys(ENGINES))(
       expect(text, story).not.toContain("internal error");
       const isDenied = !ok && /denied: |denied by a rule/.test(text);
       if (isDenied && isGated) expect(writes, story).toEqual([]);
+      const hasSkipped = /Skipped \d+ change|`--skip-denied` leaves/.test(text);
 
       Object.assign(tally, {
         runs: tally.runs + 1,
         denied: tally.denied + Number(isDenied),
+        skipped: tally.skipped + Number(hasSkipped),
         deletes: tally.deletes + deleted.length,
       });
-      failures = ok ? 0 : failures + 1;
+      failures = ok && !hasSkipped ? 0 : failures + 1;
       if (ok) applied = program;
       else if (dice.percent(50)) program = applied;
     }
     console.log(`${name}: ${JSON.stringify(tally)}`);
-    expect(tally.deletes + tally.denied).toBeGreaterThan(0);
+    expect(tally.deletes + tally.denied + tally.skipped).toBeGreaterThan(0);
   },
 );

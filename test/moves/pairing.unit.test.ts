@@ -116,6 +116,17 @@ test("twins are told apart by what uses them", () => {
   });
 });
 
+test("twins are told apart by a user that has moved with them, and not by their indexes", () => {
+  const entries = ["shop", "blog"].flatMap((host, at) => [
+    removed(`module.a[${at}].x_key.k`, { id: host }),
+    removed(`module.a[${at}].x_cert.c`, { host, key: "pem" }, { dependsOn: ["module.a.x_key.k"] }),
+    created(`module.b[${1 - at}].x_key.k`, {}),
+    created(`module.b[${1 - at}].x_cert.c`, { host }, { after_unknown: { key: true } }),
+  ]);
+  const module_calls = { b: { module: { resources: [referring("x_cert.c", { key: ["x_key.k.pem"] })] } } };
+  expect(movesIn(entries, { module_calls }).pairs).toEqual(["module.a[0] > module.b[1]", "module.a[1] > module.b[0]"]);
+});
+
 const oldModule = (at, name) => [
   oldBucket(`${at}.x_bucket.a`, name),
   removed(`${at}.x_key.a`, { id: `key-${name}`, bits: 8 }),

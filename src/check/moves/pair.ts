@@ -82,6 +82,11 @@ function bestFor(side: "old" | "created", candidates: readonly Candidate[], rank
   return new Set([...best.values()].map(({ candidate }) => candidate));
 }
 
+function mutuallyBest(candidates: readonly Candidate[], rank: (each: Candidate) => number): Candidate[] {
+  const [forOld, forCreated] = [bestFor("old", candidates, rank), bestFor("created", candidates, rank)];
+  return candidates.filter((each) => forOld.has(each) && forCreated.has(each));
+}
+
 /** How much of their addresses the two have in common. */
 const shared = ({ old, created: { tails } }: Candidate): number =>
   tails.filter((tail) => old.tails.includes(tail)).length;
@@ -156,9 +161,8 @@ export function pairMoves(plan: Plan): Pairing {
   /** Addresses are what a refactor changes, so they break a tie only once values and references have no more to say. */
   function surest(candidates: readonly Candidate[]): Candidate[] {
     for (const rank of [byEvidence, byModule, byAddress]) {
-      const [forOld, forCreated] = [bestFor("old", candidates, rank), bestFor("created", candidates, rank)];
-      const found = candidates
-        .filter((each) => forOld.has(each) && forCreated.has(each) && each.waitsOn === undefined && !isStranger(each))
+      const found = mutuallyBest(candidates, rank)
+        .filter((each) => each.waitsOn === undefined && !isStranger(each))
         .filter((each) => !each.isCrowded || each.isTied || rank(each) > byEvidence(each));
       if (found.length > 0) return found;
     }
@@ -170,6 +174,11 @@ export function pairMoves(plan: Plan): Pairing {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     candidates = created.filter((now) => !moves.has(now)).flatMap(candidatesFor);
     const fitting = candidates.filter(({ fit }) => fit > 0);
+    // Two keys are alike, and the certificate for `shop` waits for one of them. It tells which that is.
+    const likely = mutuallyBest(fitting, byEvidence).filter(
+      (each) => each.waitsOn && !each.isCrowded && !isStranger(each),
+    );
+    if (likely.filter(({ old, created }) => references.expect(old.resource, created.address)).length > 0) continue;
     const found = surest(fitting);
     for (const each of found) {
       const move = {

@@ -26,6 +26,8 @@ export class References {
   /** The stored object that each address will hold: the one that stays there, or the one that is paired with it. */
   private readonly storedAt = new Map<Address, PlannedResource>();
   private readonly homes = new Map<PlannedResource, Address>();
+  /** The object that fits a create best, though their pair still waits for another. */
+  private readonly expectedAt = new Map<Address, PlannedResource>();
   /** The attributes that refer to each create alone. */
   private readonly users: Map<Address, { address: Address; attribute: string; to: Address[] }[]>;
   /** The addresses, old and new, that are not paired and still may be. */
@@ -51,6 +53,11 @@ export class References {
   settle(resource: PlannedResource, address: Address): void {
     this.storedAt.set(address, resource);
     this.homes.set(resource, address);
+  }
+
+  /** Tells whether that is news. */
+  expect(resource: PlannedResource, address: Address): boolean {
+    return !this.expectedAt.has(address) && Boolean(this.expectedAt.set(address, resource));
   }
 
   /** The old addresses of the objects that a create surely refers to. */
@@ -93,7 +100,7 @@ export class References {
   /** Twins are told apart by those who use them: what refers to the create now named the old object before. */
   supportOf(old: Removed, created: Created): number {
     const weights = (this.users.get(created.address) ?? []).slice(0, MOST_COMPARED).map(({ address, attribute }) => {
-      const user = this.storedAt.get(address);
+      const user = this.storedAt.get(address) ?? this.expectedAt.get(address);
       if (!user || !dependsOn(user, old.resource)) return 0;
       return this.linksOf(user, attribute).includes(old.resource) ? 2 : 1;
     });
