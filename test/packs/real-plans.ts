@@ -12,6 +12,7 @@ import { NO_INSTANCE } from "../../src/lifecycle/provider.js";
 import { withRules } from "../../src/planning/with-rules.js";
 import { openProvider } from "../../src/plugin/open.js";
 import { readRuleSet } from "../../src/rules/load.js";
+import { isConfigurable } from "../../src/schema/model.js";
 import { childType } from "../../src/values/dynamic.js";
 import { setOf } from "../../src/values/equality.js";
 import { toJson } from "../../src/values/json.js";
@@ -204,7 +205,8 @@ const fits = (block, plain) =>
   Object.entries(plain).every(([name, value]) => {
     const field = block.fields.get(name);
     if (value === null || value === undefined) return true;
-    return field && (field.kind !== "block" || value.every((item) => fits(field.nested.block, item)));
+    if (field?.kind !== "block") return field && isConfigurable(field);
+    return value.every((item) => fits(field.nested.block, item));
   });
 
 /** The same, of only the edits that an older version can express and plan, and with no engine. */

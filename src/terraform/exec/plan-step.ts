@@ -133,6 +133,7 @@ async function withState(run: EngineRun, operation: Operation, plan: Plan, json:
     return withStoredValues(withHiddenMoves(plan, state.objects), state.objects);
   const readsStored = (rule: Rule): boolean =>
     isObjectRule(rule) &&
+    !isDefaultPack(rule.file) &&
     Boolean(rule.condition?.reads.length) &&
     plan.resources.some(({ change }) => isAboutType(rule, change.type));
   if (!rules.some((rule) => rule.addresses.length > 0 || readsStored(rule))) return plan;
