@@ -28,13 +28,16 @@ const isDenial = ({ kind, rule }: RuleReason): boolean =>
 
 const isLiftedAsChange = (reason: Reason): boolean => reason.kind === "lifted" && reason.flag === "--allow-change";
 
-/** Where rules disagree, the old object stays until the new one is there. */
+/** If one rule says `delete-first` and another `create-first`, the old object stays until the new one is there. */
 export function orderOf(reasons: readonly Reason[]): Order | undefined {
   const orders = ofKind(reasons, "replace").map(({ rule }) => rule.order);
   return orders.includes("create-first") ? "create-first" : orders.find(Boolean);
 }
 
-/** What stops a change even in place. A `deny`, `forget` or `allow` in doubt matters only to a replacement. */
+/**
+ * What stops a change even in place: a `forbid`, a faulty rule, and a rule that needs a value and cannot wait for it. A
+ * `deny` that needs an unknown value is not among them, since it would let an update through whatever the value is.
+ */
 function stopsInPlace({ change }: Scope, matches: readonly RuleReason[]): RuleReason[] {
   const doubts = ofKind(matches, "unknown").filter((each) => mayBe(each, "forbid", "replace", "keep"));
   const hasNoApply = change.stage === "check" && !change.isBehindSpandrel;
@@ -53,13 +56,13 @@ const notesInPlace = (matches: readonly RuleReason[]): RuleReason[] =>
     return kind === "allow" && overrules && overrules.action !== "deny";
   });
 
-/** Who has a part in a replacement. */
+/** Which changes and rules are behind a replacement. If `name` forces it and `tags` changes too, `tags` is not. */
 interface Parts {
   /** The paths for which the provider replaces. */
   readonly forcing: readonly Path[];
   /** The matches of every change that forces the replacement, or may. */
   readonly implicated: readonly RuleReason[];
-  /** Nothing but kept changes can account for it. */
+  /** Every change that could force it is under a `keep`. */
   readonly isAllKept: boolean;
   /** The provider was shown no edit at all. */
   readonly isUnplanned: boolean;
@@ -99,7 +102,7 @@ function keepFailed(keeps: readonly RuleReason[], forcing: readonly Path[]): Rul
 function decideReplacement(scope: Scope, matches: readonly RuleReason[]): Decision {
   const { action, stage } = scope.change;
   const replaces = ofKind(matches, "replace");
-  // The engine does not say for which change it replaces, and a refusal does not say which change it is about.
+  // Under `-replace`, or where the provider refuses the update, nobody names a path. Then every change counts as a cause.
   const isRequested = action === "requested" && scope.change.forcing.length === 0;
   const { forcing, implicated, isAllKept, isUnplanned } = partsIn(scope, matches, isRequested || action === "refused");
   const notes = merged([...notesInPlace(matches), ...ofKind(implicated, "warn", "lifted", "allow")]);
@@ -111,7 +114,7 @@ function decideReplacement(scope: Scope, matches: readonly RuleReason[]): Decisi
   if (scope.policy.defersDenials && stops.length > 0 && stops.every(isDenial)) return deleted;
   if (stops.length > 0) return deny(stops);
 
-  // 2. A doubt that may yet spare the object.
+  // 2. A rule that waits for an unknown value, and may yet spare the object: `forget` with `if: new.zone != old.zone`.
   const undecided = ofKind(matches, "undecided");
   const isOnlyDoubt = replaces.length === 0 && isUnplanned && undecided.some((each) => mayBe(each, "keep"));
   const maySpare = (each: RuleReason): boolean =>

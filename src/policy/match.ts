@@ -19,7 +19,7 @@ function matchOf(scope: Scope, rule: Rule, changed: Path): Truth {
   // A rule that fits a plugin's token and its Terraform type may list paths in the names of both.
   const spellings = view.path && isAboutType(rule, scope.change.type) ? [path, changed] : [path];
   if (rule.changes.some(({ value }) => spellings.some((each) => covers(value, each)))) return scope.holds(rule);
-  // An unknown value may turn out to hold a change at the path that the rule names inside it.
+  // If all of `tags` is unknown, a rule on `tags.team` may yet turn out to match.
   if (!rule.changes.some(({ value }) => touches(value, path))) return FALSE;
   const [wasHidden, isHidden] = [view.old, view.new].map((side) => isUnknown(unwrap(valueAt(side, path))));
   if (!wasHidden && !isHidden) return FALSE;

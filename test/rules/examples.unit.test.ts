@@ -25,6 +25,8 @@ const RULES = `rules:
   - { resource: disk, change: zone, then: deny }
   - { resource: disk, change: blocks.kind, then: warn }
   - { resource: disk, change: serial, if: 'new.serial == 9007199254740993 && new.label == "2"', then: keep }
+  - { resource: expiry, create: true, if: '!(new.bucket in created.bucket.name)', then: forbid }
+  - { resource: expiry, change: days, then: forbid, only-warn: true }
   - { resource: broken, if: 'old.tags["a"] == 1', then: deny }`;
 
 test.each([
@@ -33,6 +35,10 @@ test.each([
   ["resource: db", "deny"],
   ["resource: db, address: 'module.audit.db.this[0]'", "forget"],
   ["resource: other", "none"],
+  ["resource: expiry, new: { bucket: logs }", "forbid"],
+  ["resource: expiry, new: { bucket: logs }, created: { bucket: [{ name: logs }] }", "none"],
+  ["resource: expiry, old: { days: 7 }, new: { days: 1 }, forces: []", "warn"],
+  ["resource: table, create: true, new: { protected: false }", "none"],
   ["resource: db, workspace: prod, old: { a: 1 }, new: { a: 2 }", "deny"],
   ["resource: db, workspace: prod, old: { a: 1 }, new: { a: 2 }, forces: []", "none"],
   ["resource: db, workspace: prod, old: { a: 1 }, new: { a: 1.0 }", "none"],
