@@ -146,3 +146,25 @@ test("a guarded resource that is retained may be replaced, but not deleted if th
   );
   expect(stack.writes()).not.toContain("delete vault");
 });
+
+test("the front of a parameterized plugin runs the version that the stack has, which the engine does not tell it", async () => {
+  const binary = currentPulumi();
+  const stack = await depotStack({ binary, versions: ["1.0.0", "2.0.0"] });
+  await stack.up(() => [server("vault", {}), server("spare", {})].length);
+  const state = JSON.parse(
+    stack.stateText().replaceAll("providers:depot", "providers:made").replaceAll("depot:index", "made:index"),
+  );
+  const provider = state.checkpoint.latest.resources.find(({ type }) => type === "pulumi:providers:made");
+  provider.inputs = {
+    version: "7.0.0",
+    __internal: { name: "depot", version: "1.0.0", parameterization: btoa("made") },
+  };
+  writeFileSync(stack.stateFile, JSON.stringify(state));
+  stack.rules("  - { address: vault, then: forget }");
+  stack.takeCalls();
+
+  const ran = await gated(stack, ["destroy", "--yes"], undefined, { binary });
+  expect(ran.status, ran.text).toBe(0);
+  const deletes = stack.takeCalls().filter(({ method }) => method === "delete");
+  expect(deletes.map(({ name, version }) => `${name} ${version}`)).toEqual(["spare 1.0.0"]);
+});
