@@ -8,7 +8,7 @@ import { FAILING, stackWith } from "../support/stack.js";
 import { APPLY, appliedModule, ok, refused, requiring } from "../support/terraform.js";
 import { ROOT, scratchDir, toolPath } from "../support/tools.js";
 
-const RULES = `include: spandrel/packs/protect-data.yaml
+const RULES = `include: [spandrel/packs/protect-data.yaml, spandrel/packs/never-delete-data.yaml]
 rules:
   - { resource: fixture_thing, change: zone, if: old.zone == "a", then: deny, because: It stays. }
 `;

@@ -6,6 +6,7 @@ import { check } from "../../src/check/check.js";
 import { valueOfJson } from "../../src/check/json-input.js";
 import { lineIn, readPack, shippedPacks } from "../../src/distribution/packs.js";
 import { decide } from "../../src/policy/decide.js";
+import { readPulumiPreview } from "../../src/pulumi/preview/read-preview.js";
 import { readRuleSet } from "../../src/rules/load.js";
 import { shippedPack } from "../../src/rules/locate.js";
 import { ANY } from "../../src/values/path.js";
@@ -133,4 +134,24 @@ test.each(shippedPacks())("a build holds %s as the loader reads it, with the sam
   const paths = pathsIn(data, []).flatMap((path) => [path, [...path, "file"]]);
   expect(data).toEqual(yaml.data);
   expect(paths.map((path) => lineIn(lines, path))).toEqual(paths.map(yaml.lineOf));
+});
+
+test.each([
+  ["kubernetes:apps/v1:Deployment", 0],
+  ["kubernetes:core/v1:Namespace", 1],
+  ["aws-native:iam:Role", 0],
+  ["aws-native:s3:Bucket", 1],
+  ["random:index/randomId:RandomId", 0],
+])("with no plugin to ask, the delete of %s has %i denials and no warning", async (type, count) => {
+  const oldState = {
+    urn: `urn:pulumi:prod::shop::${type}::a`,
+    type,
+    custom: true,
+    id: "1",
+    inputs: { __defaults: [] },
+  };
+  const json = { steps: [{ op: "delete", urn: oldState.urn, oldState }], changeSummary: { same: 0 } };
+  const context = { dir: folderWith({}), ruleSets: [await packSet()], allowed: [] };
+  const { denials, warnings } = check(await readPulumiPreview(json, "preview.json", context), context);
+  expect([denials.length, warnings.filter((text) => !text.includes("--show-replacement-steps"))]).toEqual([count, []]);
 });
