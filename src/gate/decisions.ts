@@ -1,5 +1,7 @@
 // What the check has decided of each stored object, for the backstops to look up during the apply.
+
 import { isTouched, type PlannedResource } from "../check/plan.js";
+import { redacted } from "../check/redact.js";
 import { forgottenIn } from "../check/report.js";
 import { UserError } from "../errors/user-error.js";
 import { type Address, coversAddress } from "../policy/address.js";
@@ -18,6 +20,8 @@ export interface CheckedDelete {
   readonly address: Address;
   /** Undefined if it is sensitive. */
   readonly id?: string | undefined;
+  /** For the journal. Undefined also if it holds a copy of a sensitive value, as `user-${var.password}` does. */
+  readonly shownId?: string | undefined;
   /** Whether the delete is sent, or left out. */
   readonly fate: "delete" | "forget";
 }
@@ -87,6 +91,7 @@ export function decisionsOf(checked: Checked, { ruleSet: { rules }, options }: R
     deletes: byKey(checked, deleted, fateOf, (resource) => ({
       address: resource.change.address,
       id: resource.id,
+      shownId: redacted(resource).id,
       fate: fateOf(resource),
     })),
   };

@@ -35,6 +35,8 @@ export type JournalEvent =
   | { readonly kind: "set-aside" }
   /** The provider was sent the delete, and reported no error. */
   | ({ readonly kind: "deleted" } & Pick<Entry, "type" | "key" | "address" | "id">)
+  /** An apply has failed, and nothing tells which of its deletes were made. */
+  | { readonly kind: "deletes-unseen" }
   /** Under Pulumi: the engine was told that the object is deleted, and the provider was sent nothing. */
   | ({ readonly kind: "left-out" } & Pick<Entry, "type" | "key" | "address" | "id">)
   /** Under Pulumi: the update came to more deletes than its preview showed, and this one was refused. */

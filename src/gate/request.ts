@@ -26,6 +26,8 @@ export interface Listener {
   warn(message: string): void;
   /** The plan has been checked, and nobody has been asked to confirm it yet. */
   checked(report: Report, goal: Goal): void;
+  /** This is no run of its own: the command plans nothing, or each engine that it started has come through `exec`. */
+  passedOn(): void;
 }
 
 export interface GateRequest extends RulesInForce {

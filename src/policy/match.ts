@@ -65,6 +65,15 @@ function warningsBehind(scope: Scope, deny: Rule, path: Path): RuleReason[] {
   return next?.action === "warn" && !scope.liftingFlag(next) ? [{ kind: "warn", rule: next, paths: [path] }] : [];
 }
 
+/** The `forbid` that an `allow` of the same file, or of one that includes it, stands in front of. `overruled` has the rest. */
+function liftedBy(scope: Scope, allow: Rule, path: Path): RuleReason[] {
+  const next = scope.rules
+    .slice(scope.rules.indexOf(allow) + 1)
+    .find((rule) => rule.action !== "deny" && rule.action !== "warn" && matchOf(scope, rule, path).kind === "true");
+  const isLifted = next?.action === "forbid" && next.depth === allow.depth;
+  return isLifted ? [{ kind: "lifted", rule: next, paths: [path], by: allow }] : [];
+}
+
 /** Whether a backstop will decide again, with every value known, before anything is done to the object. */
 const canWait = ({ stage, action, forcing, isBehindSpandrel }: ResourceChange): boolean =>
   stage === "plan" ? action !== "dependent" : isBehindSpandrel === true && action === "change" && forcing.length === 0;
@@ -97,6 +106,7 @@ function matchPath(scope: Scope, path: Path): RuleReason[] {
     if (candidates.length === 0 && truth.kind === "true") {
       const isOnlyUnknown = !isWhollyKnown(valueAt(scope.change.new, path)) && !scope.change.masked?.length;
       if (rule.action === "deny") noted.push(...warningsBehind(scope, rule, path));
+      if (rule.action === "allow") noted.push(...liftedBy(scope, rule, path));
       return [...noted, { kind: rule.action, rule, paths, overrules: overruled(scope, rule, path), isOnlyUnknown }];
     }
     candidates.push(rule);

@@ -46,8 +46,8 @@ test("a plan that nothing denies is applied, and the backstops are told what was
   const { ending, calls, given } = await pass(HARMLESS);
   expect([calls, ending]).toEqual(["plan checked admit confirm apply", { kind: "applied", status: 0 }]);
   expect(given.apply[1].deletes).toEqual({
-    s: { address: "x_db.scratch", id: "s", fate: "delete" },
-    a: { address: "x_db.audit", id: "a", fate: "forget" },
+    s: { address: "x_db.scratch", id: "s", shownId: "s", fate: "delete" },
+    a: { address: "x_db.audit", id: "a", shownId: "a", fate: "forget" },
   });
 });
 

@@ -52,7 +52,7 @@ test("a delete is done as the check decided, and one that the plan does not have
   const keyOf = (id) => objectKey("legacy_bare", objectFor(block, { id }));
   const deletes = {
     [keyOf("left")]: { address: "legacy_bare.left", fate: "forget" },
-    [keyOf("allowed")]: { address: "legacy_bare.db[0]", id: "allowed", fate: "delete" },
+    [keyOf("allowed")]: { address: "legacy_bare.db[0]", shownId: "allowed", fate: "delete" },
   };
   const folder = scratchDir();
   const yaml = "rules: [{ address: legacy_bare.db, then: deny }, { address: legacy_bare.left, then: forget }]";

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
 import { describeFailure } from "../../errors/user-error.js";
 import { EXIT } from "../../process/exit-status.js";
 import { printError } from "../../process/terminal.js";
@@ -14,6 +15,12 @@ function hasDetailedExitCode(args: readonly string[], env: NodeJS.ProcessEnv): b
   return last !== undefined && !isFalse(last[1] ?? "");
 }
 
+/** An empty value is what an unset variable in a pipeline gives. */
+function recordPath(path: string): string {
+  if (path.trim() === "" || path === "--") throw new InvalidArgumentError("It takes the name of a file.");
+  return resolve(path);
+}
+
 export function register(program: Command): void {
   withAllowFlags(program.command("exec"))
     .description("run tofu, terraform or pulumi, or a wrapper of them, with the rules in force")
@@ -21,6 +28,7 @@ export function register(program: Command): void {
     .argument("<command>", "tofu, terraform, pulumi, or a program that runs one of them")
     .argument("[args...]", "the command's own")
     .option("--skip-denied", "leave out what is denied, and what cannot go ahead without it, and do the rest")
+    .option("--record <file>", "append one line of JSON that says who ran what, and what was deleted", recordPath)
     .passThroughOptions()
     .addHelpText(
       "after",
@@ -31,13 +39,13 @@ export function register(program: Command): void {
         "spandrel exec --allow aws_db_instance.main -- tofu destroy",
       ),
     )
-    .action(async (command: string, args: string[], flags: AllowFlags & { skipDenied?: true }) => {
+    .action(async (command: string, args: string[], flags: AllowFlags & { skipDenied?: true; record?: string }) => {
       const { exec } = await import("../../commands/exec/exec.js");
-      const options = { ...optionsOf(flags), skipsDenied: flags.skipDenied };
-      process.exitCode = await exec({ options, command: [command, ...args] }).catch((error: unknown) => {
-        if (!hasDetailedExitCode(args, process.env)) throw error;
+      const options = { ...optionsOf(flags), skipsDenied: flags.skipDenied, record: flags.record };
+      const errorStatus = hasDetailedExitCode(args, process.env) ? EXIT.failed : EXIT.error;
+      process.exitCode = await exec({ options, command: [command, ...args] }, errorStatus).catch((error: unknown) => {
         printError(describeFailure(error));
-        return EXIT.failed;
+        return errorStatus;
       });
     });
 }

@@ -36,7 +36,10 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
   };
   if (!engine) return asWrapper();
   const line = parseCommandLine(args, env);
-  if (!mayPlan(line)) return runAttached({ ...command, env: { ...env, ...GUARD_ENV } });
+  if (!mayPlan(line)) {
+    stage.listener.passedOn();
+    return runAttached({ ...command, env: { ...env, ...GUARD_ENV } });
+  }
   // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
   if (!path || isModule(line.chdir) || !isScript(path))
     return (await import("../../terraform/exec/engine.js")).runEngine(stage, engine, command, line);
@@ -61,29 +64,49 @@ function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
   };
 }
 
-async function run(given: Typed): Promise<Finished | number> {
-  const [program = "", ...args] = given.command;
-  const step = handedOn({ program, args, env: process.env });
-  if (step) return runAttached(step);
-  const caller = callerOf(given);
-  const command = { program, args, env: caller.env };
-  const options = mergeOptions(optionsIn(caller.env), caller.typed.options);
-  if (/^pulumi(\.exe)?$/.test(basename(program))) {
+type Caller = Omit<Stage, "folder">;
+
+async function run(caller: Caller, command: Command): Promise<Finished | number> {
+  if (/^pulumi(\.exe)?$/.test(basename(command.program))) {
     const { execPulumi } = await import("../../pulumi/gate/exec.js");
-    return execPulumi(command, { ...caller, options, listener: TERMINAL });
+    return execPulumi(command, caller);
   }
   if (process.platform === "win32")
     throw new UserError("on Windows, `spandrel exec` runs only `pulumi`. Use it under WSL.");
   const folder = makeRunFolder();
   try {
-    return await runAny({ ...caller, options, folder, listener: TERMINAL }, command);
+    return await runAny({ ...caller, folder }, command);
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
 }
 
-/** Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status. */
-export async function exec(given: Typed): Promise<number> {
-  const ended = await run(given);
-  return typeof ended === "number" ? ended : (await import("./conclude.js")).conclude(ended);
+/**
+ * Runs an engine, or a wrapper of one, with the rules in force. It resolves with the command's exit status.
+ * `errorStatus` is the one with which the process will end if this throws.
+ */
+export async function exec(given: Typed, errorStatus: number): Promise<number> {
+  const [program = "", ...args] = given.command;
+  const step = handedOn({ program, args, env: process.env });
+  if (step) return runAttached(step);
+  const caller = callerOf(given);
+  const options = mergeOptions(optionsIn(caller.env), caller.typed.options);
+  let record = options.record ? (await import("./record/file.js")).openRecord(options.record) : undefined;
+  const listener = {
+    ...TERMINAL,
+    passedOn: () => {
+      record = undefined;
+    },
+  };
+
+  const start = new Date();
+  let ended: Finished | number | undefined;
+  let status = errorStatus;
+  try {
+    ended = await run({ ...caller, options, listener }, { program, args, env: caller.env });
+    status = typeof ended === "number" ? ended : (await import("./conclude.js")).conclude(ended);
+    return status;
+  } finally {
+    record?.({ start, command: given.command, status, ended });
+  }
 }

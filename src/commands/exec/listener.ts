@@ -6,7 +6,7 @@ import { renderSkipped } from "../../check/skip/text.js";
 import type { Listener } from "../../gate/request.js";
 import { note, warn } from "../../process/terminal.js";
 
-export const TERMINAL: Listener = {
+export const TERMINAL: Omit<Listener, "passedOn"> = {
   warn,
   checked(report, goal) {
     for (const warning of report.warnings) warn(warning);

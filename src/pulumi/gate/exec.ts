@@ -186,7 +186,10 @@ async function runLine(
 export async function execPulumi(given: Command, caller: Caller): Promise<Finished | number> {
   const env = { ...withoutFronts(given.env), ...optionsAsEnv(caller.options), [SESSION_VARIABLE]: undefined };
   const line = parseCommandLine(given.args, env);
-  if (line.kind === "harmless") return runAttached({ ...given, env });
+  if (line.kind === "harmless") {
+    caller.listener.passedOn();
+    return runAttached({ ...given, env });
+  }
   const callersLog = CallersLog.in(line.flags, realPath(flagValue(line.flags, "cwd") ?? ""));
   return runLine({ ...given, env }, line, caller, callersLog).catch(async (error: unknown) => {
     await callersLog?.end(messageOf(error));

@@ -69,15 +69,16 @@ export async function runEngine(
   const dir = realPath(line.chdir);
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
   const isKnown = PLANNING_COMMANDS.includes(line.subcommand ?? "");
-  const guard = isKnown ? guardOf({ dir, engine, env }, line.subcommand) : undefined;
+  const guard = isKnown && ruleSet.files.length > 0 ? guardOf({ dir, engine, env }, line.subcommand) : undefined;
   const guardWords = guardOptions(guard).flatMap(({ words }) => words);
   const withGuard = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
   const isRefresh = line.subcommand === "refresh";
-  if (isRefresh && !needsGate(ruleSet)) return runAttached(withShims(stage, withGuard));
+  const isRecorded = stage.options.record !== undefined && isKnown;
+  if (isRefresh && !needsGate(ruleSet) && !isRecorded) return runAttached(withShims(stage, withGuard));
   if (ruleSet.files.length === 0) {
     for (const warning of ruleSet.warnings) warn(warning);
     warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
-    return runAttached(withShims(stage, command));
+    if (!isRecorded) return runAttached(withShims(stage, command));
   }
   // The proxy holds its rules whatever the command. The gate cannot come between the steps of one that it does not know.
   if (needsGate(ruleSet) && !isKnown)

@@ -22,6 +22,7 @@ import { isSet, type Operation, option, optionsFor, optionValue } from "./comman
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { afterPlanEvents, relayEvents, writeEventsInto } from "./events.js";
 import { narrowed } from "./narrow.js";
+import { journalOtherDeletes } from "./other-deletes.js";
 import { planByAddresses } from "./placing.js";
 import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
@@ -117,7 +118,12 @@ function planningEngine(run: EngineRun, operation: Operation, path: string, held
         note(`${change.address} is shown as destroyed, but a rule forgets it: it only leaves the state.`);
       return isApproved(await inWorkspace(), operation);
     },
-    apply: async (checked, decisions) => applyAfterPlan(await inWorkspace(), operation, checked, decisions),
+    async apply(checked, decisions) {
+      const applying = await inWorkspace();
+      const status = await applyAfterPlan(applying, operation, checked, decisions);
+      await journalOtherDeletes(applying, operation, checked, status);
+      return status;
+    },
     events,
     interruption,
   };

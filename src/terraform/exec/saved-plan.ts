@@ -19,6 +19,7 @@ import { type Operation, option, optionValue } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { guardIn } from "./guard.js";
 import { addressOf, workspaceOf } from "./installed.js";
+import { journalOtherDeletes } from "./other-deletes.js";
 import { PLAN_FILE, type PlanFile, providerOf, readPlanFile, readsWorkspace } from "./plan-step.js";
 import { secretFile } from "./prepare.js";
 import type { Mode } from "./session.js";
@@ -155,7 +156,12 @@ export async function applySaved(run: EngineRun, typed: Operation): Promise<Fini
       await refuseUnproxied(run, operation, checked);
     },
     confirm: async () => true,
-    apply: async (checked, decisions) => apply(forApply(await inWorkspace(), checked), { kind: "checked", decisions }),
+    async apply(checked, decisions) {
+      const applying = await inWorkspace();
+      const status = await apply(forApply(applying, checked), { kind: "checked", decisions });
+      await journalOtherDeletes(applying, operation, checked, status);
+      return status;
+    },
     events: () => [...noted, ...readJournal(run.stage.folder)],
     interruption,
   };

@@ -74,6 +74,7 @@ export async function runWrapper(stage: Stage, command: Command): Promise<Finish
   };
   const status = await runAttached({ ...command, env });
   const events = readJournal(stage.folder);
+  if (events.length === 0 && hasComeThrough(stage.folder)) stage.listener.passedOn();
   if (events.length === 0 && !hasComeThrough(stage.folder) && !wasSignalled())
     stage.listener.warn(
       `no engine came through Spandrel while \`${command.program}\` ran, so no rule was applied to whatever it did.\n` +

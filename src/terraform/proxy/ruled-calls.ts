@@ -86,7 +86,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
 
   function noteDeleted({ type, prior }: ApplyRequest): void {
     const key = objectKey(type, prior);
-    const { address, id } = decisions?.deletes[key] ?? {};
+    const { address, shownId: id } = decisions?.deletes[key] ?? {};
     writeEvent(folder, { kind: "deleted", type, key, address, id });
   }
 
