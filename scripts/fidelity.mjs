@@ -11,6 +11,6 @@ if (!/^[1-9]\d{0,6}$/.test(steps) || rest.length > 0) {
 
 const vitest = join(ROOT, "node_modules", "vitest", "vitest.mjs");
 const env = { ...process.env, FIDELITY_SEED: seed, FIDELITY_STEPS: steps };
-const files = ["5", "6"].map((protocol) => `test/fidelity/protocol-${protocol}.test.ts`);
+const files = ["protocol-5", "protocol-6", "ignore-rules"].map((name) => `test/fidelity/${name}.test.ts`);
 const { status } = spawnSync(process.execPath, [vitest, "run", ...files], { cwd: ROOT, env, stdio: "inherit" });
 process.exitCode = status ?? 2;

@@ -24,7 +24,7 @@ async function crashingCase(wanted, plan) {
   return crashingCase((await unlessCrashed(plan(half))) ? wanted.slice(half.length) : half, plan);
 }
 
-class Batch {
+export class Batch {
   /** The cases that are still in the programs. */
   live: Set<object>;
   /** The cases on which the engines have agreed so far. */
@@ -40,7 +40,7 @@ class Batch {
   constructor(
     cases,
     readonly tofu,
-    readonly pulumi,
+    readonly spandrel,
     readonly tally,
   ) {
     [this.live, this.agreed] = [new Set(cases), new Set(cases)];
@@ -113,14 +113,14 @@ class Batch {
       if (this.leftForOptionalAttributes(one, error)) continue;
       const summary = error.replace(/^\S* ([^:]*):.*/s, "$1");
       const isTried = (this.tally.counts["refused by both"]?.[summary] ?? 0) < TRIES_PER_REFUSAL;
-      const ours = isTried && (await this.pulumi.preview(this.wanted(form, [one]), this.round));
+      const ours = isTried && (await this.spandrel.preview(this.wanted(form, [one]), this.round));
       if (ours && !ours.failures.has(one.type)) this.note(one, form, `only OpenTofu refuses: ${error}`);
       else this.tally.count(isTried ? "refused by both" : "refused by OpenTofu, not tried", summary);
     }
   }
 
   async previewOurs(wanted) {
-    const ours = await this.pulumi.preview(wanted, this.round);
+    const ours = await this.spandrel.preview(wanted, this.round);
     const failed = wanted.filter(([{ type }]) => ours.failures.has(type));
     for (const [one] of failed) {
       const { error } = ours.of(one.type);
@@ -151,7 +151,7 @@ class Batch {
     const changes = await this.tofu.changes();
     const [applied, ours] = await Promise.all([
       this.tofu.applyPlan(this.round),
-      this.pulumi.up(this.toApply, this.round),
+      this.spandrel.up(this.toApply, this.round),
     ]);
     for (const one of [...this.agreed]) {
       const [plan, { error, calls }] = [this.planned.of(one.type), applied.of(one.type)];
@@ -180,14 +180,14 @@ class Batch {
   }
 
   async refresh() {
-    const [theirs, ours] = await Promise.all([this.tofu.refresh(this.round), this.pulumi.refresh(this.round)]);
+    const [theirs, ours] = await Promise.all([this.tofu.refresh(this.round), this.spandrel.refresh(this.round)]);
     for (const one of [...this.agreed])
       this.note(one, "refresh", firstDifference("calls", theirs.of(one.type).calls, ours.of(one.type).calls));
     await this.compareStates("refresh", [...this.agreed]);
   }
 
   async compareStates(stage, cases) {
-    const [theirs, ours] = [this.tofu.states(), await this.pulumi.states()];
+    const [theirs, ours] = [this.tofu.states(), await this.spandrel.states()];
     for (const one of cases) this.note(one, stage, firstDifference("stored", theirs.get(one.type), ours.get(one.type)));
   }
 }
@@ -215,11 +215,11 @@ export function newTally(report) {
 }
 
 /** The cases share one protocol and one number of rounds. After the last round all are deleted. */
-export async function runBatch(cases, tally) {
+export async function runBatch(cases, tally, Kind = Batch, openOurs = openPulumi) {
   const resources = cases.map(({ type, sdk, fields }) => ({ type, sdk, fields }));
   const folder = folderWith({ "schema.json": JSON.stringify({ protocol: cases[0].protocol, resources }) });
   const env = { MIMIC_SCHEMA: join(folder, "schema.json"), GOGC: "400" };
-  const batch = new Batch(cases, ...(await Promise.all([openTofu(env), openPulumi(env)])), tally);
+  const batch = new Kind(cases, ...(await Promise.all([openTofu(env), openOurs(env, cases)])), tally);
   for (; batch.round < cases[0].rounds.length; batch.round++) {
     if (driftsBefore(batch.round)) await batch.refresh();
     await batch.preview();

@@ -17,7 +17,7 @@ export function firstDifference(path, tofu, ours) {
 }
 
 /** The engines plan the same step a different number of times, and Pulumi's previews do not ask about a delete. */
-function distinctPlans(calls) {
+export function distinctPlans(calls) {
   const plans = calls
     .filter(({ operation, config }) => operation === "plan" && config !== null)
     .map(({ config, prior, proposed, private: bytes }) => ({ config, prior, proposed, ...(prior && { bytes }) }));

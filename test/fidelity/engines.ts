@@ -32,9 +32,10 @@ function outcomeOf(actions, errors, calls) {
   };
 }
 
-export async function openTofu(env) {
+/** With `rules`, they stand in the place of `ignore_changes`. */
+export async function openTofu(env, rules?) {
   const log = join(scratchDir(), "calls");
-  const tofu = await tofuWith({ mimic: ["spandrel/mimic", "1.0.0"] }, { ...env, FIXTURE_LOG: log });
+  const tofu = await tofuWith({ mimic: ["spandrel/mimic", "1.0.0"] }, { ...env, FIXTURE_LOG: log }, rules);
   async function run(args, round) {
     // A run that crashed has left its calls.
     rmSync(log, { force: true });
@@ -45,7 +46,8 @@ export async function openTofu(env) {
   }
   function write(wanted, extra) {
     for (const file of readdirSync(tofu.dir)) if (TYPE.test(file)) rmSync(join(tofu.dir, file));
-    for (const [resource, config] of wanted) tofu.write(`${resource.type}.tf`, toHcl(resource, config));
+    for (const [resource, config] of wanted)
+      tofu.write(`${resource.type}.tf`, toHcl(rules ? { ...resource, ignore: [] } : resource, config));
     tofu.write("extra.tf", extra);
   }
   return {

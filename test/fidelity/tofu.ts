@@ -1,17 +1,20 @@
 // OpenTofu in a folder of its own, on the providers of the mirror.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { folderWith, run } from "../support/cli.js";
+import { folderWith, run, spandrel } from "../support/cli.js";
 import { MIRROR, toolPath } from "../support/tools.js";
 
-/** `providers` gives the source and version of each. Call this inside a test. */
-export async function tofuWith(providers: Record<string, [source: string, version: string]>, env = {}) {
+/** `providers` gives the source and version of each. With `rules`, it runs through `spandrel exec`. Call this inside a test. */
+export async function tofuWith(providers: Record<string, [source: string, version: string]>, env = {}, rules?: string) {
   const required = Object.entries(providers).map(
     ([name, [source, version]]) => `${name} = { source = "registry.terraform.io/${source}", version = "${version}" }`,
   );
   const dir = folderWith({ "providers.tf": `terraform {\nrequired_providers {\n${required.join("\n")}\n}\n}\n` });
   const init = await run(dir, toolPath("tofu"), ["init", `-plugin-dir=${MIRROR}`], env);
   if (init.status !== 0) throw new Error(init.stderr);
+  if (rules) writeFileSync(join(dir, "spandrel.yaml"), rules);
+  const start = (args, env) =>
+    rules ? spandrel(dir, ["exec", "--", toolPath("tofu"), ...args], env) : run(dir, toolPath("tofu"), args, env);
   const tofu = {
     dir,
     write: (name, text) => writeFileSync(join(dir, name), text),
@@ -19,7 +22,7 @@ export async function tofuWith(providers: Record<string, [source: string, versio
 
     /** Runs a command to its end, and gives its errors and the action that it planned for each address. */
     async run([command, ...args], extraEnv = {}) {
-      const ran = await run(dir, toolPath("tofu"), [command, "-json", ...args], { ...env, ...extraEnv });
+      const ran = await start([command, "-json", ...args], { ...env, ...extraEnv });
       const messages = ran.stdout
         .split("\n")
         .filter(Boolean)
