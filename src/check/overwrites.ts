@@ -23,7 +23,8 @@ function isInPassingBlock({ change }: PlannedResource, patterns: readonly Patter
 export function overwrites(policy: Policy, resource: PlannedResource): RuleReason[] {
   const { cause, change } = resource;
   if (cause !== undefined && cause !== "change") return [];
-  const computed = new Set(change.computed);
+  // In place, a default that comes back overwrites the value too.
+  const computed = new Set(cause === undefined ? [] : change.computed);
   const changed = change.changed.filter((path) => !computed.has(path));
   const matches = matchIgnores(policy, { ...change, changed, stage: "check" }).flatMap(({ reason, patterns }) =>
     narrowed([reason], (path) => !isInPassingBlock(resource, patterns, path)),

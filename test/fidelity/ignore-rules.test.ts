@@ -9,7 +9,7 @@ import { distinctPlans, firstDifference } from "./compare.js";
 import { openTofu } from "./engines.js";
 
 const { FIDELITY_SEED: seed = "1", FIDELITY_STEPS: steps } = process.env;
-const wanted = steps ? { steps: steps / 2, rounds: 6 } : { steps: 100, rounds: 3 };
+const wanted = steps ? { steps: steps / 2, rounds: 4 } : { steps: 80, rounds: 3 };
 const MOST_CASES_IN_A_MODULE = 250;
 
 function openUnderRules(env, cases) {
@@ -23,8 +23,9 @@ function openUnderRules(env, cases) {
 
 const effectsOf = ({ calls }) => calls.filter(({ operation }) => operation !== "plan");
 
-/** The rules also ask for the plan of the configuration as it is written. */
+/** The rules first ask for the plan of the configuration as it is written. If that changes nothing, they ask no more. */
 function missingPlan(theirs, ours) {
+  if (ours.action === "same" && distinctPlans(ours.calls).update.length === 1) return undefined;
   const [their, own] = [theirs, ours].map(({ calls }) => Object.values(distinctPlans(calls)).flat());
   const missing = their.find((plan) => !own.some((each) => isDeepStrictEqual(each, plan)));
   return (

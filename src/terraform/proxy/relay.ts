@@ -40,6 +40,8 @@ export function planRelay(schema: ProviderSchema, bytes: Buffer, send: Send): Re
       priorState: forms.writeValue(prior.state),
       priorPrivate: prior.privateBytes,
       priorIdentity: forms.writeIdentity(prior),
+      // The bytes of a planned update are not for the create that a rule plans in its place.
+      plannedPrivate: prior.state === null && request.prior.state !== null ? new Uint8Array() : wire.plannedPrivate,
       proposedNewState: forms.writeValue(proposed),
       config: forms.writeValue(config),
     });
