@@ -1,10 +1,12 @@
 // The ways forward under Pulumi. The oldest has only `--target`, and the current one has `--exclude`.
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { rules } from "../check/plans.js";
 import { HOSTS } from "../guarded/pulumi-hosts.js";
 import { gated } from "../support/gate.js";
+import { pulumi } from "../support/stack.js";
 import { SLOWLY } from "../support/terraform.js";
 import { currentPulumi, toolPath } from "../support/tools.js";
 import { expectInOrder, linesAfter } from "./follow.js";
@@ -70,3 +72,28 @@ test("the rule that a denial prints waits for an unknown value", SLOWLY, async (
   const waited = await gated(stack, ["up", "--yes"], program("two"), { binary });
   expect([waited.status, writes()], waited.text).toEqual([0, ["create two", "delete one"]]);
 });
+
+test(
+  "the aliases that `moves` prints keep a component's objects, and twins that only a reference tells apart",
+  SLOWLY,
+  async () => {
+    const program =
+      (word, aliases = {}) =>
+      ({ fixture, pulumi }) => {
+        const options = (name) => ({ aliases: aliases[name] });
+        const site = new pulumi.ComponentResource("my:index:Site", word, {}, options(word));
+        const buckets = ["a", "b"].map((name) => new fixture.Thing(`${word}-${name}`, { name }, { parent: site }));
+        for (const [at, { id }] of buckets.entries())
+          new fixture.Thing(`${word}${at}`, { name: "policy", zone: id }, options(`${word}${at}`));
+      };
+    const { stack, writes } = await stackOn(toolPath("pulumi"), program("old"));
+    const sdks = { pulumi, fixture: createRequire(join(stack.dir, "index.js"))("./sdks/fixture") };
+    const preview = await stack.pulumi(["preview", "--json"], { program: async () => program("new")(sdks) });
+    writeFileSync(join(stack.dir, "preview.json"), preview.stdout);
+    const { stdout } = await stack.spandrel("moves", "preview.json");
+    const printed = [...stdout.matchAll(/"(\w+)" .*\naliases: \[\{ name: "(\w+)" \}\]/g)];
+    expect(printed.map(([, to, from]) => `${from} ${to}`).sort()).toEqual(["old new", "old0 new0", "old1 new1"]);
+    await stack.up(program("new", Object.fromEntries(printed.map(([, to, name]) => [to, [{ name }]]))));
+    expect(writes()).toEqual([]);
+  },
+);

@@ -178,3 +178,46 @@ test("a parent that is replaced under its old name has the run end with the advi
   const { stderr } = ok(await module.exec([...APPLY, "-var=zone=b"]));
   expect(stderr).toMatch(/fixture_thing.db was replaced.*: legacy_thing.policy\. Apply again/);
 });
+
+test(
+  "a forbidden change or create, too many deletes and a move out of a guard each have a way that keeps all",
+  SLOWLY,
+  async () => {
+    const yaml = rules(
+      "address: fixture_thing.network, then: deny",
+      "address: fixture_thing.network, change: tags, then: forbid",
+      "resource: legacy_bare, create: true, then: forbid",
+    );
+    const module = await appliedModule("tofu", { "main.tf": ENVIRONMENT, "spandrel.yaml": `max-deletes: 1\n${yaml}` });
+    const edited = ENVIRONMENT.replace('{ name = "network" }', '{\n name = "network"\n tags = { a = "b" }\n}')
+      .replace("count = 2", "count = 0")
+      .replace(/output .*/, 'resource "legacy_bare" "no" {}\nresource "fixture_thing" "yes" { name = "yes" }');
+    module.write("main.tf", edited);
+    const { stderr } = await module.exec(APPLY);
+    expectInOrder(stderr, "1 change and 1 create", "too many deletes", "--skip-denied", "--allow-change");
+    ok(await follow(module, linesAfter(stderr, /To do the rest/)));
+    expect(writesOf(module)).toEqual(["create yes"]);
+
+    const renamed = ENVIRONMENT.replace('"network" {', '"net" {').replaceAll(".network.", ".net.");
+    module.write("main.tf", `${renamed}moved {\n from = fixture_thing.network\n to = fixture_thing.net\n}`);
+    const moved = await module.exec(APPLY, SKIP);
+    expectInOrder(moved.stderr, "a move cannot be left out", "Add to it:", "--allow");
+    const addresses = `      - fixture_thing.network\n    ${linesAfter(moved.stderr, /Add to it/)}`;
+    module.write("spandrel.yaml", `rules:\n  - then: deny\n    address:\n${addresses}\n`);
+    ok(await module.exec(APPLY));
+    expect(writesOf(module)).toEqual(["delete yes"]);
+  },
+);
+
+test("the flag reaches the engine under a wrapper, but not in what may be one of Terragrunt's units", async () => {
+  const module = await appliedModule("tofu", {
+    "main.tf": ENVIRONMENT,
+    "spandrel.yaml": GUARD_DB,
+    "terragrunt.hcl": "",
+  });
+  const command = "spandrel exec --skip-denied -- sh -c 'tofu destroy -auto-approve'";
+  refused(await follow(module, command), "in this unit alone");
+  expect(writesOf(module)).toEqual([]);
+  ok(await follow(module, `rm terragrunt.hcl && ${command}`));
+  expect(writesOf(module)).toEqual(["delete app", "delete web-0", "delete web-1"]);
+});
