@@ -168,10 +168,14 @@ test.each([
   expect(warnings.includes("were not held against")).toBe(isWarned);
 });
 
-test("a guarded resource that depends on a deleted one is warned of", async () => {
-  const child = state("db", { dependencies: [urn("group")] });
-  const steps = [step("same", child, child), step("delete", state("group"))];
-  expect((await read(steps, "[{ address: db, then: deny }]")).warnings).toContain(urn("group"));
+test("a guarded resource that lies in a deleted one is warned of, and one that only depends on it is not", async () => {
+  const warningsFor = async (outputs) => {
+    const child = state("db", { dependencies: [urn("group")], outputs });
+    const steps = [step("same", child, child), step("delete", state("group", { id: "server-7" }))];
+    return (await read(steps, "[{ address: db, then: deny }]")).warnings;
+  };
+  expect(await warningsFor({ serverId: "server-7" })).toContain(urn("group"));
+  expect(await warningsFor({ label: "server-7" })).not.toContain(urn("group"));
 });
 
 test.each([
