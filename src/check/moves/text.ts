@@ -74,7 +74,7 @@ export function renderMoves(plan: Plan, rules: readonly Rule[]): MovesText {
       ...section("The `address` of these rules covers only the old address:", unguarded),
       moves.length + unpaired.length === 0
         ? "The plan removes nothing, so there is nothing to move."
-        : `Paired ${moves.length} of ${count(moves.length + unpaired.length, "object")}, in ${written}.`,
+        : `Paired ${moves.length.toLocaleString("en-US")} of ${count(moves.length + unpaired.length, "object")}, in ${written}.`,
     ],
   };
 }

@@ -67,7 +67,8 @@ const succeeded = (events: Events): boolean => events.isComplete && errorsIn(eve
 
 /**
  * A plugin's denial ends a preview early, before the engine has come to the resources that the program no longer has.
- * One more preview, with the plugins' denials lifted, gives the rest. Its only use is the report: the run is over.
+ * One more preview, with the plugins' denials lifted, gives the rest. It serves the report, and tells
+ * `--skip-denied` what to leave out. It is never carried out.
  */
 async function previewAfterFailure(run: Run, stored: readonly State[]): Promise<Previewed | undefined> {
   if (!entriesIn(readJournal(run.scratch)).some(({ isRefused }) => isRefused)) return undefined;
