@@ -31,7 +31,7 @@ test("without the gate, a denial has the address, the values and the way out, an
   const denied = await module.exec([...APPLY, "-var=v=2", "-var=zone=hidden-new"]);
   refused(denied, /denied: fixture_thing.db: .*`zone` goes from "1" to "2"/);
   expect(denied.stderr).toContain(
-    "spandrel exec --allow fixture_thing.db -- tofu apply -auto-approve -var=v=2 -var=zone=...",
+    "spandrel exec --allow fixture_thing.db --allow fixture_thing.marked -- tofu apply -auto-approve -var=v=2 -var=zone=...",
   );
   expect(denied.stderr).toMatch(/fixture_thing.tagged: .*`tags`/);
   // Before this, the engine itself shows `tags_all`, which is not marked.
