@@ -5,7 +5,7 @@ import { groupBy } from "./group.js";
 import { handlesOf } from "./links.js";
 import type { Plan, PlannedResource } from "./plan.js";
 import type { Report } from "./report.js";
-import { isSettingOf, liesIn, namesParent } from "./settings.js";
+import { belongsTo, namesParent } from "./settings.js";
 
 const MOST_NAMED = 10;
 
@@ -17,8 +17,7 @@ export function lostChildren({ resources, engine }: Plan, { deletes }: Report): 
   if (replaced.length === 0) return [];
   const byHandle = groupBy(replaced, ({ change }) => handlesOf(change.old));
   const isLost = (child: PlannedResource, parent: PlannedResource): boolean =>
-    (isSettingOf(child, parent) || liesIn(child, parent)) &&
-    !child.change.changed.some(([name]) => name === namesParent(child, parent));
+    belongsTo(child, parent) && !child.change.changed.some(([name]) => name === namesParent(child, parent));
   const found = resources
     .filter(({ cause, change }) => cause === undefined && change.new !== null)
     .flatMap((child) => {

@@ -1,7 +1,8 @@
 // Tells an object's settings, such as a bucket's policy, from what merely uses it, such as a function that reads the
 // bucket. Both depend on it, and no schema says which is which. So this goes by the types' names and by the IDs.
 import { childAt, childrenOf } from "../values/value.js";
-import { handlesOf, wordsIn } from "./links.js";
+import { liesIn } from "./containers.js";
+import { dependsOn, handlesOf, wordsIn } from "./links.js";
 import type { PlannedResource } from "./plan.js";
 
 /** `aws_s3_bucket` gives `s3_bucket`, and `aws:s3/bucketV2:BucketV2` gives `bucket`. */
@@ -21,20 +22,21 @@ export function namesParent(child: PlannedResource, parent: PlannedResource): st
   return found && String(found[0]);
 }
 
-/** As `aws_iam_role_policy` is to `aws_iam_role`, or with the parent's own ID. */
+/** As `aws_iam_role_policy` is to `aws_iam_role`, or with the parent's own ID, which two settings of one bucket share too. */
 export function isSettingOf(child: PlannedResource, parent: PlannedResource): boolean {
   if (child.change.type === parent.change.type || namesParent(child, parent) === undefined) return false;
+  if (`_${nounOf(child)}`.includes(`_${nounOf(parent)}_`)) return true;
   const id = childAt(child.change.old, "id");
-  return (
-    `_${nounOf(child)}`.includes(`_${nounOf(parent)}_`) || (id !== null && id === childAt(parent.change.old, "id"))
-  );
+  return id !== null && id === childAt(parent.change.old, "id") && dependsOn(child, parent);
 }
 
-/** Its ID has the parent's in it, as that of a database has its server's. All in an Azure resource group have the group's. */
-export function liesIn(child: PlannedResource, parent: PlannedResource): boolean {
-  const [id, parentId] = [child, parent].map(({ change }) => childAt(change.old, "id"));
-  if (typeof id !== "string" || child.change.type === parent.change.type) return false;
-  const words = new Set([...wordsIn(id), ...id.split(/[/:,|]/)]);
-  if (typeof parentId === "string" && id.startsWith(`${parentId}/`)) return true;
-  return namesParent(child, parent) !== undefined && handlesOf(parent.change.old).some((handle) => words.has(handle));
+/** A setting, what lies in the parent, or what has the parent's name in its ID. That is all in an Azure resource group. */
+export function belongsTo(child: PlannedResource, parent: PlannedResource): boolean {
+  if (isSettingOf(child, parent)) return true;
+  if (child.change.type === parent.change.type || !dependsOn(child, parent)) return false;
+  const id = childAt(child.change.old, "id");
+  const words = wordsIn(id);
+  const isInId =
+    namesParent(child, parent) !== undefined && handlesOf(parent.change.old).some((each) => words.has(each));
+  return isInId || liesIn(child, parent);
 }

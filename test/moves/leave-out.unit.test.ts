@@ -97,6 +97,8 @@ test("only an unchanged part of a replaced parent may have gone with it", () => 
     expect.stringMatching(/x_role_policy.p\. Apply again/),
   ]);
   expect(lost(role, unchanged("x_function.f", { id: "f", role: "r" }))).toEqual([]);
+  const bucket = { id: "b", bucket: "b" };
+  expect(lost(replaced("x_bucket_acl.a", bucket, bucket, [["owner"]]), unchanged("x_bucket.b", bucket))).toEqual([]);
   expect(lost(role, replaced("x_role_policy.p", policy, { role: "s" }, [["role"]]))).toEqual([]);
   expect(lost(updated("x_role.r", { id: "r", a: 1 }, { id: "r", a: 2 }), unchanged("x_role_policy.p", policy))).toEqual(
     [],

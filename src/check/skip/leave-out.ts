@@ -2,10 +2,10 @@
 import type { Address } from "../../policy/address.js";
 import { blockOf } from "../../text/address.js";
 import { groupBy } from "../group.js";
-import { namesOf } from "../links.js";
+import { handlesOf, namesOf, wordsIn } from "../links.js";
 import { isTouched, type Plan, type PlannedResource } from "../plan.js";
 import type { Report } from "../report.js";
-import { isSettingOf, liesIn } from "../settings.js";
+import { belongsTo, isSettingOf } from "../settings.js";
 
 export type Why =
   /** `dropped` is what the engine left out by itself, since it plans that only together with the rest. */
@@ -50,6 +50,12 @@ export function withAllItNeeds(plan: Plan, report: Report, seeds: Iterable<reado
       .flatMap(({ sources }) => sources)
       .map(({ meant, instances: [first = ""] }) => meant ?? blockOf(first)),
   );
+  const byWord = groupBy(plan.resources.filter(isDeleted), ({ change }) => wordsIn(change.old));
+  /** A child may name `projects/p/datasets/orders` by its last part. */
+  const mentioning = ({ change }: PlannedResource): PlannedResource[] =>
+    handlesOf(change.old).flatMap((handle) =>
+      [handle, handle.slice(handle.lastIndexOf("/") + 1)].flatMap((word) => byWord.get(word) ?? []),
+    );
   const twins = twinsIn(report);
   const [held, followed] = [new Set<string>(), new Set<string>()];
 
@@ -72,11 +78,10 @@ export function withAllItNeeds(plan: Plan, report: Report, seeds: Iterable<reado
     for (const resource of storedAt.get(by) ?? []) {
       holdDependencies(resource);
       const names = namesOf(resource);
-      const isPart = (each: PlannedResource): boolean =>
-        !left.has(each.change.address) &&
-        (isSettingOf(each, resource) || (kind === "denied" && liesIn(each, resource)));
-      for (const each of isDeleted(resource) ? names.flatMap((name) => dependents.get(name) ?? []) : [])
-        if (isDeleted(each) && isPart(each)) leave(each.change.address, { kind: "setting", by });
+      const isPart = kind === "denied" ? belongsTo : isSettingOf;
+      for (const each of isDeleted(resource) ? mentioning(resource) : [])
+        if (!left.has(each.change.address) && isPart(each, resource))
+          leave(each.change.address, { kind: "setting", by });
       // What is written for the new state of a resource cannot go ahead with the old.
       for (const name of isOnlyDeleted(resource) ? [] : names.filter((each) => !followed.has(each))) {
         followed.add(name);
