@@ -87,7 +87,8 @@ describe.each(ENGINES)("%s", (engine) => {
         "module.shared.legacy_thing.t": "delete name",
       },
     );
-    expect(warnings).toEqual([expect.stringMatching(/^fixture_thing.parent is deleted, and fixture_thing.child /)]);
+    // The child depends on the parent, but does not name it as its container.
+    expect(warnings).toEqual([]);
     expect(fromJson.stdout).toContain("from 9007199254740992 to 9007199254740993");
     expect(fromJson.stdout).not.toContain("hush");
 
