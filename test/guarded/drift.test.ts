@@ -49,8 +49,7 @@ test("under Pulumi a guard holds for the stored object too", async () => {
   stack.drift(stack.resources().db.id, { tags: { env: "dev" }, tags_all: { env: "dev" } });
   refused(await gated(stack, ["destroy", "--yes", "--refresh"]), "as the state has it");
   expect(readdirSync(stack.objects)).toHaveLength(1);
-  expect((await gated(stack, ["refresh", "--yes"])).stderr).toContain(LEAVES);
-  await stack.up(program("prod"));
+  expect((await gated(stack, ["preview", "--refresh"], program("dev"))).stderr).toContain(LEAVES);
 
   const { text } = await gated(stack, ["destroy", "--yes"], undefined, { env: { SPANDREL_ALLOW: "*" } });
   expect(text).toMatch(/SPANDREL_ALLOW lifts the rule at .*Destroying \(test\)/s);

@@ -59,7 +59,7 @@ function withRefreshes(operations: readonly Operation[], steps: readonly Step[])
     const { kind, step, old } = operation;
     const refresh = kind === "pending-delete" ? undefined : (refreshes.get(step.urn) ?? refreshes.get(old.urn));
     if (!refresh) return operation;
-    // In `pulumi refresh` no later step has the refreshed object.
+    // In `refresh --run-program` no later step has the refreshed object.
     const outputs = (kind === "same" && refresh.new?.outputs) || old.outputs;
     return { ...operation, old: { ...old, outputs }, stored: refresh.old };
   });
