@@ -151,10 +151,10 @@ export class Scope {
     const seesDefaults = defaulted !== undefined && rule.action !== "replace";
     const withDefaults = seesDefaults ? truthFor(defaulted) : undefined;
     const without = withDefaults?.kind === "true" ? FALSE : truthFor(view.new);
+    // `new.size < old.size` fails on the null. An `ignore` guards nothing, so the answer for the 8 will do.
+    const isMoot = without.kind === "false" || (without.kind === "failed" && rule.action === "ignore");
     const truth =
-      withDefaults && (without.kind === "false" || rule.action === "allow" || isDefaultPack(rule.file))
-        ? withDefaults
-        : without;
+      withDefaults && (isMoot || rule.action === "allow" || isDefaultPack(rule.file)) ? withDefaults : without;
     if (truth.kind !== "undecided") return truth;
     const masked = (this.change.masked ?? []).map((path) => view.path?.(path) ?? path);
     const isMasked = truth.waitingFor.some((path) => masked.some((other) => overlap(path, other)));

@@ -18,7 +18,7 @@ test.each([
   [["ignore size", "deny zone"], { size: 1, zone: "b" }, "deny", ["deny zone"]],
   [["allow tags.owner", "ignore tags"], { tags: { a: "2", owner: "y" } }, "ignore", ["ignore tags.a"]],
   [["ignore size", "forbid zone if new.size != 5"], { size: 1, zone: "b" }, "none", []],
-  [["ignore size if old.none == 1"], { size: 1 }, "error", ["failed size"]],
+  [["ignore size if old.tags.none == 1"], { size: 1 }, "error", ["failed size"]],
 ])("%j on %j gives %s", async (rules, edit, action, reasons) => {
   const example = { type: "thing", old: literal(OLD), new: literal({ ...OLD, ...edit }), forces: [["zone"]] };
   const result = runExample(await rulesOf(rules), example);
