@@ -94,7 +94,9 @@ describe.each(ENGINES)("%s", (engine) => {
 
     const piped = `"$0" "$1" check - --allow 'fixture_thing.*' < saved`;
     const env = { SPANDREL_ALLOW: "module.shared\r\nlegacy_thing.set\n" };
-    expect(ok(await run(module.dir, "sh", ["-c", piped, process.execPath, CLI], env)).stdout).toContain("5 deletes");
+    expect(ok(await run(module.dir, "sh", ["-c", piped, process.execPath, CLI], env)).stdout).toMatch(
+      /^At risk: 2 deletes, .* 3 other deletes/,
+    );
 
     const options = { rules: [`${module.dir}/spandrel.yaml`], allow: ["module.shared"] };
     const byPath = await checkPlan(`${module.dir}/plan.json`, options);
