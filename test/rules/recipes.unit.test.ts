@@ -31,6 +31,9 @@ const CASES = {
     "resource: aws_db_instance, address: aws_db_instance.main",
     "resource: aws_db_instance, address: aws_db_instance.other",
   ],
+  "db-password deny": ["db-password", "other"].map(
+    (name) => `resource: random_password, address: "urn:pulumi:dev::app::random:index/password:Password::${name}"`,
+  ),
   "aws_db_instance warn": ["resource: aws_db_instance", "resource: aws_instance"],
   "aws_db_instance allow": [
     "resource: aws_db_instance, workspace: dev-1",
