@@ -10,9 +10,7 @@ import { HOSTS } from "./pulumi-hosts.js";
 
 const addressOf = (label) => `fixture_thing.${label}`;
 
-export const skipping = (dice) => ({ SPANDREL_SKIP_DENIED: dice.percent(50) ? "1" : "" });
-
-function blockOf(resource, program) {
+export function blockOf(resource, program) {
   const { label, name, zone, parent, createFirst, movedFrom } = resource;
   const above = program.find((each) => each.name === parent);
   const place = above ? `join("-", ["${zone}", ${addressOf(above.label)}.id])` : `"${zone}"`;
@@ -37,7 +35,7 @@ async function terraform(engine, dice) {
       instances.map(({ attributes }) => ({ label: name, id: attributes.id, side: attributes.tags.side })),
     );
 
-  async function run(program, allowed) {
+  async function run(program, allowed, more = {}) {
     module.write("main.tf", requiring("fixture") + program.map((each) => blockOf(each, program)).join(""));
     const some = () => addressOf(dice.pick(program).label);
     if (objects().length > 0 && dice.percent(10)) await module.plain(["taint", addressOf(dice.pick(objects()).label)]);
@@ -45,7 +43,7 @@ async function terraform(engine, dice) {
       program.length === 0
         ? []
         : dice.pick([[], [], [], [`-replace=${some()}`], [`-target=${some()}`], ["-refresh=false"], ["-destroy"]]);
-    const env = { SPANDREL_ALLOW: allowed.map(addressOf).join("\n"), ...skipping(dice) };
+    const env = { SPANDREL_ALLOW: allowed.map(addressOf).join("\n"), ...more };
     const viaFile = async (plan) => {
       const planned = await plan(["plan", "-out=saved", ...flags], env);
       return planned.status === 0 ? module.exec(["apply", "saved", "-no-color"], env) : planned;
@@ -72,7 +70,7 @@ async function pulumi(host, dice) {
   const objects = () =>
     stored().map(({ urn, id, outputs }) => ({ label: urn.split("::").at(-1), id, side: outputs.tags.side }));
 
-  async function run(program, allowed) {
+  async function run(program, allowed, more?) {
     const inline = (sdks) => {
       const made = new Map();
       for (const resource of program) {
@@ -90,13 +88,14 @@ async function pulumi(host, dice) {
       stored().length === 0 ? [] : dice.pick([[], [], [], ["--replace", some()], ["--refresh"], ["destroy"]]);
     const isDestroy = args[0] === "destroy";
     // A wrapped plugin is not told of an alias, so only the gate sees that move.
-    const isGated = dice.percent(50) || (host === "wrap" && program.some(({ movedFrom }) => movedFrom));
+    const isGated =
+      more !== undefined || dice.percent(50) || (host === "wrap" && program.some(({ movedFrom }) => movedFrom));
     const plain = { ...FAILING, env: { SPANDREL_ALLOW: allowed.join("\n") } };
     const ran = await (isGated
       ? gated(stack, [...(isDestroy ? [] : ["up"]), ...args, "--yes"], isDestroy ? undefined : inline, {
           binary,
           allow: allowed,
-          env: skipping(dice),
+          env: more,
         })
       : isDestroy
         ? stack.destroy(plain)

@@ -31,25 +31,30 @@ test.each(Object.keys(ENGINES))(
         .map(({ label }) => label);
       for (const { id, label } of objects) if (allowed.includes(label)) guarded.delete(id);
 
-      const { ok, isGated, text, writes } = await engine.run(program, allowed);
-      const story = `seed ${SEED}, step ${step}, allowed ${allowed}\n${JSON.stringify(program)}\n${text}`;
-      const deleted = writes.flatMap(([operation, id]) => (operation === "delete" ? id : []));
-      expect(
-        deleted.filter((id) => guarded.has(id)),
-        story,
-      ).toEqual([]);
-      expect(text, story).not.toContain("internal error");
-      const isDenied = !ok && /denied: |denied by a rule/.test(text);
-      if (isDenied && isGated) expect(writes, story).toEqual([]);
-      const hasSkipped = /Skipped \d+ change|`--skip-denied` leaves/.test(text);
+      async function run(env?) {
+        const { ok, isGated, text, writes } = await engine.run(program, allowed, env);
+        const story = `seed ${SEED}, step ${step}, allowed ${allowed}\n${JSON.stringify(program)}\n${text}`;
+        const deleted = writes.flatMap(([operation, id]) => (operation === "delete" ? id : []));
+        expect(
+          deleted.filter((id) => guarded.has(id)),
+          story,
+        ).toEqual([]);
+        expect(text, story).not.toContain("internal error");
+        const isDenied = !ok && /denied: |denied by a rule/.test(text);
+        if (isDenied && isGated) expect(writes, story).toEqual([]);
+        const hasSkipped = /Skipped \d+ change|`--skip-denied` leaves/.test(text);
 
-      Object.assign(tally, {
-        runs: tally.runs + 1,
-        denied: tally.denied + Number(isDenied),
-        skipped: tally.skipped + Number(hasSkipped),
-        deletes: tally.deletes + deleted.length,
-      });
-      failures = ok && !hasSkipped ? 0 : failures + 1;
+        Object.assign(tally, {
+          runs: tally.runs + 1,
+          denied: tally.denied + Number(isDenied),
+          skipped: tally.skipped + Number(hasSkipped),
+          deletes: tally.deletes + deleted.length,
+        });
+        return { ok, isDenied };
+      }
+      const { ok, isDenied } = await run();
+      if (isDenied) await run({ SPANDREL_SKIP_DENIED: "1" });
+      failures = ok ? 0 : failures + 1;
       if (ok) applied = program;
       else if (dice.percent(50)) program = applied;
     }
