@@ -1,4 +1,5 @@
 // `then: ignore` through `spandrel exec`, against plain OpenTofu with the same paths in `ignore_changes`.
+
 import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { formatPath } from "../../src/values/path.js";
@@ -7,6 +8,7 @@ import { Batch, newTally, runBatch } from "./batch.js";
 import { generateCase } from "./cases.js";
 import { distinctPlans, firstDifference } from "./compare.js";
 import { openTofu } from "./engines.js";
+import { inside } from "./schemas.js";
 
 const { FIDELITY_SEED: seed = "1", FIDELITY_STEPS: steps } = process.env;
 const wanted = steps ? { steps: steps / 2, rounds: 4 } : { steps: 80, rounds: 3 };
@@ -20,6 +22,15 @@ function openUnderRules(env, cases) {
   // Schemas are cached by the binary's hash, and this binary has any schema.
   return openTofu({ ...env, SPANDREL_CACHE_DIR: scratchDir() }, `rules:\n${rules.join("")}`);
 }
+
+function isWriteOnly(type, [step, ...rest]) {
+  const child = step === undefined ? undefined : inside(type, step);
+  return child !== undefined && (child.field?.writeOnly || isWriteOnly(child.type, rest));
+}
+
+/** No rule can name a write-only attribute. */
+const isRuleWritable = ({ fields, ignore }) =>
+  ignore === "all" || (ignore.length > 0 && !ignore.some((path) => isWriteOnly(["fields", fields], path)));
 
 const effectsOf = ({ calls }) => calls.filter(({ operation }) => operation !== "plan");
 
@@ -86,7 +97,7 @@ test.each([5, 6])(
       const cases = Array.from({ length }, () =>
         generateCase(seed, protocol, next++, wanted.rounds, { isForRules: true }),
       );
-      const ignoring = cases.filter(({ ignore }) => ignore.length > 0);
+      const ignoring = cases.filter(isRuleWritable);
       await runBatch(ignoring, tally, UnderRules, openUnderRules);
     }
     if (steps) console.log(`${tally.steps} steps`, tally.counts);
