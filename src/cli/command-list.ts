@@ -13,6 +13,7 @@ export const COMMANDS: readonly Promise<{ register(program: Command): void }>[] 
   import("./commands/moves.js"),
   import("./commands/upgrade.js"),
   import("./commands/exec.js"),
+  import("./commands/shim.js"),
   import("./commands/wrap.js"),
   import("./commands/unwrap.js"),
   import("./commands/register.js"),

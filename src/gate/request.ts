@@ -9,6 +9,8 @@ export interface Typed {
   readonly options: RunOptions;
   /** The words after `--`. They may hold a secret, so they go to a wrapper in its environment and never to a file. */
   readonly command: readonly string[];
+  /** The command was typed without `spandrel exec`, and reached a shim. */
+  readonly isShim?: boolean | undefined;
 }
 
 /** What a plan is held against. */

@@ -21,6 +21,8 @@ export type AllowFlag = keyof typeof VARIABLE_OF;
 const SKIP_VARIABLE = "SPANDREL_SKIP_DENIED";
 const RECORD_VARIABLE = "SPANDREL_RECORD";
 
+export const OPTION_VARIABLES = [...Object.values(VARIABLE_OF), SKIP_VARIABLE, RECORD_VARIABLE];
+
 export const patternsIn = (env: NodeJS.ProcessEnv, flag: AllowFlag): string[] =>
   (env[VARIABLE_OF[flag]] ?? "").split("\n").flatMap((line) => line.trim() || []);
 

@@ -1,10 +1,11 @@
 // Runs a program on the side, with no input, and keeps what it prints.
 import { constants } from "node:buffer";
 import spawn from "cross-spawn";
+import { messageOf } from "../errors/user-error.js";
 import { formatLimit } from "../text/numbers.js";
 import { withNamedDescriptors } from "./descriptors.js";
+import { type Command, pastShims } from "./hand-on.js";
 import { inheritingHangUp } from "./hang-up.js";
-import type { Command } from "./run.js";
 
 /** The most output that is read as text. A string cannot be much longer. */
 const MOST_TEXT = 500 * 2 ** 20;
@@ -26,7 +27,16 @@ export interface Captured<Output = string> {
 }
 
 /** It never rejects. */
-export function captureBytes(question: Question): Promise<Captured<Buffer>> {
+export async function captureBytes(question: Question): Promise<Captured<Buffer>> {
+  try {
+    return await gather({ ...question, ...pastShims(question, question.cwd) });
+  } catch (error) {
+    const cause = messageOf(error);
+    return { ok: false, stdout: Buffer.alloc(0), stderr: cause, ending: error instanceof Error ? error : cause };
+  }
+}
+
+function gather(question: Question): Promise<Captured<Buffer>> {
   const { program, args, env, cwd, timeoutMs, mostBytes = constants.MAX_LENGTH } = question;
   const stdio = withNamedDescriptors(["ignore", "pipe", "pipe"], args, env);
   const child = spawn(...inheritingHangUp(program, args, env), { env, cwd, stdio });

@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import { createInterface } from "node:readline";
 import { codeOf, messageOf, UserError } from "../errors/user-error.js";
 import { type Stdio, withNamedDescriptors } from "./descriptors.js";
+import { type Command, pastShims } from "./hand-on.js";
 import { IGNORES_HANG_UP, inheritingHangUp } from "./hang-up.js";
 
 const SIGNALS: readonly NodeJS.Signals[] = [
@@ -12,11 +13,7 @@ const SIGNALS: readonly NodeJS.Signals[] = [
   ...(IGNORES_HANG_UP ? [] : ["SIGHUP" as const]),
 ];
 
-export interface Command {
-  readonly program: string;
-  readonly args: readonly string[];
-  readonly env: NodeJS.ProcessEnv;
-}
+export type { Command };
 
 /** The status that a shell would report. */
 export const statusOf = (code: number | null, signal: NodeJS.Signals | null): number =>
@@ -69,7 +66,7 @@ function relaySignals(child: () => ChildProcess): () => void {
 
 /** Runs a command on this process's own terminal, and resolves with its exit status. */
 export async function runAttached(
-  { program, args, env }: Command,
+  command: Command,
   stdio: Stdio = ["inherit", "inherit", "inherit"],
   onStart?: (child: ChildProcess) => void,
 ): Promise<number> {
@@ -77,13 +74,15 @@ export async function runAttached(
   const stop = relaySignals(() => child);
   try {
     return await new Promise((resolve, reject) => {
+      const { program, args, env } = pastShims(command);
       child = spawn(...inheritingHangUp(program, args, env), { env, stdio: withNamedDescriptors(stdio, args, env) });
       onStart?.(child);
       child.on("error", reject).on("close", (code, signal) => resolve(statusOf(code, signal)));
     });
   } catch (error) {
+    if (error instanceof UserError) throw error;
     const causes: Record<string, string> = { ENOENT: "there is no such command", EACCES: "it is not executable" };
-    throw new UserError(`cannot run \`${program}\`: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}.`);
+    throw new UserError(`cannot run \`${command.program}\`: ${causes[codeOf(error) ?? ""] ?? messageOf(error)}.`);
   } finally {
     stop();
   }

@@ -7,23 +7,26 @@ import { shellDir } from "../../files/tree.js";
 import type { Typed } from "../../gate/request.js";
 import type { Finished } from "../../gate/result.js";
 import { mergeOptions, optionsIn } from "../../policy/options.js";
-import { locate } from "../../process/locate.js";
+import { isHandedOn, STEP_VARIABLE } from "../../process/hand-on.js";
+import { isScript, locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { removeTripwire, withTripwire } from "../../pulumi/gate/tripwire.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
 import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
 import { isModule } from "../../terraform/exec/installed.js";
-import { handedOn, noteCameThrough } from "../../terraform/exec/nested.js";
+import { noteCameThrough } from "../../terraform/exec/nested.js";
 import type { Stage } from "../../terraform/exec/prepare.js";
-import { engineOf, isScript } from "../../terraform/exec/programs.js";
+import { engineOf } from "../../terraform/exec/programs.js";
 import {
   GUARD_ENV,
   readSession,
   SESSION_VARIABLE,
+  SHIM_VARIABLE,
   TYPED_VARIABLE,
   withoutSession,
 } from "../../terraform/exec/session.js";
 import { TERMINAL } from "./listener.js";
+import { terragruntDir } from "./terragrunt-dir.js";
 
 async function runAny(stage: Stage, command: Command): Promise<Finished | number> {
   const { program, args, env } = command;
@@ -48,10 +51,10 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
 }
 
 /** Under a wrapper or a provisioner, what the outer `exec` was given counts. */
-function callerOf(typed: Typed): Pick<Stage, "startDir" | "env" | "typed"> {
+async function callerOf(typed: Typed): Promise<Pick<Stage, "startDir" | "env" | "typed">> {
   const { env } = process;
   const outer = env[SESSION_VARIABLE];
-  if (!outer) return { startDir: shellDir(), env, typed };
+  if (!outer) return { startDir: (typed.isShim && (await terragruntDir())) || shellDir(), env, typed };
   if (!existsSync(outer)) throw new UserError("the `spandrel exec` that this command was started under has ended.");
   noteCameThrough(outer);
   removeTripwire(env);
@@ -87,9 +90,11 @@ async function run(caller: Caller, command: Command): Promise<Finished | number>
  */
 export async function exec(given: Typed, errorStatus: number): Promise<number> {
   const [program = "", ...args] = given.command;
-  const step = handedOn({ program, args, env: process.env });
-  if (step) return runAttached(step);
-  const caller = callerOf(given);
+  const isShim = process.env[SHIM_VARIABLE] !== undefined;
+  delete process.env[SHIM_VARIABLE];
+  if (isHandedOn({ program, args, env: process.env })) return runAttached({ program, args, env: process.env });
+  delete process.env[STEP_VARIABLE];
+  const caller = await callerOf({ ...given, isShim });
   const options = mergeOptions(optionsIn(caller.env), caller.typed.options);
   let record = options.record ? (await import("./record/file.js")).openRecord(options.record) : undefined;
   const listener = {

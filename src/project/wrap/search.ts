@@ -1,11 +1,12 @@
 // Where the engine would find a plugin if the wrapper were not there.
-import { accessSync, constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
 import { WRAPPERS_FOLDER } from "../../layout/names.js";
 import { pluginsOf } from "../../layout/pulumi-file.js";
+import { isProgram, isShim } from "../../process/locate.js";
 import { compareVersions, isStable, isVersion } from "../../registry/versions.js";
 import type { TextFile } from "../../yaml/text.js";
 import { isWrapper, packagesOf } from "./entries.js";
@@ -29,15 +30,6 @@ const SHIPPED_WITH_PULUMI = /^pulumi-(language-.*|resource-pulumi-(nodejs|python
 
 export const isSwitchedOn = (variable: string): boolean => /^(1|true)$/i.test(process.env[variable] ?? "");
 
-function isRunnable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 export const programIn = (folder: string, program: string): string | undefined =>
   EXTENSIONS.map((extension) => join(folder, program + extension)).find((path) => existsSync(path));
 
@@ -46,7 +38,7 @@ function onPath(program: string): string | undefined {
   return folders
     .filter((folder) => !folder.includes(join(WRAPPERS_FOLDER)))
     .map((folder) => programIn(folder, program))
-    .find((path) => path !== undefined && isRunnable(path));
+    .find((path) => path !== undefined && isProgram(path) && !isShim(path));
 }
 
 /** The folder on PATH, or beside the CLI, that holds a program. */

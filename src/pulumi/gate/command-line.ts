@@ -66,6 +66,10 @@ const UNCHECKABLE: readonly (readonly [readonly string[], string])[] = [
   [["env", "run"], "runs a command of its own. Put `spandrel exec --` in front of that command"],
 ];
 
+/** These are harmless whatever their flags, unless one of `WORDS_THAT_RUN` follows. */
+export const PLAIN_COMMANDS = [...HARMLESS].filter((name) => name !== "refresh");
+export const WORDS_THAT_RUN = [...new Set(UNCHECKABLE.flatMap(([[, second]]) => second ?? []))];
+
 /** What `--help` says of a flag that is newer than the lists above. */
 export interface DescribedFlag {
   readonly name: string;

@@ -145,6 +145,7 @@ async function runLine(
   if (line.kind === "harmless" || (line.kind === "refresh" && !isGated)) return runAttached(command);
   if (line.kind === "uncheckable" && isGated)
     throw new UserError(`the rules need a preview to check, and this command was not run: ${line.reason}.`);
+  if (typed.isShim && ruleSet.files.length === 0 && !isGated) return runAttached(command);
   if (line.kind === "uncheckable" || (ruleSet.rules.length === 0 && !isGated)) {
     for (const warning of ruleSet.warnings) warn(warning);
     if (line.kind === "uncheckable" && ruleSet.rules.length > 0)

@@ -10,6 +10,7 @@ import { type Command, runAttached } from "../../process/run.js";
 import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isObjectRule, type Rule } from "../../rules/rule.js";
+import { isCopy, terragruntCopy } from "../../rules/terragrunt.js";
 import { readUserConfig } from "./cli-config.js";
 import {
   type CommandLine,
@@ -27,6 +28,13 @@ import type { Stage } from "./prepare.js";
 import type { EngineName } from "./programs.js";
 
 const PLANNING_COMMANDS = ["plan", "apply", "destroy", "refresh", "test", "query"];
+
+/** The copy has no rule file from above its unit, so it is no proof of what holds. */
+const unitNotFound = (dir: string): UserError =>
+  new UserError(
+    `Terragrunt copied a unit to ${dir}, and Spandrel cannot find that unit, whose rules may hold. Nothing was run.\n` +
+      "  Run Terragrunt in the unit's folder or in one above it.",
+  );
 
 const holdsInTests = (rule: Rule): boolean =>
   !isObjectRule(rule) && rule.addresses.length === 0 && !["deny", "forbid", "warn"].includes(rule.action);
@@ -68,6 +76,7 @@ export async function runEngine(
   const { warn } = stage.listener;
   const dir = realPath(line.chdir);
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
+  if (stage.typed.isShim && isCopy(dir) && !terragruntCopy(dir, stage.startDir)) throw unitNotFound(dir);
   const isKnown = PLANNING_COMMANDS.includes(line.subcommand ?? "");
   const guard = isKnown && ruleSet.files.length > 0 ? guardOf({ dir, engine, env }, line.subcommand) : undefined;
   const guardWords = guardOptions(guard).flatMap(({ words }) => words);
@@ -76,8 +85,8 @@ export async function runEngine(
   const isRecorded = stage.options.record !== undefined && isKnown;
   if (isRefresh && !needsGate(ruleSet) && !isRecorded) return runAttached(withShims(stage, withGuard));
   if (ruleSet.files.length === 0) {
-    for (const warning of ruleSet.warnings) warn(warning);
-    warn(`there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`);
+    const none = `there is no ${CONFIG_FILE} in ${dir} or above it, so no rules apply.`;
+    for (const warning of stage.typed.isShim ? [] : [...ruleSet.warnings, none]) warn(warning);
     if (!isRecorded) return runAttached(withShims(stage, command));
   }
   // The proxy holds its rules whatever the command. The gate cannot come between the steps of one that it does not know.

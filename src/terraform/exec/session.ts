@@ -15,8 +15,8 @@ import type { StoredRule } from "./stored-rules.js";
 
 export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
 
-/** The `Step` of nested.ts. */
-export const STEP_VARIABLE = "SPANDREL_EXEC_STEP";
+/** A shim sets it for the `exec` that it starts, which passes it on to nothing. */
+export const SHIM_VARIABLE = "SPANDREL_SHIM";
 
 export const GUARD_NAME = "spandrel_exec";
 export const GUARD_VALUE = "rules-in-force";
@@ -105,7 +105,7 @@ export function readSession(folder: string): Session {
 export function withoutSession(env: NodeJS.ProcessEnv, folder: string, session: Session): NodeJS.ProcessEnv {
   const tokens = session.proxying?.tokenVariables ?? [];
   const isAdded = ([name, value]: [string, string | undefined]): boolean =>
-    [SESSION_VARIABLE, STEP_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
+    [SESSION_VARIABLE, GUARD_VARIABLE, TYPED_VARIABLE].includes(name) ||
     (name.startsWith("TF_TOKEN_") && tokens.includes(fingerprintOf([name, value])));
   const own = Object.fromEntries(Object.entries(env).filter((variable) => !isAdded(variable)));
   const options = Object.entries({ ...NO_UNGATED_RUNS, ...NO_LOCK_CHANGES }).map(([name, option]) => [
