@@ -31,6 +31,7 @@ const environment =
     const made = db && new fixture.Thing(db, { name: "db", zone, value: network.id });
     if (made) new fixture.Thing("app", { name: "app", value: made.id });
     if (alarm) new fixture.Thing("alarm", { name: "alarm", value: made.id });
+    if (alarm) new fixture.Thing("cache", { name: "cache" });
     new fixture.Thing("web", { name: "web", value: version });
   };
 
@@ -45,10 +46,10 @@ test.each([
     expect(ran.status, ran.text).toBe(0);
     return ran;
   };
-  await skipping(["up"], environment({ zone: "b", version: "2", alarm: true }));
-  expect(writes()).toEqual(["update web"]);
+  await skipping(["up", "--refresh"], environment({ zone: "b", version: "2", alarm: true }));
+  expect(writes()).toEqual(["create cache", "update web"]);
   await skipping(["up"], environment({ db: "", version: "3" }));
-  expect(writes()).toEqual(["delete app", "update web"]);
+  expect(writes()).toEqual(["delete app", "delete cache", "update web"]);
   expect((await skipping(["destroy", "--remove"])).stderr).toMatch(/Skipped 2 changes.*\n.*::db: .*\n.*::network: /);
   expect(writes()).toEqual(["delete web"]);
   // Nothing is left to do now, and that must not be taken for everything.

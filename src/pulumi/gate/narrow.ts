@@ -83,12 +83,18 @@ export async function narrowed(
   const followers = await followersOf(run, previewFlags, whole, denied);
   if ("obstacle" in followers) return followers;
   const left = new Set([...denied, ...followers]);
+  const stored = new Set(whole.stored.map(({ urn }) => urn));
+  /** `--refresh` wants each URN to be in the state. A star where nothing else can stand makes it a pattern for that one. */
+  const flagFor = (name: string, urn: string): Flag => ({
+    name,
+    value: stored.has(urn) ? urn : urn.replace("urn:pulumi:", "urn:pulumi*:"),
+  });
   // The stack is not empty afterwards.
   const flags = without(run.flags, "remove");
   const isTargeted =
     flags.some(({ name }) => name === "target" || name === "target-replace") || isSet(flags, "exclude-protected");
   if (!isTargeted && (await flagsOf(run.command, run.operation)).some(({ name }) => name === "exclude"))
-    return { ...run, flags: [...Array.from(left, (value) => ({ name: "exclude", value })), ...flags] };
+    return { ...run, flags: [...Array.from(left, (urn) => flagFor("exclude", urn)), ...flags] };
 
   const targets = [...new Set(targetsOf(run, whole, left))];
   const others = without(flags, "target", "target-dependents", "exclude-protected").map((flag) =>
@@ -96,6 +102,6 @@ export async function narrowed(
   );
   return {
     ...run,
-    flags: [...(targets.length > 0 ? targets : [NOTHING]).map((value) => ({ name: "target", value })), ...others],
+    flags: [...(targets.length > 0 ? targets : [NOTHING]).map((urn) => flagFor("target", urn)), ...others],
   };
 }
