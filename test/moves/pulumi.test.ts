@@ -98,3 +98,11 @@ test(
     expect(writes()).toEqual([]);
   },
 );
+
+test("a preview as JSON is one document, that of the smaller preview", SLOWLY, async () => {
+  const { stack } = await stackOn(toolPath("pulumi"), environment());
+  const wrap = (words) => words.toSpliced(words.indexOf("--"), 0, "--skip-denied");
+  const ran = await gated(stack, ["preview", "--json"], environment({ db: "", version: "2" }), { wrap });
+  expect(ran.status, ran.text).toBe(0);
+  expect(JSON.parse(ran.stdout).changeSummary).toMatchObject({ delete: 1, update: 1 });
+});
