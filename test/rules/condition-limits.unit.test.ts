@@ -1,7 +1,7 @@
 // A condition's limit is a count, so the same input gives the same answer on any machine.
 import { expect, test } from "vitest";
 import { compileCondition } from "../../src/rules/cel/condition.js";
-import { countedPattern } from "../../src/rules/cel/counted-pattern.js";
+import { javaScriptPattern } from "../../src/rules/cel/patterns.js";
 import { diceFor } from "../fidelity/dice.js";
 import { literal } from "../support/values.js";
 
@@ -9,11 +9,36 @@ const TOO_LONG = { kind: "failed", reason: "it takes more than 10,000,000 steps"
 const evaluate = (text, values) => compileCondition(text, 1).evaluate(literal(values), null);
 
 test("a condition is stopped at a fixed count, and the next one starts anew", () => {
-  // Each inner loop is counted whole, and ends at its first item.
-  const square = (length) => evaluate("old.a.all(x, old.a.exists(y, true))", { a: Array(length).fill(1) });
-  expect(square(1414)).toEqual(TOO_LONG);
-  expect(square(1413)).toEqual({ kind: "true" });
+  // Each round counts 2, its item 2, and its pattern 1 for each character. That makes 10,000 for each item.
+  const b = "b".repeat(9996);
+  const search = (length) => evaluate('old.a.all(x, old.b.matches("b"))', { a: Array(length).fill(1), b });
+  expect(search(1001)).toEqual(TOO_LONG);
+  expect(search(1000)).toEqual({ kind: "true" });
 });
+
+test("a loop counts only the rounds that it takes", () => {
+  const a = Array.from({ length: 3000 }, (_, index) => index % 50);
+  expect(evaluate("old.a.all(x, old.a.exists(y, x == y))", { a })).toEqual({ kind: "true" });
+});
+
+test.each([
+  "Delete|Destroy|Terminate|Remove|Purge|Detach|Disable|Revoke|Cancel|Abort",
+  String.raw`\"[\w\s]{1,40}:Abort`,
+])("%s is found at the end of a policy of 1 MB", (pattern) => {
+  const a = `${'{"Effect": "Allow", "Action": "s3:GetObject"}, '.repeat(23_000)}"s3:Abort"`;
+  expect(evaluate(`old.a.matches(r'${pattern}')`, { a })).toEqual({ kind: "true" });
+});
+
+test.each([".", "\\s", "\\S", "[^\\S]", "\\W", "[\\D]"])(
+  "%s matches the characters that it does in JavaScript",
+  (source) => {
+    const [own, ours] = [new RegExp(source, "u"), javaScriptPattern(source, "u")];
+    const characters = [...Array(0x3100).keys(), 0xd800, 0xfefe, 0xfeff, 0xff00, 0x10ffff].map((code) =>
+      String.fromCodePoint(code),
+    );
+    expect(characters.filter((each) => own.test(each) !== ours.test(each))).toEqual([]);
+  },
+);
 
 test("a pattern that would run for ever is stopped", () => {
   const text = String.raw`old.a.matches(r"^(a*)*(a*)*(a*)*\1\2\3$")`;
@@ -33,7 +58,7 @@ test.each(["u", ""])("random patterns match what they match in JavaScript, with 
   const ATOMS = ["a", "a", "b", ".", "[ab]", "[^a]", "\\w", "\\s", "\\1", "\\2", "😀", "\\x61"];
   const times = () => dice.pick(["", "", "", "*", "+", "?", "*?", "+?", "{2}", "{0,2}", "{1,}"]);
   const term = (depth) => {
-    if (dice.percent(12)) return dice.pick(["^", "$", "\\b"]);
+    if (dice.percent(12)) return dice.pick(["^", "$", "\\b", "\\B"]);
     if (depth === 0 || dice.percent(55)) return dice.pick(ATOMS) + times();
     const opening = dice.pick(["(", "(", "(", "(?:", "(?=", "(?!", "(?<=", "(?<!"]);
     return `${opening}${pattern(depth - 1)})${/[=!]/.test(opening) ? "" : times()}`;
@@ -44,7 +69,7 @@ test.each(["u", ""])("random patterns match what they match in JavaScript, with 
     const source = `${dice.pick(["", "^"])}${pattern(2)}${dice.pick(["", "$"])}`;
     // Under `u`, a backreference to a group that is not there is an error.
     const whole = flags === "u" ? `${source}()()` : source;
-    const [own, counted] = [new RegExp(whole, `${flags}y`), countedPattern(whole, flags)];
+    const [own, counted] = [new RegExp(whole, `${flags}y`), javaScriptPattern(whole, flags)];
     for (let texts = 0; texts < 6; texts++) {
       const characters = [...several(5, () => dice.pick(["a", "a", "b", " ", "\n", "😀"]))];
       const text = characters.join("");

@@ -64,11 +64,26 @@ function found(value: CelValue | undefined, otherwise: string): CelValue {
   return value;
 }
 
+/** An inner loop goes over the same list again for each item of the outer one. */
+const variables = new WeakMap<object, CelList[]>();
+
 function variablesOver(range: CelValue): CelList[] {
-  if (isCelMap(range) || isCelList(range)) spend(range.size * STEPS_IN_A_ROUND);
-  if (isCelMap(range)) return [...range.keys()].map((key) => variableOf(() => key));
-  if (!isCelList(range) || optionals.has(range)) throw new Error(NOT_A_RANGE);
-  return Array.from({ length: range.size }, (_, index) => variableOf(() => range.get(index) ?? null));
+  if (!isCelMap(range) && (!isCelList(range) || optionals.has(range))) throw new Error(NOT_A_RANGE);
+  const known = variables.get(range);
+  // The library copies the items at the start of each loop, which is far quicker than making them.
+  spend(known ? range.size / 100 : range.size * STEPS_IN_A_ROUND);
+  if (known) return known;
+  const made = isCelMap(range)
+    ? [...range.keys()].map((key) => variableOf(() => key))
+    : Array.from({ length: range.size }, (_, index) => variableOf(() => range.get(index) ?? null));
+  variables.set(range, made);
+  return made;
+}
+
+/** A loop that ends early, as `exists` does at its first match, counts only the rounds that it took. */
+function countRound(goesOn: boolean): boolean {
+  spend(STEPS_IN_A_ROUND);
+  return goesOn;
 }
 
 /** What each running `map` or `filter` has gathered. The library's `+` would nest one list in the next for each item. */
@@ -91,6 +106,7 @@ export const ACCESS: CelFunc[] = [
   celFunc("@has", [DYN, DYN], BOOL, (container, key) => selectOptional(container, key).size > 0),
   celFunc("@read", [LIST], DYN, (variable) => variable.get(0) ?? null),
   celFunc("@variables", [DYN], LIST, variablesOver),
+  celFunc("@round", [BOOL], BOOL, countRound),
   celFunc("@append", [LIST, DYN], LIST, append),
   // For the library (map.ts), a key whose value is null is not `in` its map.
   ...[STRING, INT, UINT, DOUBLE, BOOL, DYN].map((type) =>

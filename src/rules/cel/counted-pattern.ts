@@ -1,6 +1,7 @@
-// Matches one of JavaScript's patterns in steps that can be counted. The runtime's own matcher can only be timed, and
-// takes for ever on `^(a+)+$`. This one backtracks too, but never tries the same choice at the same place twice.
-import { type AST, RegExpParser, visitRegExpAST } from "@eslint-community/regexpp";
+// Matches those of JavaScript's patterns that RE2 cannot, such as `^(?!dev)`, in steps that can be counted. The runtime's
+// own matcher can only be timed, and takes for ever on `^(?=(a+)+$)`. This one backtracks too, but never tries the same
+// choice at the same place twice.
+import { type AST, visitRegExpAST } from "@eslint-community/regexpp";
 import { spend } from "./steps.js";
 
 /** What the groups have captured, and where the open ones began. It stays empty unless the pattern has a backreference. */
@@ -152,10 +153,8 @@ class Compiler {
   }
 }
 
-/** The syntax is that of Node.js 20 under every release. It throws if the pattern is not in it. */
-export function countedPattern(source: string, flags: "u" | ""): { test(text: string): boolean } {
+export function countedPattern(pattern: AST.Pattern, flags: "u" | ""): { test(text: string): boolean } {
   const unicode = flags === "u";
-  const pattern = new RegExpParser({ ecmaVersion: 2024 }).parsePattern(source, 0, source.length, { unicode });
   let keepsGroups = false;
   visitRegExpAST(pattern, { onBackreferenceEnter: () => (keepsGroups = true) });
   const start = new Compiler(unicode, keepsGroups).alternatives(pattern, MATCHED);

@@ -2,8 +2,8 @@
 
 export const MOST_STEPS = 10_000_000;
 
-/** What one round of a loop counts, since it takes far longer than one step of a pattern. */
-export const STEPS_IN_A_ROUND = 5;
+/** What one round of a loop counts. Each of 3,000 items can then be looked for in another list of 3,000. */
+export const STEPS_IN_A_ROUND = 2;
 
 /** What the condition that is being evaluated may still spend. `countingSteps` sets it anew for each. */
 let left = Number.POSITIVE_INFINITY;

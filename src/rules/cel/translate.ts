@@ -156,7 +156,7 @@ class Builder {
     const [result, always] = [this.#ident(RESULT, "dyn"), this.#constant(true)];
     const fold = (start: Typed, goesOn: Typed, step: Typed): Typed => {
       const iterRange = this.#call("@variables", [this.#expect(range, "list", "map")]).expr;
-      const loopCondition = this.#call("@not_strictly_false", [goesOn]).expr;
+      const loopCondition = this.#call("@round", [this.#call("@not_strictly_false", [goesOn])]).expr;
       const loop = { iterVar: variable.args, iterRange, loopCondition, loopStep: step.expr };
       const value = { ...loop, accuVar: RESULT, accuInit: start.expr, result: result.expr };
       return this.#expr({ case: "comprehensionExpr", value }, start.type);
