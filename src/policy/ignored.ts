@@ -32,6 +32,18 @@ function widestAround(scope: Scope, rule: Rule, path: Path, taken: readonly Path
   return prefixes.find((each) => names(scope, rule, each) && !taken.some((other) => overlap(each, other))) ?? path;
 }
 
+/**
+ * The paths whose change a `final` file forbids behind this rule. The rule leaves them in the plan, to be denied. If it
+ * took them out, a replacement for any other cause would give the new object the forbidden value.
+ */
+function forbiddenByFinal(scope: Scope, rule: Rule, paths: readonly Path[]): Path[] {
+  const rules = scope.rules
+    .slice(scope.rules.indexOf(rule))
+    .filter(({ finalIn }) => finalIn !== undefined && finalIn !== rule.finalIn);
+  const behind = new Scope({ ...scope.policy, rules, liftsFinal: false }, scope.change);
+  return pathsOf(ofKind(matchPaths(behind, paths), "forbid"));
+}
+
 function matchRule(scope: Scope, rule: Rule, changed: readonly Path[]): IgnoreMatch[] {
   const named = changed.filter((path) => names(scope, rule, path));
   const truth = scope.holds(rule);
@@ -43,7 +55,8 @@ function matchRule(scope: Scope, rule: Rule, changed: readonly Path[]): IgnoreMa
     .filter(({ finalIn }) => rule.finalIn === undefined || finalIn === rule.finalIn);
   const earlier = matchPaths(new Scope({ ...scope.policy, rules }, scope.change), named);
   const doubts = earlier.filter((each) => each.kind === "undecided");
-  const taken = pathsOf(earlier.filter(({ kind }) => kind !== "warn" && kind !== "lifted" && kind !== "undecided"));
+  const decided = earlier.filter(({ kind }) => kind !== "warn" && kind !== "lifted" && kind !== "undecided");
+  const taken = [...pathsOf(decided), ...forbiddenByFinal(scope, rule, named)];
   const paths = named.filter((path) => !taken.includes(path));
   const around = distinct(paths.map((path) => widestAround(scope, rule, path, taken)));
   const isWhole = taken.length === 0 && scope.viewFor(rule).path === undefined;

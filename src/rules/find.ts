@@ -8,7 +8,15 @@ import { moduleDirs } from "../hcl/modules.js";
 import { workspaceOf } from "../layout/workspace.js";
 import { readText, shownPath } from "../yaml/text.js";
 import type { RuleFile } from "./file-format.js";
-import { addRuleFile, finishLoading, hasPolicy, type Loading, openRuleFile, startLoading } from "./load.js";
+import {
+  addRuleFile,
+  finalFilesFrom,
+  finishLoading,
+  hasPolicy,
+  type Loading,
+  openRuleFile,
+  startLoading,
+} from "./load.js";
 import { isWellNamed, misnamed, ruleFilesIn } from "./misnamed.js";
 import { type RuleFiles, ruleFilesFor } from "./originals.js";
 import type { RuleSet } from "./rule-set.js";
@@ -163,6 +171,11 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
     unused.set(path, why);
   }
   for (const path of found.above) unused.set(path, await addFromAbove(loading, path, found));
+  // A nearer file hides one that is not inherited, but not a final file which that one includes.
+  for (const path of found.above
+    .filter((each) => isWellNamed(each) && !isRead(each))
+    .flatMap((each) => finalFilesFrom(each)))
+    if (!isRead(path)) await addRuleFile(loading, path, openRuleFile(path), loading.files.length + 1);
   for (const [path, why] of unused)
     if (why !== undefined && !isRead(path)) loading.warnings.push(`${shownPath(path)} does not apply here: ${why}`);
   return loading;
@@ -172,9 +185,11 @@ export async function loadFolder(given: string, search: Search): Promise<Loading
 export const findRuleSet = async (dir: string, search: Search): Promise<RuleSet> =>
   finishLoading(await loadFolder(dir, search));
 
-/** The paths of the `final` files that hold in a folder. No other file is loaded, so a fault in one does no harm. */
+/** The paths of the `final` files that hold in a folder, included ones too. A fault in any other file does no harm. */
 export function finalFilesIn(given: string, search: Search): string[] {
   const dir = realPath(given);
   const { own, above } = search.engine === "pulumi" ? forPulumi(dir) : forTerraform(dir, search.startDir);
-  return [...own, ...above].filter((path) => isWellNamed(path) && mayBeFinal(path) && openRuleFile(path).data.final);
+  return [...own, ...above]
+    .filter(isWellNamed)
+    .flatMap((path) => (mayBeFinal(path) && openRuleFile(path).data.final ? path : finalFilesFrom(path)));
 }

@@ -180,6 +180,23 @@ export async function addRuleFile(loading: Loading, path: string, yaml: Yaml<Rul
   await collect(source, loading, new Set());
 }
 
+/**
+ * The path of a file if it is `final`, or else those of the final files that it includes, at any depth. What cannot be
+ * opened is passed over, since this is asked of files that do not hold themselves.
+ */
+export function finalFilesFrom(name: string, folder = ".", seen = new Set<string>()): string[] {
+  try {
+    const path = isShipped(name) ? undefined : locateInclude(name, folder);
+    if (path === undefined || seen.has(path) || seen.size >= MOST_FILES) return [];
+    seen.add(path);
+    const { data } = openRuleFile(path);
+    return data.final ? [path] : includesOf(data).flatMap(([{ file }]) => finalFilesFrom(file, dirname(path), seen));
+  } catch (error) {
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}
+
 /** One file and its includes, as for `check --rules`. It inherits nothing. */
 export async function readRuleSet(path: string): Promise<RuleSet> {
   const loading = startLoading();

@@ -6,7 +6,9 @@ import { reportToJson } from "../../src/check/json.js";
 import { renderText } from "../../src/check/text.js";
 import { checkFile } from "../../src/commands/check/check-file.js";
 import { decide } from "../../src/policy/decide.js";
+import { matchIgnores, reasonsIn } from "../../src/policy/ignored.js";
 import { NO_OPTIONS } from "../../src/policy/options.js";
+import { pathsOf } from "../../src/policy/reasons.js";
 import { findRuleSet } from "../../src/rules/find.js";
 import { folderWith } from "../support/cli.js";
 import { created, planOf, read, removed, replaced, rules, THROUGH_EXEC, unchanged, updated } from "./plans.js";
@@ -181,4 +183,35 @@ test("`--rules` takes the place of any file but a final one", async () => {
     });
     expect(report.denials).toHaveLength(denials);
   }
+});
+
+test("a final file holds though it is only included, by a file that `--rules` or a nearer one takes the place of", async () => {
+  const dir = folderWith({
+    "spandrel.yaml": `include: team.yaml\n${rules(on("days", "forbid"))}`,
+    "team.yaml": "include: [policy.yaml, missing.yaml]",
+    "policy.yaml": `final: true\n${rules(DENY)}`,
+    "app/spandrel.yaml": rules("resource: x_db, then: allow"),
+  });
+  const app = join(dir, "app");
+  for (const given of [[], [join(app, "spandrel.yaml")]]) {
+    const denialsOf = async (entry) => {
+      const file = { kind: "terraform", json: planOf(entry) };
+      const request = { file, name: "plan", rules: given, options: NO_OPTIONS, stack: { dir: app, ruleDirs: [app] } };
+      return (await checkFile(request)).report.denials.length;
+    };
+    expect([await denialsOf(DELETE), await denialsOf(SHORTER)]).toEqual([1, 0]);
+  }
+});
+
+test.each([
+  [[on("days", "forbid")], []],
+  [[on("days", "allow"), on("days", "forbid")], ["days"]],
+  [[on("days", "ignore"), on("days", "forbid")], ["days"]],
+  [[`${on("days", "forbid")}, if: false`], ["days"]],
+  [[`${on("days", "forbid")}, only-warn: true`], ["days"]],
+  [[on("days", "deny")], ["days"]],
+])("under the final rules %j, a nearer `ignore` of `days` takes %j out of the plan", async (final, ignored) => {
+  const { rules: all } = await rulesBelow(`final: true\n${rules(...final)}`, rules(on("days", "ignore")));
+  const [{ change }] = read(planOf(SHORTER)).resources;
+  expect(pathsOf(reasonsIn(matchIgnores({ rules: all }, { ...change, stage: "plan" }))).flat()).toEqual(ignored);
 });
