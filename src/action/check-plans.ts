@@ -8,20 +8,20 @@ import { warningsOf } from "../check/stacks.js";
 import { renderStacksMarkdown } from "../check/stacks-markdown.js";
 import { renderStacksText } from "../check/stacks-text.js";
 import { checkStacks, statusOfStacks } from "../commands/check/check-stacks.js";
-import { type FoundPlan, findPlans } from "../commands/check/find-plans.js";
+import { findPlans } from "../commands/check/find-plans.js";
 import { optionsIn } from "../policy/options.js";
 import { annotate, logAsText } from "./annotations.js";
 import { cloneBranch, prefixOf } from "./base-branch.js";
 import { keepComment } from "./comment.js";
 
 /** A pattern that matches nothing stays as it is, and is then reported as a plan that does not exist. */
-async function plansFor(patterns: readonly string[], top: string): Promise<FoundPlan[]> {
+async function namesFor(patterns: readonly string[], top: string): Promise<string[]> {
   const names: string[] = [];
   for (const pattern of patterns) {
     const paths = await (await glob.create(pattern, { implicitDescendants: false })).glob();
     names.push(...(paths.length > 0 ? paths.map((path) => relative(top, path) || ".") : [pattern]));
   }
-  return findPlans(names, top);
+  return names;
 }
 
 /** Messages name a rule file from the working directory, so the check is run in the clone. */
@@ -39,11 +39,12 @@ export async function checkPlans(patterns: readonly string[], scratch: string): 
   const pullRequest = context.payload.pull_request;
   const top = realpathSync(core.getInput("working_directory"));
   process.chdir(top);
-  const plans = await plansFor(patterns, top);
+  const names = await namesFor(patterns, top);
+  const rulesTop = pullRequest ? await enterBaseBranch(pullRequest.base.ref, top, scratch, token) : top;
   const stacks = await checkStacks({
-    plans,
+    plans: findPlans(names, top, rulesTop),
     top,
-    rulesTop: pullRequest ? await enterBaseBranch(pullRequest.base.ref, top, scratch, token) : top,
+    rulesTop,
     rules: [],
     // An earlier step, which runs the pull request's code, can set any variable.
     options: optionsIn({}),

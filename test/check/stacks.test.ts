@@ -45,6 +45,14 @@ test("each plan is held against its own stack's rules, whether it lies there or 
   expect(elsewhere).toEqual([2, "app unread", "db unread", "net unread", "scratch unread"]);
 });
 
+test("a plan that is only named after its stack is not taken for that stack's, and the check says so", async () => {
+  const dir = folderWith({ ...REPOSITORY, "plans/db.json": DROPS, "plans/app.json": DROPS });
+  const { stderr } = await spandrel(dir, ["check", "plans"]);
+  expect(stderr.match(/\S+ was not held against the rules in \w+/g)).toEqual([
+    "plans/db.json was not held against the rules in db",
+  ]);
+});
+
 test("the text has the worst stack first, the quiet ones on one line, and one command that works", async () => {
   const dir = folderWith({ ...REPOSITORY, ...plansBelow("out") });
   const { stdout } = await spandrel(dir, ["check", "out"]);

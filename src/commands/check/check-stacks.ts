@@ -1,15 +1,16 @@
 // `spandrel check` of several plans. Each is held against the rules of its own stack, and none stops the others.
 
 import { existsSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import { classifyBytes, readPlanBytes } from "../../check/plan-file.js";
 import { isChecked, merged, type StackReport } from "../../check/stacks.js";
 import { UserError } from "../../errors/user-error.js";
 import { foldersUpFrom } from "../../files/tree.js";
 import { EXIT } from "../../process/exit-status.js";
 import { ruleFilesIn } from "../../rules/misnamed.js";
+import { stacksIn } from "../doctor/stacks.js";
 import { type CheckRequest, checkFile } from "./check-file.js";
-import type { FoundPlan } from "./find-plans.js";
+import { type FoundPlan, isFolder } from "./find-plans.js";
 
 export interface StacksRequest extends Omit<CheckRequest, "file" | "name" | "path" | "stack"> {
   readonly plans: readonly FoundPlan[];
@@ -34,6 +35,17 @@ function ruleDirsOf({ name, dir }: FoundPlan, { top, rulesTop, rules }: StacksRe
   );
 }
 
+/** `plans/db.json` lies in no folder of `db`, so that stack's own rules are not applied, whatever its author hopes. */
+function missedNamesake({ name, dir }: FoundPlan, { top, rulesTop, rules }: StacksRequest): string[] {
+  const [stem = ""] = basename(name).split(".");
+  const namesake = join(rulesTop, stem);
+  const isMissed = stem !== "" && stem !== basename(dir) && isFolder(namesake) && ruleFilesIn(namesake).length > 0;
+  if (rules.length > 0 || !isMissed || (dir !== top && stacksIn(dir).length > 0)) return [];
+  return [
+    `${name} was not held against the rules in ${stem}. If it is that stack's plan, put it in a folder \`${stem}\`.`,
+  ];
+}
+
 async function checkStack(plan: FoundPlan, request: StacksRequest): Promise<StackReport> {
   const { name, path, dir } = plan;
   const stack = relative(request.top, dir).replaceAll(sep, "/") || ".";
@@ -47,7 +59,10 @@ async function checkStack(plan: FoundPlan, request: StacksRequest): Promise<Stac
       stack,
       plan: name,
       ...rest,
-      report: { ...report, warnings: [...(isGone ? [gone] : []), ...report.warnings] },
+      report: {
+        ...report,
+        warnings: [...(isGone ? [gone] : []), ...missedNamesake(plan, request), ...report.warnings],
+      },
     };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
