@@ -27,6 +27,7 @@ async function ask({
   again = says({ changes: 1 }),
   showsValues = true,
   shape = undefined,
+  isFront = false,
 }) {
   const text = JSON.stringify({
     rules: rules.map(([then, change, more]) => ({ resource: "depot:*", change, then, ...more })),
@@ -38,6 +39,7 @@ async function ask({
   const outcome = await respondToDiff({
     ...{ request: decoded, edit: editIn(decoded), rules: new TypeRules(loaded.rules), purpose, reply, showsValues },
     shape,
+    isFront,
     ask: async (probe) => probes.push(decode(DiffRequestSchema, probe)) && again,
   });
   const response = decode(DiffResponseSchema, outcome.response);
@@ -205,4 +207,10 @@ test("keep is refused for a value whose Terraform type only the Go bridge can wo
   const change = { old: {}, now: { body: "x" }, outputs: withDelta({}, { body: raw(null) }), shape: SHAPE };
   const refused = ask({ ...change, rules: [["keep", "body"]], reply: says({ replaces: ["body"] }) });
   await expect(refused).rejects.toThrow("in another form");
+});
+
+test("a front passes a refusal on as it came, unless a rule replaces for the change", async () => {
+  const edit = { old: { a: 1 }, now: { a: 2 }, isFront: true };
+  await expect(ask({ ...edit, rules: [["deny", "b"]] })).rejects.toBe(REFUSAL);
+  expect((await ask({ ...edit, rules: [["replace", "a"]] })).leaves).toEqual({ a: "UPDATE_REPLACE" });
 });

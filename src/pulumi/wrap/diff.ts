@@ -37,8 +37,8 @@ export interface DiffCall {
   readonly showsValues: boolean;
   /** The resource's in Terraform, where a `keep` may need it. */
   readonly shape?: Shape | undefined;
-  /** Whether the plugin's refusal is held back for `replaceOnChanges` where no rule has a say. */
-  readonly defersRefusal: boolean;
+  /** A front holds back no refusal for `replaceOnChanges`, unless a rule has a say. */
+  readonly isFront?: boolean | undefined;
   /** Sends the plugin another `Diff`. */
   ask(request: Uint8Array): Promise<Reply>;
 }
@@ -144,7 +144,7 @@ async function respondForChange(call: DiffCall): Promise<DiffResult> {
   // Shown as an update, it would meet the refusal, and the run that decides the rule would never start.
   const hopes = error && kind === "undecided" ? reasons.filter((each) => mayBe(each, "replace")) : [];
   const replaces = pathsOf([...ofKind(reasons, "replace"), ...hopes]);
-  if (!(error && call.defersRefusal) && replaces.length === 0 && kept.length === 0 && kind !== "forget")
+  if ((!error || call.isFront) && replaces.length === 0 && kept.length === 0 && kind !== "forget")
     return { ...untouched(reply), ...result };
 
   const given = responseIn(reply, rest);

@@ -198,7 +198,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
         previousAddress: purpose === "change" ? await previousAddressOf(wrapper, urn, id, rules) : undefined,
         showsValues: plugin.acceptsSecrets,
         shape: purpose === "change" && rules.mayKeep && hasDelta(request) ? await rulebook.shapeOf(urn) : undefined,
-        defersRefusal: !front,
+        isFront: front !== undefined,
         ask: (again) => send(again).then(redact),
       });
       if (purpose === "change") calls.diff = { request: bytes, result };
