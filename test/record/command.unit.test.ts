@@ -9,6 +9,8 @@ test.each([
   ["tofu apply -newer hush -newest=hush", "tofu apply -newer ... -newest=..."],
   ["pulumi up -s prod -y -c a=hush -cb=hush -cc:d=hush", "pulumi up -s prod -y -c ... -cb=... -cc=..."],
   ["pulumi up --secrets-provider https://hush", "pulumi up --secrets-provider ..."],
+  ["pulumi -C app up https://hush@example.com/repo -s prod", "pulumi -C app up ... -s prod"],
+  ["pulumi env run dev -- psql -p hush", "pulumi env ... ... -- ... ... ..."],
   ["./deploy.sh hush", "./deploy.sh ..."],
 ])("%s is recorded as %s", (typed, recorded) => {
   expect(withoutSecrets(typed.split(" ")).join(" ")).toBe(recorded);

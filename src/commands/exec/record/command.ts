@@ -19,13 +19,20 @@ export function withoutSecrets([program = "", ...args]: readonly string[]): stri
   // Nothing tells which of a wrapper's arguments is a secret, as in `deploy.sh TOKEN`.
   if (!/^(tofu|terraform|pulumi)(\.exe)?$/.test(basename(program)))
     return [program, ...(args.length > 0 ? [HIDDEN] : [])];
+  // An engine's only argument is a saved plan. Pulumi's may hold a secret, as in `up https://TOKEN@host/repo`.
+  let wordsLeft = basename(program).startsWith("pulumi") ? 1 : args.length;
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
   return [
     program,
     ...args.map((word, at) => {
+      if (at >= end) return at === end ? word : HIDDEN;
       const [before, nameBefore = "", hasValueBefore] = optionIn(args[at - 1] ?? "");
       const mayBeValue = before !== undefined && !hasValueBefore && !SWITCHES.has(nameBefore);
       const [option, name = "", hasValue] = optionIn(word);
-      if (option === undefined) return (mayBeValue && !PLAIN.has(nameBefore)) || word.includes("=") ? HIDDEN : word;
+      if (option === undefined) {
+        const isPlain = mayBeValue ? PLAIN.has(nameBefore) : wordsLeft-- > 0;
+        return isPlain && !word.includes("=") ? word : HIDDEN;
+      }
       if (PLAIN.has(name)) return word;
       return hasValue || option !== word ? `${option}=${HIDDEN}` : word;
     }),
