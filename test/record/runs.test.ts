@@ -85,6 +85,28 @@ resource "terraform_data" "first" { depends_on = [terraform_data.middle] }`,
   ]);
 });
 
+test("a state's values of no fixed type are read as a plan's are, for the record and for an exception", async () => {
+  const module = await appliedModule("terraform", {
+    "main.tf": `variable "v" { default = "1" }
+resource "terraform_data" "it" {
+  input            = "scratch"
+  triggers_replace = var.v
+  lifecycle { create_before_destroy = true }
+  provisioner "local-exec" { command = "test \${var.v} = 1" }
+}`,
+    "spandrel.yaml": `rules:
+  - { resource: terraform_data, if: old.input == "scratch", then: allow }
+  - { resource: terraform_data, then: deny }`,
+  });
+  // The new object fails, so the old one stays.
+  await module.exec([...APPLY, "-var=v=2"], RECORDED);
+  await module.exec(DESTROY, RECORDED);
+  expect(linesOf(module).map((line) => [line.outcome, line.deleted.length])).toEqual([
+    ["apply-failed", 0],
+    ["applied", 2],
+  ]);
+});
+
 test("engines that a wrapper runs side by side share the file, and nothing runs if it cannot be opened", async () => {
   const stack = 'resource "terraform_data" "it" {}';
   const files = { "main.tf": stack, "a/main.tf": stack, "b/main.tf": stack, "spandrel.yaml": "rules: []" };

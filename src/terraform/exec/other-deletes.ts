@@ -6,6 +6,7 @@ import { readJournal, writeEvent } from "../../gate/journal.js";
 import { equal } from "../../values/equality.js";
 import { childAt, valueAt } from "../../values/value.js";
 import type { StoredObject } from "../plan/state.js";
+import { asInPlan } from "../plan/stored-values.js";
 import { type Operation, option, optionValue } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { type PlanFile, storedObjects } from "./plan-step.js";
@@ -14,7 +15,7 @@ import { type PlanFile, storedObjects } from "./plan-step.js";
 const isSameObject = ({ change }: PlannedResource, { address, old }: StoredObject): boolean =>
   [change.address, change.previousAddress].includes(address) &&
   equal(childAt(change.old, "id"), childAt(old, "id")) &&
-  change.forcing.every((path) => equal(valueAt(change.old, path), valueAt(old, path)));
+  change.forcing.every((path) => equal(valueAt(change.old, path), valueAt(asInPlan(old, change.old), path)));
 
 /** An apply that succeeds has made every delete of its plan. After one that fails, the state tells which. */
 export async function journalOtherDeletes(
