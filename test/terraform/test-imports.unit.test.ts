@@ -12,6 +12,17 @@ const SETUP = {
   ".terraform/modules/modules.json": JSON.stringify({ Modules: [{ Key: "test.tests.main.it", Dir: "setup" }] }),
   ...testing('run "it" {\n module { source = "./setup" }\n}'),
 };
+const MOCK = testing('mock_provider "x" {}\nrun "it" {}');
+const WEST_MOCK = testing('mock_provider "x" { alias = "west" }\nrun "it" {}');
+const through = (provider) => ({ "db.tf": `resource "x_db" "a" { provider = ${provider} }` });
+const inChild = (call, child = "") => ({
+  ...importing("module.m.x_db.a"),
+  ".terraform/modules/modules.json": JSON.stringify({ Modules: [{ Key: "m", Dir: "m" }] }),
+  "call.tf": `module "m" {\n ${call}\n}`,
+  "m/main.tf": `${child}\nresource "x_db" "a" {}`,
+});
+const giving = (provider) =>
+  testing(`mock_provider "x" {}\nprovider "x" { alias = "real" }\nrun "it" {\n providers = { x = ${provider} }\n}`);
 
 test.each([
   ["a guarded type", {}, [], true],
@@ -35,6 +46,16 @@ test.each([
   ],
   ["a run's own module", { ...SETUP, "main.tf": "", "setup/main.tf": importing("x_db.a")["main.tf"] }, [], true],
   ["a mock beside the real provider", testing('mock_provider "x" { alias = "fake" }\nrun "it" {}'), [], true],
+  ["a mock of another alias", { ...MOCK, ...through("x.west") }, [], true],
+  ["a mock of another provider", { ...MOCK, ...through("x-beta") }, [], true],
+  ["a mock, and a module that is given an alias", { ...MOCK, ...inChild("providers = { x = x.west }") }, [], true],
+  ["a mock, and a module with its own provider", { ...MOCK, ...inChild("", 'provider "x" {}') }, [], true],
+  ["a run that is given the real provider", giving("x.real"), [], true],
+  ["two runs of one name", testing('run "it" { command = plan }\nrun "it" {}'), [], true],
+  ["a run that is given the mock", giving("x"), [], false],
+  ["a mock of its alias", { ...WEST_MOCK, ...through("x.west") }, [], false],
+  ["a mock that its module inherits", { ...MOCK, ...inChild("") }, [], false],
+  ["a mock that its module is given", { ...WEST_MOCK, ...inChild("providers = { x = x.west }") }, [], false],
   ["a run of another module", SETUP, [], false],
   ["another address", guarded("address: x_db.other, then: deny"), [], false],
   ["an exemption", guarded("address: x_db.a, then: allow", "resource: x_db, then: deny"), [], false],

@@ -14,6 +14,7 @@ import { withoutKeys } from "../plan/configuration.js";
 import { type CommandLine, isInquiry, wordsOf } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { dataDir } from "./installed.js";
+import { configurationOf, isMockedIn } from "./test-mocks.js";
 
 interface Import {
   /** The module that a `run` block takes for its root: empty, or a key such as `test.tests.main.setup`. */
@@ -60,17 +61,19 @@ function testsOf({ dir }: EngineRun, words: readonly string[]): Setting[][] {
 }
 
 /** Whether a test file has a `run` that applies the import's module, through a real provider. */
-function isAppliedBy(test: readonly Setting[], { root, type }: Import): boolean {
-  const has = (...start: string[]): boolean => test.some(({ path }) => start.every((step, at) => path[at] === step));
-  const provider = type.split("_")[0] ?? "";
-  // With an alias or a real provider beside it, it is not plain which provider the resource gets.
-  if (has("mock_provider", provider) && !has("mock_provider", provider, "alias") && !has("provider", provider))
-    return false;
-  const runs = new Set(test.flatMap(({ path: [block, name] }) => (block === "run" && name) || []));
-  return [...runs].some(
+function isAppliedBy(run: EngineRun, test: readonly Setting[], { root, address }: Import): boolean {
+  const files = filesOnDisk(run.dir, dataDir(run));
+  const configuration = configurationOf(address, (calls) =>
+    settingsIn(readBy(run.engine, files([root, ...calls].filter(Boolean).join("."))), /provider/),
+  );
+  const at = (...path: string[]): Setting[] => test.filter((setting) => setting.path.join() === path.join());
+  const names = new Set(test.flatMap(({ path: [block, name] }) => (block === "run" && name) || []));
+  return [...names].some(
     (name) =>
-      !test.some(({ path, value }) => path.join() === `run,${name},command` && value === "plan") &&
-      (has("run", name, "module") ? root.split(".").includes(name) : root === ""),
+      // OpenTofu takes two runs of one name.
+      at("run", name, "command").filter(({ value }) => value === "plan").length < at("run", name).length &&
+      (at("run", name, "module").length > 0 ? root.split(".").includes(name) : root === "") &&
+      !isMockedIn(test, name, configuration),
   );
 }
 
@@ -102,7 +105,7 @@ export function refuseGuardedImports(run: EngineRun, line: CommandLine): void {
   });
   const words = guarded.length > 0 ? wordsOf(line, run.env) : [];
   const tests = guarded.length > 0 && !words.some(isInquiry) ? testsOf(run, words) : [];
-  const found = guarded.find((each) => tests.some((test) => isAppliedBy(test, each)));
+  const found = guarded.find((each) => tests.some((test) => isAppliedBy(run, test, each)));
   if (!found) return;
   const { file, address, rule } = found;
   const isLiftable = rule.action !== "forget" && rule.finalIn === undefined;
