@@ -105,6 +105,18 @@ test.each([
   ["aws_iam_role_policy_attachment.a", { id: "role-2027" }, undefined],
   ["aws_s3_bucket.a", { id: "my logs" }, "tofu import aws_s3_bucket.a 'my logs'"],
   ["aws_db_instance.a", { id: "db-ABC", identifier: "orders" }, "tofu import aws_db_instance.a orders"],
+  ["aws_dynamodb_table.a", { id: "orders", region: "eu-west-1" }, "tofu import aws_dynamodb_table.a orders@eu-west-1"],
+  ["aws_s3_bucket.a", { id: "logs", region: "eu-west-1" }, "tofu import aws_s3_bucket.a logs"],
+  [
+    "aws_s3_bucket.a",
+    { id: "logs", region: "eu-west-1", bucket_region: "eu-west-1" },
+    "tofu import aws_s3_bucket.a logs@eu-west-1",
+  ],
+  [
+    "google_sql_database_instance.a",
+    { id: "db", name: "db", project: "shop" },
+    "tofu import google_sql_database_instance.a shop/db",
+  ],
 ])("the import of a forgotten %s is offered only if it is known to be right", async (address, values, command) => {
   const report = await checked(planOf(removed(address, values)), rules('resource: "*", then: forget'), THROUGH_EXEC);
   expect([report.deletes[0].id, report.deletes[0].importCommand]).toEqual([values.id, command]);
