@@ -3,7 +3,7 @@ import type { Reason } from "../lifecycle/reason.js";
 import { exactPattern } from "../policy/address.js";
 import { flagToLift, isLiftable } from "../policy/explain.js";
 import type { AllowFlag } from "../policy/options.js";
-import { shellLine } from "../text/shell.js";
+import { commandWith, type SplitCommand } from "./command-with.js";
 import type { Part } from "./entries.js";
 import { exceptionsFor, leadOf } from "./exceptions.js";
 import { kindsInWords } from "./headline.js";
@@ -11,9 +11,7 @@ import type { CheckResult, Denial, Report } from "./report.js";
 import { extendAddress, keepRenamed, skipDenied, undoShift, waitForUnknown } from "./ways-to-keep.js";
 
 /** The command that was run, split where another flag would go. */
-export interface AllowCommand {
-  readonly before: readonly string[];
-  readonly after: readonly string[];
+export interface AllowCommand extends SplitCommand {
   /** Where the allowance may reach further than the one resource. */
   readonly caution?: string;
   /** The lines for a shell that give this plan to `spandrel moves`, if they are known. */
@@ -80,7 +78,8 @@ export const flagFor = (denial: Denial): AllowFlag =>
   denial.kind === "change" || denial.kind === "create" ? flagToLift(denial.reasons) : "--allow";
 
 /** One command for all. What it allows by name no longer counts against `max-deletes`. */
-export const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
+export const allowByFlag: Way = ({ denials }, command) => {
+  const { caution } = command;
   const named = denials.flatMap((denial) => (denial.kind !== "max-deletes" && patternsToAllow(denial) ? denial : []));
   const allowed = new Set(named.map(({ resource }) => resource));
   const uncounted = denials.flatMap((denial) => {
@@ -92,11 +91,14 @@ export const allowByFlag: Way = ({ denials }, { before, after, caution }) => {
     ...uncounted.map((pattern) => ["--allow", pattern]),
   ];
   if (pairs.length === 0) return [];
-  const flags = [...new Map(pairs.map((pair) => [pair.join(" "), pair])).values()].flat();
+  const patternsOf = (wanted: AllowFlag): string[] => [
+    ...new Set(pairs.flatMap(([flag, pattern = ""]) => (flag === wanted ? pattern : []))),
+  ];
+  const line = commandWith(command, { allowed: patternsOf("--allow"), allowedChanges: patternsOf("--allow-change") });
   const all = [...named, ...uncounted.map(() => ({ kind: "delete" as const }))];
   const what = all.length === 1 ? `this one ${all[0]?.kind}` : `these ${kindsInWords(all)}`.replace(/^these 1 /, "1 ");
   const sentence = named.length > 0 ? `To allow ${what}:` : "For example:";
-  return [...(caution ? [caution] : []), sentence, { code: [shellLine([...before, ...flags, ...after])] }];
+  return [...(caution ? [caution] : []), sentence, { code: [line] }];
 };
 
 /** Edits of the configuration or of the rules, after which nothing is denied and nothing is lost. */

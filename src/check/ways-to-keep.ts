@@ -3,8 +3,8 @@ import { type CitedRule, cite } from "../lifecycle/reason.js";
 import { type Address, exactPattern } from "../policy/address.js";
 import { ofKind } from "../policy/reasons.js";
 import { count } from "../text/numbers.js";
-import { shellLine } from "../text/shell.js";
 import { parseUrn } from "../text/urn.js";
+import { commandWith } from "./command-with.js";
 import type { Part } from "./entries.js";
 import { groupBy } from "./group.js";
 import { shiftInWords } from "./moves/shifts.js";
@@ -80,9 +80,10 @@ export function waitForUnknown({ deletes }: Report): Part[] {
   return code.length > 0 ? [sentence, { code }] : [];
 }
 
-export function skipDenied(report: Report, { before, after, skip }: AllowCommand): Part[] {
+export function skipDenied(report: Report, command: AllowCommand): Part[] {
+  const { skip } = command;
   if (skip === undefined || !canSkip(report)) return [];
   const lead = "To do the rest and leave what is denied";
   if (skip === "new-plan") return [`${lead}, make the plan with \`spandrel exec --skip-denied\`.`];
-  return [`${lead}:`, { code: [shellLine([...before, "--skip-denied", ...after])] }];
+  return [`${lead}:`, { code: [commandWith(command, { skipsDenied: true })] }];
 }

@@ -1,6 +1,7 @@
 // What `spandrel exec` is asked to do, whichever the engine, and whom a run tells of what it finds.
+import type { SplitCommand } from "../check/command-with.js";
 import type { Report } from "../check/report.js";
-import type { RunOptions } from "../policy/options.js";
+import { optionsAsFlags, type RunOptions } from "../policy/options.js";
 import type { RuleSet } from "../rules/rule-set.js";
 
 /** What the user ran. */
@@ -12,6 +13,15 @@ export interface Typed {
   /** The command was typed without `spandrel exec`, and reached a shim. */
   readonly isShim?: boolean | undefined;
 }
+
+/** How this user runs these words under the rules. `options` are the flags and the variables together. */
+export const asUserRuns = (
+  { typed, options }: { readonly typed: Typed; readonly options: RunOptions },
+  words: readonly string[],
+): SplitCommand =>
+  typed.isShim
+    ? { before: [], after: words, variables: options }
+    : { before: ["spandrel", "exec", ...optionsAsFlags(typed.options)], after: ["--", ...words] };
 
 /** What a plan is held against. */
 export interface RulesInForce {

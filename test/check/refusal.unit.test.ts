@@ -37,7 +37,7 @@ test("the one command has the narrowest flag for each denial, and gets past `max
   const yaml = `max-deletes: 1\n${rules(FORBID, DENY, "resource: x_ttl, create: true, then: forbid")}`;
   const { text, denials } = await checked(plan, yaml);
   expect(text.split("\n").at(-1)).toBe(
-    "  spandrel check plan.json --allow-change x_db.a --allow x_db.b --allow-change x_ttl.a --allow x_vm.b",
+    "  spandrel check plan.json --allow x_db.b --allow x_vm.b --allow-change x_db.a --allow-change x_ttl.a",
   );
   expect(denials.map(({ allowChange }) => allowChange)).toEqual([["x_db.a"], undefined, ["x_ttl.a"], undefined]);
   const options = { allowed: ["x_db.b", "x_vm.b"], allowedChanges: ["x_db.a", "x_ttl.a"] };

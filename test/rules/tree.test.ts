@@ -90,7 +90,10 @@ test("an inherited address is held against all the stacks by rules check, and ag
     return spandrel(root, ["rules", "check"]);
   };
   for (const address of ["module.db.fixture_thing.it", 'fixture_thing.each["eu"]'])
-    expect(await checked(address)).toMatchObject({ status: 0, stderr: "" });
+    expect(await checked(address)).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/^a has rules and no guard.*\nb has rules and no guard.*\n$/),
+    });
   for (const address of ["module.bd", 'fixture_thing.each["us"]'])
     refused(await checked(address), /spandrel.yaml:3: the address .* matches nothing in any stack below\./);
 });

@@ -115,7 +115,7 @@ describe.each(ENGINES)("%s", (engine) => {
     module.write("spandrel.tf", guard);
     for (const args of [RENAME, ["destroy", "-auto-approve"]])
       refused(await module.plain([...args, "-input=false"]), "spandrel_exec");
-    refused(await module.plain([...RENAME, "-var=spandrel_exec=yes"]), "Run it through `spandrel exec`");
+    refused(await module.plain([...RENAME, "-var=spandrel_exec=true"]), "Run the command through `spandrel exec --`");
     ok(await module.exec(["plan", "-destroy", "-out=saved"]));
     refused(await module.plain(["apply", "-input=false", "saved"]), "spandrel_exec");
     expect(module.takeLog()).toEqual([]);

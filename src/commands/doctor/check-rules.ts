@@ -14,6 +14,7 @@ import { isLikeRuleFile, isWellNamed, misnamed } from "../../rules/misnamed.js";
 import type { Rule } from "../../rules/rule.js";
 import { shownPath } from "../../yaml/text.js";
 import { type BridgedSchema, knownIn } from "./known.js";
+import { unguardedFrom } from "./root-modules.js";
 import { unmatchedInAll } from "./shared-addresses.js";
 import { type Stack, stacksAmong, stacksIn } from "./stacks.js";
 
@@ -98,7 +99,7 @@ async function* checkTree(
   }
 }
 
-export async function* checkFolder(start: string, schemaOf: BridgedSchema): AsyncGenerator<CheckEvent> {
+async function* checkRulesFrom(start: string, schemaOf: BridgedSchema): AsyncGenerator<CheckEvent> {
   const [here] = stacksIn(start);
   const isLeaf = here !== undefined && (here.engine === "pulumi" || here.isInitialised);
   const own = join(start, CONFIG_FILE);
@@ -114,4 +115,9 @@ export async function* checkFolder(start: string, schemaOf: BridgedSchema): Asyn
   }
   const dir = findProjectDir(start) ?? start;
   yield* checkStack(here ?? stacksIn(dir)[0] ?? { dir, engine: "terraform", isInitialised: true }, schemaOf);
+}
+
+export async function* checkFolder(start: string, schemaOf: BridgedSchema): AsyncGenerator<CheckEvent> {
+  yield* checkRulesFrom(start, schemaOf);
+  yield* events("note", await unguardedFrom(start));
 }

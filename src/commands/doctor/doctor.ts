@@ -23,6 +23,8 @@ import { runDiagnostics } from "../../rules/lint/run.js";
 import { ruleFilesIn } from "../../rules/misnamed.js";
 import { shownPath } from "../../yaml/text.js";
 import { knownIn } from "./known.js";
+import { rootModulesFrom, unguardedFrom } from "./root-modules.js";
+import { examineShims } from "./shims.js";
 import { type Stack, stacksAmong, stacksIn } from "./stacks.js";
 import {
   type Diagnostic,
@@ -120,6 +122,10 @@ async function* examineProject(start: string): AsyncGenerator<Diagnostic> {
   const [stack] = [start, findProjectDir(start) ?? start].flatMap(stacksIn);
   // A repository's root has only the policy of the folders below it.
   const isRoot = !stack && ruleFilesIn(start).length > 0 && membersOf(start).length === 0;
+  // Or it has none, and each stack has its own.
+  const below = stack || findProjectDir(start) || ruleFilesIn(start).length > 0 ? [] : rootModulesFrom(start);
+  for (const { dir } of below) yield* guarded(examineRules({ dir, engine: "terraform", isInitialised: false }));
+  if (below.length > 0) return;
   if (stack?.engine === "terraform" || (isRoot && stacksAmong([...foldersDownFrom(start).keys()]).length > 0)) {
     if (stack) yield examineTerraform();
     return yield* examineRules(stack ?? { dir: start, engine: "terraform", isInitialised: false });
@@ -142,10 +148,16 @@ async function* examineProject(start: string): AsyncGenerator<Diagnostic> {
   }
 }
 
+async function* examineGuards(start: string): AsyncGenerator<Diagnostic> {
+  yield* (await unguardedFrom(start)).map(warning);
+}
+
 /** Checks a project's set-up without changing it. */
 export async function* examine(start: string): AsyncGenerator<Diagnostic> {
   yield ok(`Node.js ${process.versions.node}`);
   yield examineCache();
   yield* examineMirror();
+  yield* await examineShims(process.env);
   yield* guarded(examineProject(start));
+  yield* guarded(examineGuards(start));
 }

@@ -16,9 +16,9 @@ export const problem = (message: string): Diagnostic => ({ level: "problem", mes
 const OLDEST_PULUMI = "3.125.0";
 const VERSION_TIMEOUT_MS = 30_000;
 
-async function versionOf(program: string): Promise<string | undefined> {
+export async function versionOf(program: string, cwd?: string): Promise<string | undefined> {
   const env = { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true", CHECKPOINT_DISABLE: "1" };
-  const { stdout } = await capture({ program, args: ["version"], env, timeoutMs: VERSION_TIMEOUT_MS });
+  const { stdout } = await capture({ program, args: ["version"], env, cwd, timeoutMs: VERSION_TIMEOUT_MS });
   return /\d+\.\d+\.\d+/.exec(stdout)?.[0];
 }
 

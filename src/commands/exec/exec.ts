@@ -12,13 +12,13 @@ import { isScript, locate } from "../../process/locate.js";
 import { type Command, runAttached } from "../../process/run.js";
 import { removeTripwire, withTripwire } from "../../pulumi/gate/tripwire.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
-import { mayPlan, parseCommandLine } from "../../terraform/exec/command-line.js";
+import { mayPlan, PLAIN_COMMANDS, parseCommandLine } from "../../terraform/exec/command-line.js";
+import { guardEnv, guardOf } from "../../terraform/exec/guard.js";
 import { isModule } from "../../terraform/exec/installed.js";
 import { noteCameThrough } from "../../terraform/exec/nested.js";
 import type { Stage } from "../../terraform/exec/prepare.js";
 import { engineOf } from "../../terraform/exec/programs.js";
 import {
-  GUARD_ENV,
   readSession,
   SESSION_VARIABLE,
   SHIM_VARIABLE,
@@ -41,7 +41,9 @@ async function runAny(stage: Stage, command: Command): Promise<Finished | number
   const line = parseCommandLine(args, env);
   if (!mayPlan(line)) {
     stage.listener.passedOn();
-    return runAttached({ ...command, env: { ...env, ...GUARD_ENV } });
+    const isPlain = PLAIN_COMMANDS.includes(line.subcommand ?? "help") || !isModule(line.chdir);
+    const guard = isPlain ? undefined : guardOf({ dir: line.chdir, engine, env });
+    return runAttached({ ...command, env: { ...env, ...guardEnv(guard) } });
   }
   // A script of that name mostly picks a version. But where there is no module, it is about to go to one.
   if (!path || isModule(line.chdir) || !isScript(path))

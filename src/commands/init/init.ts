@@ -68,7 +68,7 @@ export async function init(dir: string, stack: string | undefined): Promise<Init
   const folder = pulumiFolder(dir, stack) ?? terraformFolder(dir, process.env);
   if (!folder)
     throw new UserError(
-      `${dir} has no .tf or .tofu file, terragrunt.hcl or Pulumi.yaml. Run this in a stack's folder.`,
+      `${dir} has no .tf or .tofu file, terragrunt.hcl or Pulumi.yaml. Run this in a stack's folder, or give \`--guard\` for all stacks below.`,
     );
   const { engine } = folder;
   if (stack !== undefined && engine !== "pulumi")

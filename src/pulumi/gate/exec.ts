@@ -9,10 +9,10 @@ import { realPath } from "../../files/tree.js";
 import { checkPlan } from "../../gate/check-plan.js";
 import { passGate } from "../../gate/gate.js";
 import { readJournal } from "../../gate/journal.js";
-import type { Listener, Typed } from "../../gate/request.js";
+import { asUserRuns, type Listener, type Typed } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
 import { readPulumiFile, settingsOf } from "../../layout/pulumi-file.js";
-import { optionsAsEnv, optionsAsFlags, optionsNeedGate, type RunOptions } from "../../policy/options.js";
+import { optionsAsEnv, optionsNeedGate, type RunOptions } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { type Command, runAttached, wasSignalled } from "../../process/run.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
@@ -78,6 +78,8 @@ function previewedLines(run: Run): string[] {
   return run.callersLog && existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
 }
 
+const FROM_A_PROGRAM = "A program ran this through the Automation API. Set the variable for that program.";
+
 async function runGated(run: Run, stored: readonly State[] | UserError, typed: Typed): Promise<Finished> {
   const goal = isOnlyPreview(run) ? "plan" : "apply";
   const { skipsDenied } = run.options;
@@ -94,8 +96,8 @@ async function runGated(run: Run, stored: readonly State[] | UserError, typed: T
   const emit = (text: string): void => void run.callersLog?.end(`${headline}\n${text}`, lines);
   const steering = run.flags.filter(({ name }) => ["stack", "cwd", "config-file"].includes(name));
   const allowCommand = (): AllowCommand => ({
-    before: ["spandrel", "exec", ...optionsAsFlags(typed.options)],
-    after: ["--", ...typed.command],
+    ...asUserRuns({ typed, options: run.options }, typed.command),
+    ...(typed.isShim && flagValue(run.flags, "exec-kind") && { caution: FROM_A_PROGRAM }),
     moves: [`${shellLine(["pulumi", "preview", "--json", ...toArgs(steering)])} | ${movesCommand("-", "pulumi")}`],
     skip: skipsDenied ? undefined : flagValue(run.flags, "plan") ? "new-plan" : "flag",
   });

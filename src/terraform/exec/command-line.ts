@@ -12,7 +12,7 @@ const WITHOUT_PLANS = new Set(
 );
 
 /** Those of them that need no value for the guard either, and so nothing at all of Spandrel. */
-export const PLAIN_COMMANDS = [...WITHOUT_PLANS].filter((name) => !["console", "graph", "import"].includes(name));
+export const PLAIN_COMMANDS = [...WITHOUT_PLANS].filter((name) => !["console", "import"].includes(name));
 
 /** Which of the gate's two steps takes an option. */
 export type Step = "plan" | "apply" | "both";

@@ -23,6 +23,7 @@ import {
 import { refuseRemoteRuns, ruledBy, ruledProviders } from "./coverage.js";
 import { aloneMode, type EngineRun, proxiedEnv } from "./engine-run.js";
 import { guardOf, guardOptions } from "./guard.js";
+import { refuseLostRules } from "./guard-rules.js";
 import { withShims } from "./nested.js";
 import type { Stage } from "./prepare.js";
 import type { EngineName } from "./programs.js";
@@ -79,6 +80,7 @@ export async function runEngine(
   if (stage.typed.isShim && isCopy(dir) && !terragruntCopy(dir, stage.startDir)) throw unitNotFound(dir);
   const isKnown = PLANNING_COMMANDS.includes(line.subcommand ?? "");
   const guard = isKnown && ruleSet.files.length > 0 ? guardOf({ dir, engine, env }, line.subcommand) : undefined;
+  if (guard && line.subcommand !== "test") refuseLostRules(dir, guard, ruleSet.files);
   const guardWords = guardOptions(guard).flatMap(({ words }) => words);
   const withGuard = { ...command, args: command.args.toSpliced(line.globals.length + 1, 0, ...guardWords) };
   const isRefresh = line.subcommand === "refresh";

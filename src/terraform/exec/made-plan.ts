@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { commandWith } from "../../check/command-with.js";
 import { forgottenIn } from "../../check/report.js";
 import { SET_ASIDE } from "../../check/skip/text.js";
 import { UserError } from "../../errors/user-error.js";
@@ -10,12 +11,11 @@ import type { Checked, Engine, PlanStep } from "../../gate/engine.js";
 import { passGate } from "../../gate/gate.js";
 import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
 import type { Goal } from "../../gate/request.js";
+import { asUserRuns } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
-import { optionsAsFlags } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
-import { shellLine } from "../../text/shell.js";
 import { forApply, refuseDestroyHooks, refuseUnproxied } from "./admit.js";
 import { isApproved } from "./approval.js";
 import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
@@ -147,8 +147,7 @@ async function throughGate(
 
 /** As the engine ends a plan that it has saved, but with the command that applies it through Spandrel. */
 function adviseApply(run: EngineRun, operation: Operation, out: string): void {
-  const allowing = optionsAsFlags(run.stage.typed.options);
-  const apply = shellLine(["spandrel", "exec", ...allowing, "--", run.program, ...operation.globals, "apply", out]);
+  const apply = commandWith(asUserRuns(run.stage, [run.program, ...operation.globals, "apply", out]));
   print(
     `\nSaved the plan to: ${out}\n\nTo perform exactly these actions, run the following command to apply:\n    ${apply}`,
   );

@@ -20,9 +20,10 @@ import { asAside } from "./aside.js";
 import { mayTakeNextWord, type Operation, option, optionsFor, optionValue } from "./command-line.js";
 import { type Covered, ruledBy } from "./coverage.js";
 import { commandFor, type EngineRun } from "./engine-run.js";
+import { guardEnv } from "./guard.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { pullState, readStateFile } from "./read-state.js";
-import { GUARD_ENV, type Mode } from "./session.js";
+import type { Mode } from "./session.js";
 import { variablesOf } from "./variables.js";
 import { workspaceOfPlan } from "./workspace.js";
 
@@ -77,7 +78,7 @@ async function inquire<Output>(
       asAside({
         program: run.program,
         args: [...operation.globals, ...command, ...words, ...args],
-        env: { ...run.env, ...GUARD_ENV },
+        env: { ...run.env, ...guardEnv(run.guard) },
       }),
     );
   const variables = operation.options.filter(({ name }) => /^var(-file)?$/.test(name)).flatMap(({ words }) => words);

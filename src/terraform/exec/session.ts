@@ -19,11 +19,7 @@ export const SESSION_VARIABLE = "SPANDREL_EXEC_SESSION";
 export const SHIM_VARIABLE = "SPANDREL_SHIM";
 
 export const GUARD_NAME = "spandrel_exec";
-export const GUARD_VALUE = "rules-in-force";
-const GUARD_VARIABLE = `TF_VAR_${GUARD_NAME}`;
-
-/** Satisfies the guard for a command that plans nothing, and so runs no provisioner. Others take `guardOptions`. */
-export const GUARD_ENV: NodeJS.ProcessEnv = { [GUARD_VARIABLE]: GUARD_VALUE };
+export const GUARD_VARIABLE = `TF_VAR_${GUARD_NAME}`;
 
 /** Options for an engine that a wrapper starts by its full path, by the variable that carries them. */
 export type AddedOptions = Readonly<Record<string, string>>;

@@ -11,7 +11,7 @@ import { isFalse, isSet, type Operation, option, optionValue } from "./command-l
 import type { EngineRun } from "./engine-run.js";
 import { dataDir } from "./installed.js";
 import { secretFile } from "./prepare.js";
-import { GUARD_ENV } from "./session.js";
+import { GUARD_NAME } from "./session.js";
 
 /** The arguments of each `variable` block of the root module that may be a secret. */
 function secretVariables(run: EngineRun): Map<string, Map<string, string | undefined>> {
@@ -34,7 +34,8 @@ function namesGiven(run: EngineRun, operation: Operation): Set<string | undefine
   const automatic = readdirSync(run.dir).filter((name) => /^(terraform|.*\.auto)\.tfvars(\.json)?$/.test(name));
   const named = operation.options.filter(({ name }) => name === "var-file").map(({ value }) => value);
   return new Set([
-    ...Object.keys({ ...run.env, ...GUARD_ENV }).map((name) => /^TF_VAR_(.*)/.exec(name)?.[1]),
+    GUARD_NAME,
+    ...Object.keys(run.env).map((name) => /^TF_VAR_(.*)/.exec(name)?.[1]),
     ...assignmentsIn(operation).map(([name]) => name),
     ...settingsIn([...automatic, ...named].map((name) => fileAt(resolve(run.dir, name)))).map(({ path }) => path[0]),
   ]);
@@ -106,7 +107,9 @@ export const variablesOf = (plan: unknown): NodeJS.ProcessEnv =>
     Object.entries(jsonAt(plan, "variables") ?? {}).flatMap(([name, variable]) => {
       const value = jsonAt(variable, "value") ?? null;
       const text = typeof value === "string" ? value : JSON.stringify(value).replace(/([$%])\{/g, "$1$1{");
-      return value === null || text.length > MAX_VARIABLE || text.includes("\0") ? [] : [[`TF_VAR_${name}`, text]];
+      // A provisioner must not inherit the guard's value.
+      const isLeftOut = name === GUARD_NAME || value === null || text.length > MAX_VARIABLE || text.includes("\0");
+      return isLeftOut ? [] : [[`TF_VAR_${name}`, text]];
     }),
   );
 

@@ -4,11 +4,11 @@ import { basename, isAbsolute, join } from "node:path";
 import { movesCommand } from "../../check/moves/command.js";
 import type { AllowCommand } from "../../check/text.js";
 import { realPath } from "../../files/tree.js";
+import { asUserRuns } from "../../gate/request.js";
 import type { Finished, RunResult } from "../../gate/result.js";
-import { optionsAsFlags } from "../../policy/options.js";
 import { printError } from "../../process/terminal.js";
 import { workTreeOf } from "../../rules/originals.js";
-import { terragruntCopy } from "../../rules/terragrunt.js";
+import { isCopy, terragruntCopy } from "../../rules/terragrunt.js";
 import { shellLine } from "../../text/shell.js";
 import {
   argsOf,
@@ -30,9 +30,12 @@ export const MANY_UNITS = /^(--all|-a|--graph|stack)$/;
 /** Units that share a module share its addresses, so an allowance for one must not be given to a run of all. */
 function inOneUnit({ dir, stage }: EngineRun): readonly string[] | undefined {
   const [program = "", ...args] = stage.typed.command;
-  const unit = basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
+  const { isShim } = stage.typed;
+  const unit = isShim || basename(program) === "terragrunt" ? terragruntCopy(dir, stage.startDir)?.unit : undefined;
   // A work tree is gone when the run ends.
   if (unit === undefined || workTreeOf(unit)) return undefined;
+  // A shim sees only what Terragrunt gave the engine.
+  if (isShim) return ["terragrunt", "run", "--working-dir", unit, "--", ...args];
   const words = args.filter((word) => !MANY_UNITS.test(word)).map((word) => (word === "run-all" ? "run" : word));
   return [program, ...(unit === realPath(stage.startDir) ? [] : ["--working-dir", unit]), ...words];
 }
@@ -50,9 +53,10 @@ function cautionFor({ dir, program, stage }: EngineRun): string | undefined {
 const MOVES_PLAN = "moves.tfplan";
 
 /** A denied `plan` fails, and still saves its file. What a wrapper would need to plan is not known. */
-function movesCommands({ program, stage }: EngineRun, masked: (word: string) => string): string[] | undefined {
+function movesCommands({ dir, program, stage }: EngineRun, masked: (word: string) => string): string[] | undefined {
   const [typed, ...args] = stage.typed.command;
-  const line = typed === program && !args.includes("...") ? parseCommandLine(args, {}) : undefined;
+  const isOwn = typed === program && !args.includes("...") && !(stage.typed.isShim && isCopy(dir));
+  const line = isOwn ? parseCommandLine(args, {}) : undefined;
   const operation = line && parseOperation(line, {});
   if (!line || !operation) return undefined;
   const saved = optionValue(operation, "") ?? optionValue(operation, "out");
@@ -62,14 +66,13 @@ function movesCommands({ program, stage }: EngineRun, masked: (word: string) => 
   const options = optionsFor(operation, "plan").filter(({ name }) => !/^(json|generate-config-out)/.test(name));
   const plan = argsOf({ ...operation, subcommand: "plan", options: [...options, option("out", MOVES_PLAN)] });
   return [
-    shellLine(["spandrel", "exec", "--", program, ...plan.map(masked)]),
+    shellLine([...(stage.typed.isShim ? [] : ["spandrel", "exec", "--"]), program, ...plan.map(masked)]),
     `${moves} && ${shellLine(["rm", path])}`,
   ];
 }
 
 /** The command as it was typed, but for the values of variables that may be secret. */
 function allowCommand(run: EngineRun, operation: Operation, json: unknown): AllowCommand {
-  const { options, command } = run.stage.typed;
   const narrowed = inOneUnit(run);
   const hidden = secretAssignments(run, operation, json);
   const masked = (word: string): string =>
@@ -82,8 +85,7 @@ function allowCommand(run: EngineRun, operation: Operation, json: unknown): Allo
       word,
     );
   return {
-    before: ["spandrel", "exec", ...optionsAsFlags(options)],
-    after: ["--", ...(narrowed ?? command).map(masked)],
+    ...asUserRuns(run.stage, (narrowed ?? run.stage.typed.command).map(masked)),
     caution: narrowed ? undefined : cautionFor(run),
     moves: movesCommands(run, masked),
     skip: run.stage.options.skipsDenied ? undefined : optionValue(operation, "") ? "new-plan" : "flag",
