@@ -5,15 +5,18 @@ import { MIRROR, toolPath } from "../scripts/tools/locations.mjs";
 import { folderWith } from "./folder.mjs";
 import { measure, spandrel } from "./measure.mjs";
 
-const PLAN = ["plan", "-refresh=false", "-no-color"];
-const NO_CHANGES = /^No changes\./m;
+/** The pack that `spandrel init` includes. */
+export const DEFAULT_PACK = "spandrel/packs/never-lose-data.yaml";
 
-/** `config` is in the JSON syntax. `rule` is in force only through `spandrel exec`. */
-export function moduleWith(name, version, { config, rule = "", env } = {}) {
+const PLAN = ["plan", "-refresh=false", "-no-color"];
+export const NO_CHANGES = /^No changes\./m;
+
+/** `config` is in the JSON syntax. `rule` and `include` are in force only through `spandrel exec`. */
+export function moduleWith(name, version, { config, rule = "", include, env } = {}) {
   const required_providers = { [name]: { source: `registry.terraform.io/hashicorp/${name}`, version } };
   const cwd = folderWith({
     "main.tf.json": JSON.stringify({ terraform: { required_providers }, ...config }),
-    "spandrel.yaml": `rules: [${rule}]\n`,
+    "spandrel.yaml": `rules: [${rule}]\n${include ? `include: ${include}\n` : ""}`,
   });
   const tofu = (args, options) => measure([toolPath("tofu"), ...args], { cwd, env, ...options });
   const exec = (args, options) => spandrel(["exec", "--", toolPath("tofu"), ...args], { cwd, env, ...options });

@@ -8,6 +8,7 @@ import { toolPath } from "../scripts/tools/locations.mjs";
 import { aws } from "./groups/aws.mjs";
 import { check } from "./groups/check.mjs";
 import { add, diff, sdk } from "./groups/commands.mjs";
+import { gatedAws } from "./groups/gated-aws.mjs";
 import { fewThroughExec, gatedApply, growth, many, manyThroughExec } from "./groups/many.mjs";
 import { mixed } from "./groups/mixed.mjs";
 import { set } from "./groups/set.mjs";
@@ -28,6 +29,7 @@ const GROUPS = [
   string,
   add,
   sdk,
+  gatedAws,
   manyThroughExec,
   fewThroughExec,
   gatedApply,

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { moduleWith } from "../module.mjs";
+import { DEFAULT_PACK, moduleWith } from "../module.mjs";
 import { peerStack } from "../peer.mjs";
 import { PLUGIN, stackWith } from "../stack.mjs";
 import { count } from "../table.mjs";
@@ -72,10 +72,10 @@ export function growth({ size }) {
 
 const idsConfig = (size) => ({ resource: { random_id: { many: { count: size, byte_length: 8 } } } });
 
-function plansOf(size, row) {
+function plansOf(size, row, include) {
   const planned = async () => {
     const rule = '{ resource: "random_*", change: byte_length, if: new.byte_length > 100, then: deny }';
-    const module = moduleWith("random", VERSION, { config: idsConfig(size), rule });
+    const module = moduleWith("random", VERSION, { config: idsConfig(size), rule, include });
     await module.init();
     await module.tofu(["apply", "-auto-approve", "-target=random_id.many[0]"], { proof: /1 added/ });
     module.multiply(size);
@@ -86,7 +86,7 @@ function plansOf(size, row) {
     rows: [
       {
         ...row,
-        work: `No-change plan through \`spandrel exec\`, ${count(size)} \`random_id\`, with a rule`,
+        work: `No-change plan through \`spandrel exec\`, ${count(size)} \`random_id\`, with a rule${include ? " and the default pack" : ""}`,
         against: "the plain plan",
         sides: ["exec", "tofu"],
         figure: "seconds",
@@ -98,7 +98,10 @@ function plansOf(size, row) {
 export const manyThroughExec = ({ size }) => plansOf(size, { name: "exec-random", target: 1.4 });
 
 // Each run is short, and nearly all of it is starting.
-export const fewThroughExec = () => ({ ...plansOf(5, { name: "exec-five", target: 2 }), runsPerRepeat: 5 });
+export const fewThroughExec = () => ({
+  ...plansOf(5, { name: "exec-five", target: 2 }, DEFAULT_PACK),
+  runsPerRepeat: 5,
+});
 
 export function gatedApply({ size }) {
   const applying = (how) => async () => {
