@@ -11,9 +11,10 @@ import type {
   ProviderDump,
   TypeDump,
 } from "../schema/dump.js";
-import { CallFailed, type Connection } from "./connection.js";
+import { CallFailed, type Connection, connect } from "./connection.js";
 import type { Protocol } from "./handshake.js";
-import { startSeconds } from "./process.js";
+import { startProcess, startSeconds } from "./process.js";
+import type { SchemaResponses } from "./schema-responses.js";
 import { diagnosticsFromWire } from "./wire.js";
 
 const NESTING_MODES = ["invalid", "single", "list", "set", "map", "group"];
@@ -99,33 +100,42 @@ export function requestSchema(connection: Connection): Promise<Buffer> {
   return connection.call("GetProviderSchema", undefined, 4000 * startSeconds());
 }
 
-async function fetchIdentities(connection: Connection): Promise<Record<string, IdentityDump>> {
-  try {
-    const { identitySchemas } = decode(
-      pb.IdentitiesResponseSchema,
-      await connection.call("GetResourceIdentitySchemas"),
-    );
-    return mapValues(identitySchemas, ({ version, attributes }) => ({
-      version: Number(version),
-      attributes: Object.fromEntries(attributes.map(({ name, type }) => [name, { type: typeOf(type) }])),
-    }));
-  } catch (error) {
-    if (error instanceof CallFailed && error.code === STATUS.unimplemented) return {};
+async function requestResponses(connection: Connection): Promise<SchemaResponses> {
+  const schema = await requestSchema(connection);
+  checked({ diagnostics: diagnosticsFromWire(decode(pb.SchemaResponseSchema, schema).diagnostics) }, () => {});
+  const identities = await connection.call("GetResourceIdentitySchemas").catch((error: unknown) => {
+    if (error instanceof CallFailed && error.code === STATUS.unimplemented) return undefined;
     throw error;
+  });
+  return { protocol: connection.protocol, schema, identities };
+}
+
+/** Starts the binary, and ends it again. */
+export async function responsesOfBinary(binary: string): Promise<SchemaResponses> {
+  const connection = connect(binary, await startProcess(binary, { cwd: process.cwd() }));
+  try {
+    return await requestResponses(connection);
+  } finally {
+    await connection.close();
   }
 }
 
-export async function fetchSchema(connection: Connection): Promise<ProviderDump> {
-  const wire = decode(pb.SchemaResponseSchema, await requestSchema(connection));
-  checked({ diagnostics: diagnosticsFromWire(wire.diagnostics) }, () => {});
-  const identities = await fetchIdentities(connection);
-  const typeDump = typeReader(connection.protocol);
+function identitiesDump(response: Buffer): Record<string, IdentityDump> {
+  return mapValues(decode(pb.IdentitiesResponseSchema, response).identitySchemas, ({ version, attributes }) => ({
+    version: Number(version),
+    attributes: Object.fromEntries(attributes.map(({ name, type }) => [name, { type: typeOf(type) }])),
+  }));
+}
+
+export function dumpOf({ protocol, schema, identities }: SchemaResponses): ProviderDump {
+  const wire = decode(pb.SchemaResponseSchema, schema);
+  const typeDump = typeReader(protocol);
   return {
     provider: wire.provider && typeDump(wire.provider),
     provider_meta: wire.providerMeta && typeDump(wire.providerMeta),
     resource_schemas: mapValues(wire.resourceSchemas, typeDump),
     data_source_schemas: mapValues(wire.dataSourceSchemas, typeDump),
-    resource_identity_schemas: identities,
+    resource_identity_schemas: identities ? identitiesDump(identities) : {},
     functions: mapValues(wire.functions, functionDump),
     capabilities: {
       plan_destroy: wire.serverCapabilities?.planDestroy === true,
@@ -133,3 +143,5 @@ export async function fetchSchema(connection: Connection): Promise<ProviderDump>
     },
   };
 }
+
+export const fetchSchema = (connection: Connection): Promise<ProviderDump> => requestResponses(connection).then(dumpOf);

@@ -1,14 +1,13 @@
-import { mkdir, readFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
-import writeFileAtomic from "write-file-atomic";
-import { codeOf } from "../errors/user-error.js";
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { binaryHash } from "../registry/binary-hash.js";
 import { cacheDir } from "../registry/cache-dir.js";
 import type { ProviderDump } from "../schema/dump.js";
 import type { ProviderSchema } from "../schema/model.js";
 import { readSchema } from "../schema/read-schema.js";
 import { assertExecutable } from "./executable.js";
-import { packDump, unpackDump } from "./schema-file.js";
+import { keepInCache, packDump, unpackDump } from "./schema-file.js";
+import type { SchemaResponses } from "./schema-responses.js";
 
 /** Part of the path, so that releases with different layouts can share a cache. */
 const LAYOUT = "v1";
@@ -28,32 +27,20 @@ export async function cachedSchema(binary: string, fetch: () => Promise<Provider
   const cached = await schemaByHash(sha256);
   if (cached) return cached;
 
-  const path = cachePath(sha256);
   const dump = await fetch();
-  // A cache that is full or read-only costs time, and nothing else.
-  await mkdir(dirname(path), { recursive: true })
-    .then(() => writeFileAtomic(path, packDump(dump), { fsync: false }))
-    .catch((error) => {
-      if (codeOf(error) === undefined) throw error;
-    });
+  await keepInCache(cachePath(sha256), packDump(dump));
   return readSchema(dump);
 }
 
-/** The schema of a binary. It is started only if the cache does not have it. */
-export async function loadSchema(path: string): Promise<ProviderSchema> {
+/** The schema of a binary. Only if the cache does not have it is `ask` called, or else the binary started. */
+export async function loadSchema(
+  path: string,
+  ask?: (binary: string) => Promise<SchemaResponses>,
+): Promise<ProviderSchema> {
   const binary = resolve(path);
   assertExecutable(binary);
   return cachedSchema(binary, async () => {
-    const [{ startProcess }, { connect }, { fetchSchema }] = await Promise.all([
-      import("./process.js"),
-      import("./connection.js"),
-      import("./fetch-schema.js"),
-    ]);
-    const connection = connect(binary, await startProcess(binary, { cwd: process.cwd() }));
-    try {
-      return await fetchSchema(connection);
-    } finally {
-      await connection.close();
-    }
+    const { dumpOf, responsesOfBinary } = await import("./fetch-schema.js");
+    return dumpOf(await (ask ?? responsesOfBinary)(binary));
   });
 }

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { loadSchema } from "../../plugin/schema-cache.js";
+import { loadResponses } from "../../plugin/schema-responses.js";
 import { pathDiagnostics } from "../../rules/lint/fit.js";
 import { lintForRun } from "../../rules/lint/run.js";
 import { needsGate } from "../../rules/load.js";
@@ -51,7 +52,8 @@ function refuseReattached({ env, engine }: Folder, unruled: readonly Installed[]
 /** A user's override holds for all their folders, so a broken build of one provider must not stop the others. */
 async function schemaOf({ overrides }: Folder, { source, binary }: Installed): Promise<ProviderSchema | undefined> {
   try {
-    return await loadSchema(binary);
+    // The gate needs the responses themselves later, and one start of the provider is enough for both.
+    return await loadSchema(binary, overrides.has(source) ? undefined : loadResponses);
   } catch (error) {
     if (error instanceof UserError && overrides.has(source)) return undefined;
     throw error;

@@ -18,7 +18,7 @@ import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
 import { forApply, refuseDestroyHooks, refuseUnproxied } from "./admit.js";
 import { isApproved } from "./approval.js";
-import { isSet, type Operation, option, optionsFor, optionValue } from "./command-line.js";
+import { isSet, type Operation, option, optionsFor, optionValue, purposeOf } from "./command-line.js";
 import { aloneMode, commandFor, type EngineRun, interruption, requestFor } from "./engine-run.js";
 import { afterPlanEvents, relayEvents, writeEventsInto } from "./events.js";
 import { narrowed } from "./narrow.js";
@@ -28,6 +28,7 @@ import { PLAN_FILE, type PlanFile, planCommand, readPlanFile } from "./plan-step
 import { secretFile } from "./prepare.js";
 import { savePlan } from "./saved-plan.js";
 import type { Mode } from "./session.js";
+import { loadStandIns, type StandIns, withStandIns } from "./stand-ins.js";
 import { withRefusals } from "./ungated.js";
 import { answersIn, askForEphemerals, takesVariablesAtApply, withRereadableFiles } from "./variables.js";
 import { failAsEngine, finished } from "./wording.js";
@@ -42,10 +43,13 @@ async function makePlan(
   mode: Mode,
   path: string,
   held?: HeldOutput,
+  onStarted?: () => void,
 ): Promise<PlanStep<never>> {
   writeEventsInto(run, operation, "");
   const command = await planCommand(run, operation, mode, path);
-  const status = await (held ? held.during((stdio) => runAttached(command, stdio)) : runAttached(command));
+  const running = held ? held.during((stdio) => runAttached(command, stdio)) : runAttached(command);
+  onStarted?.();
+  const status = await running;
   const hasPassed = status === 0 || (status === HAS_CHANGES && isSet(operation, "detailed-exitcode"));
   if (hasPassed && run.isGated && !existsSync(path)) throw new UserError(`${run.program} wrote no plan to check.`);
   return { status, isFailed: !hasPassed };
@@ -86,15 +90,21 @@ function planningEngine(run: EngineRun, operation: Operation, path: string, held
   const inWorkspace = keepingWorkspace(run, path);
   let hasChanges = false;
   let planning = run;
+  // They are read while the engine plans. A failure waits until they are needed.
+  let standIns: Promise<StandIns> | undefined;
+  function readAhead(): void {
+    standIns ??= loadStandIns(run);
+    standIns.catch(() => {});
+  }
   async function plan(mode: Mode, asked = operation, file = path): Promise<PlanStep<PlanFile>> {
     const options = [...asked.options, ...(isApplied ? [option("detailed-exitcode", "true")] : [])];
-    const step = await makePlan(planning, { ...asked, options }, mode, file, held);
+    const step = await makePlan(planning, { ...asked, options }, mode, file, held, readAhead);
     hasChanges = step.status === HAS_CHANGES;
     if (isApplied && (step.isFailed || wasSignalled()))
       return { status: step.status === 0 || hasChanges ? 1 : step.status, isFailed: true };
     if (step.isFailed) return step;
     planning = await inWorkspace();
-    return { ...step, planned: await readPlanFile(planning, asked, file, entriesIn(events())) };
+    return { ...step, planned: await readPlanFile(planning, asked, file, entriesIn(events()), standIns) };
   }
   return {
     plan: () => planByAddresses(run, operation, plan),
@@ -120,7 +130,10 @@ function planningEngine(run: EngineRun, operation: Operation, path: string, held
     },
     async apply(checked, decisions) {
       const applying = await inWorkspace();
-      const status = await applyAfterPlan(applying, operation, checked, decisions);
+      const apply = (each: EngineRun): Promise<number> => applyAfterPlan(each, operation, checked, decisions);
+      // With nothing to do the engine still applies the plan, so that the state and the output are its own.
+      const enough = !hasChanges && purposeOf(operation) === "change" && checked.planned.standInsToApply;
+      const status = await (enough ? withStandIns(applying, enough, apply) : apply(applying));
       await journalOtherDeletes(applying, operation, checked, status);
       return status;
     },

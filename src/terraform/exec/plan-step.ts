@@ -24,6 +24,7 @@ import { guardEnv } from "./guard.js";
 import { addressOf, workspaceOf } from "./installed.js";
 import { pullState, readStateFile } from "./read-state.js";
 import type { Mode } from "./session.js";
+import { loadStandIns, type PlanStandIns, type StandIns, standInsFor, withStandIns } from "./stand-ins.js";
 import { variablesOf } from "./variables.js";
 import { workspaceOfPlan } from "./workspace.js";
 
@@ -34,6 +35,8 @@ export interface PlanFile extends Planned {
   readonly path: string;
   /** The plan as the engine shows it. */
   readonly json: unknown;
+  /** Set if the engine has shown the plan with these in the providers' place, and could apply it so too. */
+  readonly standInsToApply: StandIns | undefined;
 }
 
 /**
@@ -147,14 +150,27 @@ async function withState(run: EngineRun, operation: Operation, plan: Plan, json:
 export const readsWorkspace = ({ ruleSet }: EngineRun): boolean =>
   ruleSet.rules.some(dependsOnWorkspace) || ruleSet.maxDeletes.some(({ includedIf }) => includedIf);
 
+/** If the engine cannot show the plan with the stand-ins, for whatever cause, it does so with the providers. */
+async function showQuickly(
+  run: EngineRun,
+  operation: Operation,
+  path: string,
+  loaded: StandIns,
+): Promise<Captured<Buffer> & { readonly quick?: PlanStandIns }> {
+  const quick = await standInsFor(run, path, loaded);
+  const shown = quick && (await withStandIns(run, quick.standIns, (each) => showPlan(each, operation, path)));
+  return quick && shown && (shown.ok || wasSignalled()) ? { ...shown, quick } : showPlan(run, operation, path);
+}
+
 /** `noted` is what the rules did while the plan was made, if that is known. */
 export async function readPlanFile(
   run: EngineRun,
   operation: Operation,
   path: string,
   noted: readonly Entry[] | undefined,
+  standIns: Promise<StandIns> = loadStandIns(run),
 ): Promise<PlanFile> {
-  const { ok, stdout, stderr } = await showPlan(run, operation, path);
+  const { ok, stdout, stderr, quick } = await showQuickly(run, operation, path, await standIns);
   if (!ok) {
     // The engine complains of its command line on stdout, where anything else may be a plan with secrets in it.
     const cause =
@@ -176,6 +192,7 @@ export async function readPlanFile(
     plan: { ...plan, workspace },
     path,
     json,
+    standInsToApply: quick?.areEnoughToApply(json) ? quick.standIns : undefined,
     noted,
     isBehindSpandrel: (resource) => providerOf(run, resource) !== undefined,
     // A script in the engine's place may have set a CLI configuration of its own.
