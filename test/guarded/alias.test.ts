@@ -45,7 +45,9 @@ test.each(Object.keys(HOSTS))("%s: an alias gets round no rule", async (host) =>
   const plain = (moved) => outcomeOf(() => stack.up(programOf([moved]), FAILING));
   expect.soft(await plain("denied")).toEqual([false, "Replacement denied by a rule", []]);
   expect.soft(await plain("prod")).toEqual([false, "Move denied by a rule", []]);
-  expect.soft(await plain("undiffed")).toEqual([false, "Replacement denied by a rule", ["create"]]);
+  // A current Pulumi asks for a diff across providers, so there the refusal comes before the create.
+  const created = process.env.TEST_PULUMI ? [] : ["create"];
+  expect.soft(await plain("undiffed")).toEqual([false, "Replacement denied by a rule", created]);
   expect
     .soft(await outcomeOf(() => gated(stack, ["up", "--yes"], programOf(["from_forget", "into_forget"]))))
     .toEqual([true, "Forgotten by a rule", ["create", "create"]]);
