@@ -25,13 +25,21 @@ test("without the gate, a denial has the address, the values and the way out, an
   const secrets = 'tags = sensitive({ (format("hidden-key-%s", var.v)) = "x" })';
   const module = await appliedModule("tofu", {
     "main.tf": `${HEAD}variable "zone" { default = "hidden-old" }
+      variable "api_token" { default = "" }
+      variable "create_secret" { default = false }
       ${thing("db", "zone = var.v")}${thing("marked", "zone = sensitive(var.zone)")}${thing("tagged", secrets)}`,
     "spandrel.yaml": rules("change: zone, then: deny", "change: tags, then: keep"),
   });
-  const denied = await module.exec([...APPLY, "-var=v=2", "-var=zone=hidden-new"]);
+  const denied = await module.exec([
+    ...APPLY,
+    "-var=v=2",
+    "-var=zone=hidden-new",
+    "-var=api_token=hidden-token",
+    "-var=create_secret=true",
+  ]);
   refused(denied, /denied: fixture_thing.db: .*`zone` goes from "1" to "2"/);
   expect(denied.stderr).toContain(
-    "spandrel exec --allow fixture_thing.db --allow fixture_thing.marked -- tofu apply -auto-approve -var=v=2 -var=zone=...",
+    "spandrel exec --allow fixture_thing.db --allow fixture_thing.marked -- tofu apply -auto-approve -var=v=2 -var=zone=... -var=api_token=... -var=create_secret=true",
   );
   expect(denied.stderr).toMatch(/fixture_thing.tagged: .*`tags`/);
   // Before this, the engine itself shows `tags_all`, which is not marked.
