@@ -11,21 +11,21 @@ function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** `samples` has the runs of each side. Without a baseline the target is a time. */
-function cellsOf({ name, work, against = "", figure, target, sides, samples }) {
+/** `samples` has the runs of each side. Without a baseline the target is a time, and with `isDifference` the time added. */
+function cellsOf({ name, work, against = "", figure, target, isDifference, sides, samples }) {
   const typical = (side) => samples[side] && median(samples[side].map((run) => run[figure]));
   const [ours, baseline, peer] = sides.map(typical);
   const show = UNITS[figure];
   const isRatio = baseline !== undefined;
-  const result = isRatio ? ours / baseline : ours;
+  const result = isDifference ? ours - baseline : ours / (baseline ?? 1);
   return {
     Row: `\`${name}\``,
     Work: work,
     Against: against,
     Spandrel: show(ours),
     Baseline: isRatio ? show(baseline) : "",
-    Ratio: isRatio ? times(result) : "",
-    Target: isRatio ? `${target}×` : `${target} s`,
+    Ratio: isRatio ? times(ours / baseline) : "",
+    Target: isRatio && !isDifference ? `${target}×` : `${target} s${isDifference ? " more" : ""}`,
     Holds: result <= target ? "yes" : "**no**",
     "Against Pulumi's bridge": peer === undefined ? "" : `${times(ours / peer)} (it takes ${show(peer)})`,
   };

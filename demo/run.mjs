@@ -2,7 +2,7 @@
 import { TEST_ENV } from "../scripts/tools/locations.mjs";
 import { heading } from "./stage.mjs";
 
-const SCENES = ["replace", "keep", "upgrade", "terraform", "gate", "refactor", "data"];
+const SCENES = ["replace", "keep", "upgrade", "terraform", "gate", "shim", "refactor", "data"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !SCENES.includes(name));

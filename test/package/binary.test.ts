@@ -39,6 +39,9 @@ test("with no Node.js, `exec` and `check` hold a plan to the rules", async () =>
   refused(await spandrel("exec", "--", "tofu", ...APPLY), "It stays.");
   module.write("wrapper", "#!/bin/sh\ntofu plan\n");
   refused(await spandrel("exec", "--", "./wrapper"), "It stays.");
+  const shims = scratchDir();
+  ok(await spandrel("shim", shims));
+  refused(await module.plain(APPLY, { PATH: `${shims}:${pathWithoutNode().PATH}` }), "It stays.");
   expect(module.takeLog()).toEqual([]);
 
   ok(await module.plain(["plan", "-out=saved"]));

@@ -3,33 +3,37 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { folderWith, run } from "../support/cli.js";
+import { folderWith, run, spandrel } from "../support/cli.js";
+import { blocksIn } from "../support/manual.js";
 import { APPLY, INIT, ok } from "../support/terraform.js";
 import { CLI, ROOT, TEST_ENV } from "../support/tools.js";
 import { pullRequestOn } from "./github.js";
+
+const LENIENT = "max-deletes: 9";
 
 function recipeUnder(heading) {
   const page = readFileSync(join(ROOT, "docs/reference/pipelines.md"), "utf8");
   return parse(/```yaml\n([^`]*)/.exec(page.slice(page.indexOf(`## ${heading}\n`)))[1]);
 }
 
-/** Two applied stacks. The pull request empties both, and takes away the rule that guards `db`. */
+/** Two applied stacks with the guard. The pull request empties both, and takes away the rule that guards `db`. */
 async function pullRequest(engine) {
   const module = 'resource "terraform_data" "it" {}';
-  const { base, checkout } = await pullRequestOn({
+  const { base, checkout, action } = await pullRequestOn({
     "app/main.tf": module,
-    "app/spandrel.yaml": "rules: []",
+    "app/spandrel.yaml": LENIENT,
     "db/main.tf": module,
     "db/spandrel.yaml": "rules: [{ resource: terraform_data, then: deny }]",
   });
   for (const stack of ["app", "db"]) {
     ok(await run(join(checkout, stack), engine, APPLY));
     writeFileSync(join(checkout, stack, "main.tf"), "");
-    writeFileSync(join(checkout, stack, "spandrel.yaml"), "rules: []");
+    writeFileSync(join(checkout, stack, "spandrel.yaml"), LENIENT);
   }
+  ok(await spandrel(checkout, ["init", "--guard"]));
   const bin = folderWith({});
   symlinkSync(CLI, join(bin, "spandrel"));
-  return { base, checkout, env: { PATH: bin + delimiter + TEST_ENV.PATH, TF_CLI_ARGS_init: INIT[1] } };
+  return { base, checkout, action, env: { PATH: bin + delimiter + TEST_ENV.PATH, TF_CLI_ARGS_init: INIT[1] } };
 }
 
 test("the GitLab recipe fails by the target branch's rules, and leaves its report", async () => {
@@ -61,4 +65,18 @@ test("the Atlantis recipe, run for two projects at once, removes only the plan t
   // Nothing that the projects share is written, as FETCH_HEAD would be.
   expect(existsSync(join(checkout, ".git/FETCH_HEAD"))).toBe(false);
   expect(ok(await step(apply.steps[0], "app")).stdout).toContain("1 destroyed");
+});
+
+test("the GitHub recipe plans through the shims that the action puts on PATH, and checks by the base branch", async () => {
+  const { steps } = parse(blocksIn("yaml").find(({ text }) => text.includes("puts the shims on PATH")).text).jobs.plan;
+  const { checkout, action } = await pullRequest("tofu");
+  const { status, path } = await action();
+  expect(status).toBe(0);
+  const script = steps.find((step) => step.run).run.replace("stacks/*", "app db");
+  const env = { PATH: [...path, TEST_ENV.PATH].join(delimiter) };
+  ok(await run(checkout, "bash", ["-ec", script], env));
+  expect(await action({ plans: "*/tfplan" }, env)).toMatchObject({
+    status: 1,
+    summary: expect.stringContaining("2 plans: 1 denied"),
+  });
 });
