@@ -1,5 +1,6 @@
 // Which removed objects are paired with which creates, on plans in the form of `show -json`.
 import { expect, test } from "vitest";
+import { linesOf } from "../../src/check/moves/statements.js";
 import { renderMoves } from "../../src/check/moves/text.js";
 import { readPulumiPreview } from "../../src/pulumi/preview/read-preview.js";
 import { created, read, removed, replaced, unchanged } from "../check/plans.js";
@@ -143,6 +144,40 @@ test("an object with no name goes with its module, and a module that moved whole
   expect(movesIn(entries).pairs).toEqual(["module.a > module.d", 'module.b > module.c["q"]']);
   const other = movesIn([...oldModule("module.a", "p"), ...newModule("module.b", "q")]);
   expect(other).toMatchObject({ pairs: [], notes: expect.stringContaining("that module have other names") });
+});
+
+/** Only the certificate for the host differs between clusters. The authority and its key are alike in all. */
+const oldCluster = (at, host, entry = removed) => [
+  entry(`${at}.x_cert.host`, { host }),
+  entry(`${at}.x_cert.ca`, { role: "ca", key: "pem" }, { dependsOn: ["module.c.x_key.ca"] }),
+  entry(`${at}.x_key.ca`, { id: host }),
+  entry(`${at}.module.inner.x_token.t`, { id: `token-${host}`, length: 6 }),
+];
+const newCluster = (at, host) => [
+  created(`${at}.x_cert.host`, { host }),
+  created(`${at}.x_cert.ca`, { role: "ca" }, { after_unknown: { key: true } }),
+  created(`${at}.x_key.ca`, {}),
+  created(`${at}.module.inner.x_token.t`, { length: 6 }),
+];
+const CLUSTERS = {
+  module_calls: { c: { module: { resources: [referring("x_cert.ca", { key: ["x_key.ca.pem"] })] } } },
+};
+
+test("the keys of a cluster that is retired do not go to one that is new", () => {
+  const swapped = [...oldCluster("module.c[1]", "gone"), ...newCluster('module.c["new"]', "new")];
+  const beside = movesIn(
+    [...oldCluster("module.c[0]", "p"), ...newCluster('module.c["p"]', "p"), ...swapped],
+    CLUSTERS,
+  );
+  expect(beside.pairs).toEqual(Array(4).fill(expect.stringMatching(/^module.c\[0\](.*) > module.c\["p"\]\1$/)));
+  expect(movesIn([...oldCluster("module.c[0]", "p", unchanged), ...swapped], CLUSTERS).pairs).toEqual([]);
+  // With no other cluster to compare, the host may just have been edited.
+  expect(movesIn(swapped, CLUSTERS).notes).toMatch(/Make sure that.*module.c\[1\].x_key.ca to/s);
+});
+
+test("a name stays in the comment above its alias", () => {
+  const [from, to] = ["a", "b\u2028run()"].map((name) => `urn:pulumi:dev::p::x:s3:Bucket::${name}`);
+  expect(linesOf({ from, to })[0]).toBe('// "b\\u2028run()" (x:s3:Bucket)');
 });
 
 test.each([

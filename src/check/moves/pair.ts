@@ -3,7 +3,8 @@
 import type { Address } from "../../policy/address.js";
 import { groupBy } from "../group.js";
 import type { Plan, PlannedResource } from "../plan.js";
-import { type Difference, differenceOf, hasNameTag, isName, ownName } from "./likeness.js";
+import { type Difference, differenceOf, hasNameTag, isName } from "./likeness.js";
+import { kinshipsIn } from "./modules.js";
 import { References } from "./references.js";
 import { type Created, poolsOf, type Removed, sidesOf } from "./sides.js";
 
@@ -93,29 +94,13 @@ const shared = ({ old, created: { tails } }: Candidate): number =>
 
 const modulesOf = ({ old, created }: Pick<Candidate, "old" | "created">): string => `${old.module} ${created.module}`;
 
-/** Tells two modules that hold one block under different names, as where the module for `logs` goes and one for `media` comes. */
-function strangersIn(removed: readonly Removed[], created: readonly Created[]): (candidate: Candidate) => boolean {
-  const named = (sides: readonly (Removed | Created)[]) =>
-    groupBy(
-      sides.filter((side) => side.module !== "" && ownName(side) !== undefined),
-      ({ module }) => [module],
-    );
-  const [before, after] = [named(removed), named(created)];
-  return ({ old, created: { module } }) =>
-    old.module !== module &&
-    (after.get(module) ?? []).some((now) => {
-      const then = before.get(old.module)?.find(({ tails }) => tails[0] === now.tails[0]);
-      return then !== undefined && ownName(then) !== ownName(now);
-    });
-}
-
 function doubtOf(own: readonly Candidate[], isStranger: (candidate: Candidate) => boolean): Doubt | undefined {
-  const fitting = own.filter(({ fit }) => fit > 0);
-  const on = fitting.find(({ waitsOn }) => waitsOn !== undefined)?.waitsOn;
+  const fitting = own.filter(({ fit }) => fit > 0).toSorted((a, b) => shared(b) - shared(a));
+  const possible = fitting.filter((each) => !isStranger(each));
+  const on = possible.find(({ waitsOn }) => waitsOn !== undefined)?.waitsOn;
   if (on !== undefined) return { kind: "waits", on };
-  const [first] = fitting;
-  if (first && fitting.every(isStranger)) return { kind: "other-module", from: first.created.address };
-  if (first) return { kind: "twins", among: fitting.map(({ created }) => created.address) };
+  if (possible.length > 0) return { kind: "twins", among: possible.map(({ created }) => created.address) };
+  if (fitting[0]) return { kind: "other-module", from: fitting[0].created.address };
   const [nearest] = own.toSorted((a, b) => a.differing.length - b.differing.length || shared(b) - shared(a));
   return nearest && { kind: "differs", from: nearest.created.address, attributes: nearest.differing };
 }
@@ -134,11 +119,13 @@ export function pairMoves(plan: Plan): Pairing {
       references.linksOf(resource, name).map(({ change }) => `> ${change.address}`),
     ),
   ]);
-  const areStrangers = strangersIn(removed, created);
+  const kinshipOf = kinshipsIn(plan, removed, created);
   const moves = new Map<Removed | Created, Move>();
   /** The old module that a pair has tied to each new one. */
   const [kin, formerModules] = [new Set<string>(), new Map<string, string>()];
-  const isStranger = (each: Candidate): boolean => !each.isTied && !kin.has(modulesOf(each)) && areStrangers(each);
+  const isKin = (each: Candidate): boolean => kin.has(modulesOf(each)) || kinshipOf(each.old, each.created) === "same";
+  const isStranger = (each: Candidate): boolean =>
+    !each.isTied && !kin.has(modulesOf(each)) && kinshipOf(each.old, each.created) === "strangers";
 
   function candidatesFor(now: Created): Candidate[] {
     const former = formerModules.get(now.module);
@@ -156,7 +143,7 @@ export function pairMoves(plan: Plan): Pairing {
   }
 
   const byEvidence = ({ fit, weight }: Candidate): number => (fit * 1000 + weight) * 100;
-  const byModule = (each: Candidate): number => byEvidence(each) + (kin.has(modulesOf(each)) ? 10 + shared(each) : 0);
+  const byModule = (each: Candidate): number => byEvidence(each) + (isKin(each) ? 10 + shared(each) : 0);
   const byAddress = (each: Candidate): number => byModule(each) + shared(each);
   /** Addresses are what a refactor changes, so they break a tie only once values and references have no more to say. */
   function surest(candidates: readonly Candidate[]): Candidate[] {
@@ -169,22 +156,31 @@ export function pairMoves(plan: Plan): Pairing {
     return [];
   }
 
+  /** Two keys are alike, and the certificate for `shop` waits for one of them. It tells which that is. True if that is news. */
+  function expectLikely(candidates: readonly Candidate[], rank: (each: Candidate) => number): boolean {
+    const likely = mutuallyBest(candidates, rank).filter(
+      (each) => each.waitsOn && !each.isCrowded && !isStranger(each),
+    );
+    return likely.filter(({ old, created }) => references.expect(old.resource, created.address)).length > 0;
+  }
+
+  /** A key and its certificate tie each other, which says nothing of whose they are. */
+  const isOnlyAlike = (each: Candidate): boolean =>
+    !hasNameTag(each.created) && ((!each.isTied && !isKin(each)) || kinshipOf(each.old, each.created) === "doubtful");
+
   let candidates: Candidate[] = [];
   references.open = new Set([...removed, ...created].map(({ address }) => address));
   for (let round = 0; round < MOST_ROUNDS; round++) {
     candidates = created.filter((now) => !moves.has(now)).flatMap(candidatesFor);
     const fitting = candidates.filter(({ fit }) => fit > 0);
-    // Two keys are alike, and the certificate for `shop` waits for one of them. It tells which that is.
-    const likely = mutuallyBest(fitting, byEvidence).filter(
-      (each) => each.waitsOn && !each.isCrowded && !isStranger(each),
-    );
-    if (likely.filter(({ old, created }) => references.expect(old.resource, created.address)).length > 0) continue;
+    if (expectLikely(fitting, byEvidence)) continue;
     const found = surest(fitting);
+    if (found.length === 0 && expectLikely(fitting, byModule)) continue;
     for (const each of found) {
       const move = {
         resource: each.old.resource,
         to: each.created.address,
-        isOnlyAlike: !each.isTied && !kin.has(modulesOf(each)) && !hasNameTag(each.created),
+        isOnlyAlike: isOnlyAlike(each),
       };
       moves.set(each.old, move).set(each.created, move);
       references.settle(move.resource, move.to);

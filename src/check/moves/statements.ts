@@ -89,12 +89,16 @@ export function statementsOf(moves: readonly Move[], plan: Plan): Statement[] {
   return [...new Map(statements.map((each) => [keyOf(each), each])).values()];
 }
 
+/** JSON leaves the separators of lines and paragraphs as they are, and in JavaScript they end a comment. */
+const quoted = (text: string): string =>
+  JSON.stringify(text).replace(/[\u2028\u2029]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`);
+
 function aliasOf({ from, to }: Statement): string[] {
   const [{ name }, { name: newName, token }] = [parseUrn(from), parseUrn(to)];
   const isSamePlace = from.slice(0, -name.length) === to.slice(0, -newName.length);
   return [
-    `// ${JSON.stringify(newName)} (${JSON.stringify(token).slice(1, -1)})`,
-    `aliases: [${isSamePlace ? `{ name: ${JSON.stringify(name)} }` : JSON.stringify(from)}]`,
+    `// ${quoted(newName)} (${quoted(token).slice(1, -1)})`,
+    `aliases: [${isSamePlace ? `{ name: ${quoted(name)} }` : quoted(from)}]`,
   ];
 }
 

@@ -26,7 +26,7 @@ function doubtInWords(doubt: Doubt): string {
     case "differs":
       return `the nearest is ${doubt.from}, which differs in ${some(doubt.attributes.map((name) => `\`${name}\``))}.`;
     case "other-module":
-      return `${doubt.from} is like it, but the objects in that module have other names.`;
+      return `${doubt.from} is like it, but the objects in that module have other names or values.`;
   }
 }
 
