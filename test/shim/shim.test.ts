@@ -119,7 +119,7 @@ test("a bare `pulumi destroy` has the rules, behind a version manager too", asyn
   await stack.up(({ fixture }) => new fixture.Thing("db", { name: "db" }).id);
   const { sh } = await withShims({ ...stack.env, CALLS: "/dev/null" }, [scripts({ pulumi: MANAGER }), TEST_ENV.PATH]);
   const denied = await sh(stack.dir, "pulumi destroy --yes");
-  refused(denied, "Denied:");
+  refused(denied, "too many deletes");
   expect(ok(await sh(stack.dir, allowingIn(denied))).stdout).toMatch(/\d deleted/);
 });
 

@@ -15,6 +15,9 @@ import { shellQuoted } from "../../text/shell.js";
 /** The most shims that one command may pass through. Only a program that keeps starting itself gets there. */
 const DEEPEST = 16;
 
+/** A shell's status for that. Under `-detailed-exitcode`, Spandrel's usual 2 would be a good plan. */
+const CANNOT_RUN = 126;
+
 const anyOf = (variables: readonly string[]): string => `"${variables.map((name) => `$${name}`).join("")}"`;
 
 /** It matches all that `isLikeRuleFile` does. */
@@ -23,7 +26,7 @@ const RULE_FILE_GLOB = `${[..."spandrel.y"].map((char) => (char === "." ? char :
 function findSpandrel(): string {
   const [program, entry] = selfCommand("cli");
   const gone = (what: string, path: string): string =>
-    `stop 2 ${shellQuoted(`${what} is no longer at ${path}, so nothing was run. Run \`spandrel shim\` again for`)}" \${0%/*}."`;
+    `stop ${CANNOT_RUN} ${shellQuoted(`${what} is no longer at ${path}, so nothing was run. Run \`spandrel shim\` again for`)}" \${0%/*}."`;
   const found = `spandrel_program=${shellQuoted(program)}\n[ -x "$spandrel_program" ] ||`;
   if (isSingleExecutable) return `${found} ${gone("Spandrel", program)}`;
   return `${found} spandrel_program=$(command -v node) ||
@@ -73,7 +76,7 @@ ${findSpandrel()}
 SPANDREL_SHIM_DEPTH=$((\${SPANDREL_SHIM_DEPTH:-0} + 1))
 export SPANDREL_SHIM_DEPTH
 [ "$SPANDREL_SHIM_DEPTH" -le ${DEEPEST} ] ||
-  stop 2 "${name} has started itself ${DEEPEST} times through Spandrel's shim. Give it the engine's full path."
+  stop ${CANNOT_RUN} "${name} has started itself ${DEEPEST} times through Spandrel's shim. Give it the engine's full path."
 
 is_script() {
   IFS= read -r spandrel_line 2>/dev/null <"$1" && [ "\${spandrel_line#?!}" != "$spandrel_line" ]
