@@ -1,4 +1,4 @@
-// Which paths really change. The steps are numbered as under "Planning under rules" in docs/architecture.md.
+// Which paths really change. The steps are numbered as under "Planning under rules" in docs/internals/architecture.md.
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";
 import type { Reason } from "../lifecycle/reason.js";

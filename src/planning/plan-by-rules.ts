@@ -1,4 +1,4 @@
-// One plan under rules. The steps are numbered as under "Planning under rules" in docs/architecture.md.
+// One plan under rules. The steps are numbered as under "Planning under rules" in docs/internals/architecture.md.
 import { forcedPaths } from "../lifecycle/forced.js";
 import { normalizeState } from "../lifecycle/normalize.js";
 import type { PlanResponse } from "../lifecycle/provider.js";

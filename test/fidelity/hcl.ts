@@ -17,7 +17,7 @@ function expression(value) {
   return typeof value === "string" ? quote(value) : String(value);
 }
 
-/** How a block, or a member of a nested attribute, is said to be unknown: see docs/fidelity.md. */
+/** How a block, or a member of a nested attribute, is said to be unknown: see docs/internals/fidelity.md. */
 const unknownObject = (fields) => new Map(fields.filter(isArgument).map(({ name }) => [name, LATER]));
 const spelledOut = (fields, member) => (member === LATER ? unknownObject(fields) : member);
 

@@ -1,4 +1,4 @@
-// The roads to a delete that only a current Pulumi SDK can take. docs/guarded.md has them in its table.
+// The roads to a delete that only a current Pulumi SDK can take. docs/reference/guarded.md has them in its table.
 import { appendFileSync, cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";

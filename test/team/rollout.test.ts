@@ -1,4 +1,4 @@
-// A team rolls one policy out over examples/team, as its README and docs/teams.md tell.
+// A team rolls one policy out over examples/team, as its README and docs/guides/teams.md tell.
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";

@@ -1,4 +1,4 @@
-// What a stored object needs to match the program: steps 4 to 7 under "One Diff" in docs/architecture.md.
+// What a stored object needs to match the program: steps 4 to 7 under "One Diff" in docs/internals/architecture.md.
 
 import { deferRefusal } from "../../lifecycle/deferral.js";
 import { DiagnosticsError } from "../../lifecycle/diagnostics.js";
