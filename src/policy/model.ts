@@ -77,7 +77,7 @@ export interface ResourceChange extends View {
 }
 
 /** Where a resource is, as far as its host knows. */
-export type Place = Pick<ResourceChange, "address" | "previousAddress">;
+export type Place = Pick<ResourceChange, "address" | "previousAddress" | "stored">;
 
 export type Decision = {
   readonly reasons: readonly Reason[];

@@ -13,6 +13,18 @@ import { isForbid } from "./reasons.js";
 const TRUE: Truth = { kind: "true" };
 const FALSE: Truth = { kind: "false" };
 
+/**
+ * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A `deny` on `prod` still holds, and an
+ * exemption for `dev` does not. A condition that reads `new` is about the edit, which starts from the refreshed object.
+ * The default packs ask what would really be lost, so a protection that was turned off by hand is off.
+ */
+export function goesByStored(rule: Rule): boolean {
+  const { condition, action } = rule;
+  if (isDefaultPack(rule.file) || !condition) return false;
+  if (condition.variables.some((name) => name !== "old" && name !== "workspace")) return false;
+  return ["deny", "forbid", "warn", "allow"].includes(action) || (action === "forget" && isObjectRule(rule));
+}
+
 /** A plan has thousands of resources and few types. An entry goes with its list of rules. */
 const rulesByType = new WeakMap<readonly Rule[], Map<string, Rule[]>>();
 
@@ -115,25 +127,11 @@ export class Scope {
     return included.kind === "true" || isAssumed || own.kind === "false" ? own : included;
   }
 
-  /**
-   * Say that the tag `env` is changed from `prod` to `dev` outside the engine. A `deny` on `prod` still holds, and an
-   * exemption for `dev` does not. A condition that reads `new` is about the edit, which starts from the refreshed object.
-   * The default packs ask what would really be lost, so a protection that was turned off by hand is off.
-   */
   #evaluateStored(rule: Rule): Truth | undefined {
     const { stored, new: proposed } = this.viewFor(rule);
-    const { condition, action } = rule;
-    if (
-      stored === undefined ||
-      isDefaultPack(rule.file) ||
-      !condition ||
-      condition.variables.some((name) => name !== "old" && name !== "workspace")
-    )
-      return undefined;
-    const isProtective = ["deny", "forbid", "warn"].includes(action) || (action === "forget" && isObjectRule(rule));
-    if (!isProtective && action !== "allow") return undefined;
-    const truth = condition.evaluate(stored, proposed, this.policy.workspace);
-    return truth.kind === (isProtective ? "true" : "false") ? truth : undefined;
+    if (stored === undefined || !goesByStored(rule)) return undefined;
+    const truth = rule.condition?.evaluate(stored, proposed, this.policy.workspace);
+    return truth?.kind === (rule.action === "allow" ? "false" : "true") ? truth : undefined;
   }
 
   /**

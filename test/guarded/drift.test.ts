@@ -37,6 +37,30 @@ resource "fixture_thing" "db" {
   expect(said(allowed)).toMatch(/fixture_thing.db.0.: .*SPANDREL_ALLOW lifts the rule at .*Enter a value/);
 });
 
+test("a guard on a change holds for the stored object where no gate is needed", async () => {
+  const main = `${requiring("fixture")}variable "zone" { default = "a" }
+variable "env" { default = "prod" }
+resource "fixture_thing" "db" {
+  name = "db"
+  zone = var.zone
+  tags = { env = var.env }
+}`;
+  const rules = RULES.replace("if:", "change: zone, if:");
+  const module = moduleWith("tofu", { "main.tf": main, "spandrel.yaml": rules }, { FIXTURE_DIR: "objects" });
+  mkdirSync(join(module.dir, "objects"));
+  for (const args of [INIT, APPLY]) ok(await module.plain(args));
+  module.write("objects/db.json", module.read("objects/db.json").replaceAll("prod", "dev"));
+  module.takeLog();
+
+  refused(await module.exec([...APPLY, "-var=zone=b"]), "denied: fixture_thing.db");
+  expect(module.takeLog()).toEqual([]);
+
+  // Once the state says `dev` too, nothing guards it.
+  ok(await module.plain([...APPLY, "-refresh-only"]));
+  expect(ok(await module.exec([...APPLY, "-var=zone=b", "-var=env=dev"])).stderr).toBe("");
+  expect(module.takeLog().map(({ operation }) => operation)).toEqual(["delete", "create"]);
+});
+
 test("under Pulumi a guard holds for the stored object too", async () => {
   const stack = await stackWith({ providers: ["spandrel/fixture"], yaml: RULES });
   const program =

@@ -21,7 +21,9 @@ import type { Place, Policy } from "../../policy/model.js";
 import { needsAddress, rulesOnChanges } from "../../policy/placed.js";
 import { mayBeForgotten } from "../../policy/possible.js";
 import { pathsOf } from "../../policy/reasons.js";
+import { goesByStored } from "../../policy/scope.js";
 import { decode } from "../../rpc/codec.js";
+import { type Rule, rulesFor } from "../../rules/rule.js";
 import type { Value } from "../../values/value.js";
 import { workspaceOf } from "../exec/installed.js";
 import { restoreRules } from "../exec/stored-rules.js";
@@ -46,8 +48,21 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     defersDenials: mode.kind === "planning",
   });
 
-  /** Read once, when a rule first has a say. */
-  let stored: Promise<FindStored> | undefined;
+  /** Read once, when a rule first has a say or needs it. */
+  let state: Promise<FindStored> | undefined;
+  function findStored(): Promise<FindStored> | undefined {
+    if (mode.kind === "alone") state ??= readStoredObjects(mode, env);
+    return state;
+  }
+
+  /** A provider is shown only the refreshed object. Under the gate, the check holds a guard against the stored one. */
+  async function asStored({ type, prior, proposed }: PlanRequest): Promise<Place | undefined> {
+    const readsOld = (rule: Rule): boolean => goesByStored(rule) && Boolean(rule.condition?.variables.includes("old"));
+    if (prior.state === null || proposed === null || !rulesFor(rules, type).some(readsOld)) return undefined;
+    const stored = (await findStored())?.(type, prior.state).stored;
+    return stored === undefined ? undefined : { address: undefined, stored };
+  }
+
   async function report(
     type: string,
     prior: Value,
@@ -56,8 +71,7 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
     object?: Place,
   ): Promise<Diagnostic[]> {
     if (reasons.length === 0 || prior === null) return [];
-    if (mode.kind === "alone") stored ??= readStoredObjects(mode, env);
-    const found = (await stored)?.(type, prior) ?? { address: object?.address };
+    const { stored: _, ...found } = (await findStored())?.(type, prior) ?? { address: object?.address };
     const isForgotten = !isRefused && reasons.some(({ kind }) => kind === "forget");
     const dependents = (isForgotten ? found.dependents : undefined)
       ?.filter((each) => !mayBeForgotten(policyFor(), each))
@@ -111,7 +125,12 @@ export async function ruledCalls(target: Target): Promise<Interceptors> {
       const places = mode.kind === "planning" && prior.state !== null && needsAddress(policy, type) && mode.places;
       const found = places ? placeOf(places, type, prior.state) : object;
       const place = places ? (found ?? nowhere(type)) : object;
-      const response = await planWithRules(relay.provider, policy, place, relay.request);
+      const response = await planWithRules(
+        relay.provider,
+        policy,
+        place ?? (await asStored(relay.request)),
+        relay.request,
+      );
       if (places && place && target.purpose === "change") notePlace(policy, place, relay.request, response);
       const isRefused = errorsIn(response).length > 0;
       const warnings =

@@ -1,4 +1,5 @@
-// For the summary of a run whose plan nobody sees: the addresses that the state gives its objects. Nothing is decided by them.
+// What the state tells a run whose plan nobody sees: an object's address, for the summary alone, and its values from
+// before the refresh.
 import { secretsIn } from "../../check/redact.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Entry } from "../../gate/journal.js";
@@ -16,7 +17,12 @@ interface Dependent {
   readonly old: Value;
 }
 
-type Found = Pick<Entry, "address" | "id"> & { readonly dependents?: readonly Dependent[] | undefined };
+interface Found extends Pick<Entry, "address" | "id"> {
+  readonly dependents?: readonly Dependent[] | undefined;
+  /** Only where the refresh has changed the object. It holds secrets, so it is not for the journal. */
+  readonly stored?: Value | undefined;
+}
+
 export type FindStored = (type: string, prior: Value) => Found;
 
 /** The engine writes no state while it plans. If it cannot be read, the summary goes without addresses. */
@@ -42,13 +48,16 @@ export async function readStoredObjects(mode: Mode & { kind: "alone" }, env: Nod
     }
     const id = childAt(old, "id");
     const { isSecret } = secretsIn(sensitive.map((path) => valueAt(old, path)));
-    const found = { address, id: typeof id === "string" && !isSecret(id) ? id : undefined };
+    const found = { address, id: typeof id === "string" && !isSecret(id) ? id : undefined, stored: old };
     for (const key of [objectKey(type, old), ...(typeof id === "string" ? [`${type} ${id}`] : [])])
       index.set(key, [...(index.get(key)?.slice(0, 1) ?? []), found]);
   }
   // A refresh may have changed anything but the ID.
   return (type, prior) => {
-    const [found, twin] = index.get(objectKey(type, prior)) ?? index.get(`${type} ${childAt(prior, "id")}`) ?? [];
-    return found && !twin ? { ...found, dependents: dependentsOf.get(withoutKeys(found.address ?? "")) } : {};
+    const unchanged = index.get(objectKey(type, prior));
+    const [found, twin] = unchanged ?? index.get(`${type} ${childAt(prior, "id")}`) ?? [];
+    if (!found || twin) return {};
+    const dependents = dependentsOf.get(withoutKeys(found.address ?? ""));
+    return { ...found, dependents, stored: unchanged ? undefined : found.stored };
   };
 }
