@@ -12,6 +12,7 @@ import { gatedAws } from "./groups/gated-aws.mjs";
 import { fewThroughExec, gatedApply, growth, many, manyThroughExec } from "./groups/many.mjs";
 import { mixed } from "./groups/mixed.mjs";
 import { set } from "./groups/set.mjs";
+import { shim } from "./groups/shim.mjs";
 import { string } from "./groups/string.mjs";
 import { ENV } from "./measure.mjs";
 import { table } from "./table.mjs";
@@ -33,6 +34,7 @@ const GROUPS = [
   manyThroughExec,
   fewThroughExec,
   gatedApply,
+  shim,
   diff,
   check,
 ];
