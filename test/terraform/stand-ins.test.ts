@@ -146,3 +146,14 @@ test("where the engine cannot show the plan with the stand-in, it does so with t
   const ran = await module.watch(["plan"]);
   expect([ok(ran).stderr, ran.steps]).toEqual(["", ["plan", "show"]]);
 });
+
+test("a log that was asked for has the provider's own lines, and a provisioner's variables are the user's", async () => {
+  const provisioner = 'provisioner "local-exec" { command = "env > seen" }';
+  const module = await watchedModule("tofu", "");
+  module.edit(thing("a", provisioner));
+  ok(await module.exec(["plan"], { TF_LOG: "trace", TF_LOG_PATH: "log" }));
+  expect(module.read("log")).toMatch(/Received request.*tf_rpc=PlanResourceChange/);
+
+  ok(await module.exec(APPLY));
+  expect(module.read("seen")).not.toMatch(/TF_LOG_SDK|TF_REATTACH_PROVIDERS/);
+});

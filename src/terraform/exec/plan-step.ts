@@ -7,6 +7,7 @@ import type { Plan, PlannedResource } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 import type { Planned } from "../../gate/engine.js";
 import { type Entry, readJournal } from "../../gate/journal.js";
+import { quietSdk } from "../../plugin/sdk-log.js";
 import { type Captured, capture, captureBytes, type Question } from "../../process/capture.js";
 import { type Command, wasSignalled } from "../../process/run.js";
 import { isDefaultPack } from "../../rules/locate.js";
@@ -64,8 +65,10 @@ export async function planCommand(run: EngineRun, operation: Operation, mode: Mo
   if (operation.subcommand !== "plan") options.sort((a, b) => Number(mayTakeNextWord(a)) - Number(mayTakeNextWord(b)));
   const planning = { ...run, providers: planningProviders(run) };
   const command = await commandFor(planning, { ...operation, subcommand: "plan", options }, mode);
+  // A plan runs no provisioner that would inherit these.
+  const env = { ...command.env, ...quietSdk(command.env) };
   // PlanNextStep (internal/command/views/operation.go) would advise applying this file without Spandrel.
-  return { ...command, env: { ...command.env, TF_IN_AUTOMATION: command.env.TF_IN_AUTOMATION || "1" } };
+  return { ...command, env: { ...env, TF_IN_AUTOMATION: env.TF_IN_AUTOMATION || "1" } };
 }
 
 /** Under OpenTofu the key of an encrypted plan or state may come from a variable. Older releases take none here. */

@@ -8,6 +8,7 @@ import { UserError } from "../../errors/user-error.js";
 import { writeEvent } from "../../gate/journal.js";
 import { type Handshake, parseHandshake } from "../../plugin/handshake.js";
 import { methodPath } from "../../plugin/methods.js";
+import { quietSdk } from "../../plugin/sdk-log.js";
 import { socketParent } from "../../plugin/supervised.js";
 import { inheritingHangUp } from "../../process/hang-up.js";
 import { statusOf } from "../../process/run.js";
@@ -41,19 +42,11 @@ async function findTarget(
   return (await import("./recheck.js")).recheck(proxying, source, startDir);
 }
 
-/** SDKv2 and the framework log dozens of lines for each call (terraform-plugin-log), which an engine that keeps no log parses and drops. */
-function quiet(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  if (Object.entries(env).some(([name, value]) => name.startsWith("TF_LOG") && value)) return {};
-  return Object.fromEntries(
-    ["", "_PROTO", "_FRAMEWORK", "_HELPER_SCHEMA", "_MUX"].map((part) => [`TF_LOG_SDK${part}`, "off"]),
-  );
-}
-
 /** The provider keeps the engine's terminal and stderr, for prompts and for the report of a panic. */
 function startProvider(binary: string, env: NodeJS.ProcessEnv, sockets: string): Child {
   const child = spawn(...inheritingHangUp(binary, [], env), {
     // Only this user can reach the socket's folder, so this side needs no TLS.
-    env: { ...env, ...quiet(env), PLUGIN_CLIENT_CERT: undefined, PLUGIN_UNIX_SOCKET_DIR: sockets },
+    env: { ...env, ...quietSdk(env), PLUGIN_CLIENT_CERT: undefined, PLUGIN_UNIX_SOCKET_DIR: sockets },
     stdio: ["inherit", "pipe", "inherit"],
   });
   child.on("exit", (code, signal) => process.exit(statusOf(code, signal)));
