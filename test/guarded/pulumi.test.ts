@@ -1,4 +1,5 @@
-// Every road to a delete under Pulumi, against `deny` and `forget`, with the gate and without. docs/reference/guarded.md is this table.
+// Every road to a delete under Pulumi, against `deny` and `forget`, with the gate and without.
+// docs/reference/guarded.md is this table.
 import { appendFileSync, cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,5 @@
-// Every road to a delete under OpenTofu and Terraform, against `deny` and `forget`. docs/reference/guarded.md is this table.
+// Every road to a delete under OpenTofu and Terraform, against `deny` and `forget`. docs/reference/guarded.md is this
+// table.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "./tools.js";
 
-const PAGES = [
+export const PAGES = [
   "README.md",
   ...readdirSync(join(ROOT, "docs"), { recursive: true }).flatMap((name) =>
     name.endsWith(".md") ? join("docs", name) : [],

@@ -1,4 +1,5 @@
-// The states here are in the form that the any-provider bridge writes. docs/reference/take-over.md says what has met its binary.
+// The states here are in the form that the any-provider bridge writes. docs/reference/take-over.md says what has met
+// its binary.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";

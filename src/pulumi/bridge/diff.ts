@@ -1,4 +1,5 @@
-// `Diff`. Its steps are numbered as under "One Diff" in docs/internals/architecture.md; 4 to 7 are in describe-change.ts.
+// `Diff`. Its steps are numbered as under "One Diff" in docs/internals/architecture.md; 4 to 7 are in
+// describe-change.ts.
 import { UserError } from "../../errors/user-error.js";
 import { driftBetween } from "../../lifecycle/edits.js";
 import { ignoreInPlan } from "../../lifecycle/ignore.js";

@@ -1,4 +1,5 @@
-// What the bridge does differently for a stack that Pulumi's any-provider bridge has served. See docs/reference/take-over.md.
+// What the bridge does differently for a stack that Pulumi's any-provider bridge has served. See
+// docs/reference/take-over.md.
 import { UserError } from "../../errors/user-error.js";
 import { CheckRequestSchema, ParameterizeRequestSchema, ParameterizeResponseSchema } from "../../gen/pulumi_pb.js";
 import { type PropertyValue, propertyAt, reveal } from "../../projection/property-value.js";

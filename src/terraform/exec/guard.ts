@@ -1,4 +1,5 @@
-// The guard is a required variable that only `exec` sets, so that a run without Spandrel fails (docs/reference/terraform.md).
+// The guard is a required variable that only `exec` sets, so that a run without Spandrel fails
+// (docs/reference/terraform.md).
 import { UserError } from "../../errors/user-error.js";
 import { filesOfModule, type ModuleFile, moduleDirs, readBy, settingsIn } from "../../hcl/modules.js";
 import type { Setting } from "../../hcl/syntax.js";
