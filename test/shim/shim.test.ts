@@ -5,7 +5,8 @@ import { folderWith, run, snapshot, spandrel } from "../support/cli.js";
 import { startJob } from "../support/shell.js";
 import { stackWith } from "../support/stack.js";
 import { APPLY, ok, refused } from "../support/terraform.js";
-import { CLI, scratchDir, TEST_ENV, toolPath } from "../support/tools.js";
+import { CLI, NODE_SDK, ROOT, scratchDir, TEST_ENV, toolPath } from "../support/tools.js";
+import { depotStack, server } from "../wrap/depot.js";
 import { allowingIn, scripts, withShims } from "./shims.js";
 
 const MODULE = 'resource "terraform_data" "db" {}\nresource "terraform_data" "log" {}\n';
@@ -154,4 +155,16 @@ test("shim writes over its own files, and never over an engine", async () => {
   const before = snapshot(taken);
   refused(await spandrel("/", ["shim", taken]), "terraform is no shim, so nothing was written");
   expect(snapshot(taken)).toEqual(before);
+});
+
+test("an inline program of the Automation API has the rules of the folder that it was started in", async () => {
+  const stack = await depotStack({ files: { "Pulumi.yaml": "name: story\nruntime: nodejs\n" } });
+  await stack.up(() => [server("vault", {})].length);
+  stack.rules("  - { address: vault, then: deny }");
+  stack.writes();
+  const { PATH } = await withShims({}, [stack.env.PATH]);
+  const deploy = [join(ROOT, "test/fixtures/automation/deploy.cjs"), NODE_SDK, "inline"];
+  const { error } = JSON.parse(ok(await run(stack.dir, process.execPath, deploy, { ...stack.env, PATH })).stdout);
+  expect(error).toMatch(/Set the variable for that program.*SPANDREL_ALLOW=\S*vault/s);
+  expect(stack.writes()).toEqual([]);
 });
