@@ -20,7 +20,7 @@ rules:
       - kubernetes_persistent_volume
       - kubernetes_persistent_volume_v1
     then: deny
-    because: It is a disk or file system, and its files are deleted with it.
+    because: It is a disk or file system. Its claim loses it, and its files may go too unless its policy is `Retain`.
 
   - resource: "kubernetes:apiextensions.k8s.io/*:CustomResourceDefinition"
     then: deny

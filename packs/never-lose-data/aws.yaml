@@ -16,13 +16,15 @@ rules:
   - resource: aws_cloudformation_stack
     change: template_body
     if: >-
-      pluck(parse(new.template_body), "Resources").exists(kept,
-        pluck(parse(old.template_body), "Resources").exists(before, before.exists(name,
-          !(name in kept) && !pluck(before[name], "DeletionPolicy").exists(policy, policy in ["Retain", "RetainExceptOnCreate"]) &&
-          pluck(before[name], "Type").exists(kind, string(kind).matches(
-            "::(DBInstance|DBCluster|GlobalCluster|Table|GlobalTable|SimpleTable|Keyspace|Database|Ledger|Domain|Collection|" +
-            "CacheCluster|ReplicationGroup|ServerlessCache|Bucket|DirectoryBucket|Volume|FileSystem|BackupVault|Stream|Queue|" +
-            "LogGroup|Repository|UserPool|HostedZone|Key|Secret|Stack|Account|(EKS|EMR|MSK|MemoryDB|Redshift)::Cluster)$")))))
+      pluck(parse(old.template_body), "Resources").map(before, before.filter(name,
+        !pluck(before[name], "DeletionPolicy").exists(policy, policy in ["Retain", "RetainExceptOnCreate"]) &&
+        pluck(before[name], "Type").exists(kind, string(kind).matches(
+          "::(DBInstance|DBCluster|GlobalCluster|Table|GlobalTable|SimpleTable|Keyspace|Database|Ledger|Domain|Collection|" +
+          "CacheCluster|ReplicationGroup|ServerlessCache|Bucket|DirectoryBucket|Volume|FileSystem|BackupVault|Stream|Queue|" +
+          "LogGroup|Repository|UserPool|HostedZone|Key|Secret|Stack|Organizations::Account|" +
+          "(EKS|EMR|MSK|MemoryDB|Redshift)::Cluster)$"))))
+      .exists(holders, size(holders) > 0 &&
+        pluck(parse(new.template_body), "Resources").exists(kept, holders.exists(name, !(name in kept))))
     then: forbid
     because: A resource that holds data has left the template, and CloudFormation deletes it.
 
@@ -132,13 +134,25 @@ rules:
     then: forbid
     because: The objects or old versions that the rule newly covers are deleted once they reach its age.
 
+  # The bucket's own `lifecycle_rule` shows the expiries that it has, wherever they are configured. So one that only moves,
+  # as in a module's upgrade, is harmless. That block lacks sizes and counts, which the former resource must tell.
   - resource: [aws_s3_bucket_lifecycle_configuration, aws_s3control_bucket_lifecycle_configuration]
     create: true
     if: >-
       !(new.bucket in created.aws_s3_bucket.bucket || new.bucket in created.aws_s3_directory_bucket.bucket) &&
       has(new.rule) && new.rule.exists(n, n.status == "Enabled" &&
         ["expiration.days", "expiration.date", "noncurrent_version_expiration.noncurrent_days"].exists(age,
-          shortens(null, n, age)))
+          shortens(null, n, age) && (
+            !pluck(existing.aws_s3_bucket.filter(b, b.bucket == new.bucket), "lifecycle_rule").exists(o,
+              o.enabled == true && !shortens(pluck(o, age.replace("noncurrent_days", "days")), pluck(n, age)) &&
+              (o.?prefix.orValue("") == "" || !widens(o.prefix, pluck(n, ["filter.prefix", "filter.and.prefix"]))) &&
+              o.?tags.orValue({}).all(key, {"key": key, "value": o.tags[key]} in pluck(n, "filter.tag") ||
+                pluck(n, "filter.and.tags")[?0][?key].orValue(null) == o.tags[key])) ||
+            existing.aws_s3_bucket_lifecycle_configuration.exists(former, former.bucket == new.bucket &&
+              ["noncurrent_version_expiration.newer_noncurrent_versions", "filter.object_size_greater_than",
+                "filter.object_size_less_than", "filter.and.object_size_greater_than",
+                "filter.and.object_size_less_than"].exists(limit,
+                lowers(former.rule, null, limit) && pluck(former.rule, limit) != pluck(new.rule, limit))))))
     then: forbid
     because: >-
       The bucket exists already, and the objects or old versions in it are deleted once they reach the rule's age.
@@ -172,7 +186,9 @@ rules:
   - resource: aws_ecr_lifecycle_policy
     create: true
     if: >-
-      !(new.repository in created.aws_ecr_repository.name) && "expire" in pluck(parse(new.policy), "rules.action.type")
+      !(new.repository in created.aws_ecr_repository.name) && "expire" in pluck(parse(new.policy), "rules.action.type") &&
+      !existing.aws_ecr_lifecycle_policy.exists(former,
+        former.repository == new.repository && parse(former.policy) == parse(new.policy))
     then: forbid
     because: The repository exists already, and the images in it that the policy covers are deleted.
 
@@ -266,6 +282,7 @@ rules:
     only-warn: true
     because: A delete will no longer be refused while it holds data.
 
+  # A provider's upgrade takes the last two from null to their default, which may be true.
   - resource:
       - aws_db_instance
       - aws_docdb_cluster
@@ -275,7 +292,9 @@ rules:
       - aws_rds_cluster
       - aws_redshift_cluster
     change: [skip_final_snapshot, skip_final_backup, delete_automated_backups]
-    if: lowers(new, old, ["skip_final_snapshot", "skip_final_backup", "delete_automated_backups"])
+    if: >-
+      lowers(new, old, "skip_final_snapshot") ||
+      ["skip_final_backup", "delete_automated_backups"].exists(name, false in pluck(old, name) && true in pluck(new, name))
     then: forbid
     only-warn: true
     because: A delete will leave no last copy of its data behind.
@@ -312,6 +331,13 @@ rules:
       - aws_s3_bucket_replication_configuration
     then: warn
     because: The backups, copies or locks that it provides come to an end.
+
+  - resource: aws_backup_selection
+    change: [resources, selection_tag]
+    if: removes(old, new, ["resources", "selection_tag.key", "selection_tag.value"]) && !("*" in pluck(new, "resources"))
+    then: forbid
+    only-warn: true
+    because: No more backups are taken of what it no longer selects.
 
   - resource: aws_iam_policy_attachment
     create: true

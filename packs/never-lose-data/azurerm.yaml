@@ -212,3 +212,10 @@ rules:
   - resource: [azurerm_management_lock, azurerm_storage_container_immutability_policy]
     then: warn
     because: What it locks can now be changed or deleted.
+
+  - resource: azurerm_management_lock
+    change: scope
+    if: old.scope != new.scope
+    then: forbid
+    only-warn: true
+    because: What it locked until now can be changed or deleted.

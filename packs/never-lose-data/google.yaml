@@ -23,13 +23,15 @@ rules:
     then: forbid
     because: The column that is gone is dropped with its values.
 
+  # The word `COLUMN` may be left out.
   - resource: google_spanner_database
     change: ddl
     if: >-
       pluck(new, "ddl").exists(statement,
         statement.matches(
           r"(?i)^\s*(DROP\s+(TABLE|CHANGE\s+STREAM)\b|" +
-          r"ALTER\s+TABLE\s+\S+\s+(DROP\s+COLUMN|(ADD|REPLACE)\s+ROW\s+DELETION|(ADD|ALTER)\s+TTL)\b)") &&
+          r"ALTER\s+TABLE\s+\S+\s+(DROP\s+COLUMN|(ADD|REPLACE)\s+ROW\s+DELETION|(ADD|ALTER)\s+TTL)\b|" +
+          r"ALTER\s+TABLE\s+\S+\s+DROP\s+\S+\s*$)") && !statement.matches(r"(?i)\sDROP\s+(TTL|SYNONYM)\s*$") &&
         size(pluck(new, "ddl").filter(each, each == statement)) > size(pluck(old, "ddl").filter(each, each == statement)))
     then: forbid
     because: The new statement is run, and drops a table or a column, or has old rows deleted.
@@ -117,9 +119,14 @@ rules:
     then: forbid
     because: The cells that the policy newly covers are deleted.
 
+  # A column family that the table does not have yet holds no cells.
   - resource: google_bigtable_gc_policy
     create: true
-    if: has(new.table) && !(new.table in created.google_bigtable_table.name)
+    if: >-
+      has(new.table) && !(new.table in created.google_bigtable_table.name) &&
+      !existing.google_bigtable_table.exists(table,
+        table.name == new.table && table.instance_name == new.instance_name &&
+        !(new.column_family in pluck(table, "column_family.family")))
     then: forbid
     because: The table exists already, and the cells in it that the policy covers are deleted.
 

@@ -56,8 +56,8 @@ function lackOfBackups(read: Read): string | undefined {
 /** Undefined where the state shows no such lack. That is not to say that there is a backup. */
 export function noBackupInWords(resource: PlannedResource): string | undefined {
   const read = readerOf(resource);
-  // A read replica cannot have a final snapshot, and its data stays in its source.
-  if (read("replicate_source_db")) return undefined;
+  // A read replica cannot have a final snapshot, and its data stays in its source. Memcached never has either.
+  if (read("replicate_source_db") || read("engine") === "memcached") return undefined;
   const text = [hasNoFinalSnapshot(read) ? "there will be no final snapshot" : [], lackOfBackups(read) ?? []]
     .flat()
     .join(", and ");

@@ -1,15 +1,16 @@
 // The new objects of a plan, in the form in which the rules are asked about them.
 import type { View } from "../policy/model.js";
-import type { Created } from "../rules/rule.js";
+import type { Others } from "../rules/rule.js";
 import { childAt, isWhollyKnown, type Value } from "../values/value.js";
 import { groupBy } from "./group.js";
 import type { Plan, PlannedCreate, PlannedResource } from "./plan.js";
 
-/** For the variable `created`. A resource of a published Pulumi plugin is there under its token and its Terraform type. */
-export function createdAmong(views: readonly Pick<View, "type" | "new">[]): Created {
-  const byType = groupBy(views, ({ type }) => [type]);
+/** For the variables `created` and `existing`. */
+export function othersAmong(fresh: readonly Pick<View, "type" | "new">[], stored: readonly View[]): Others {
+  const byType = groupBy(fresh, ({ type }) => [type]);
+  const storedByType = groupBy(stored, ({ type }) => [type]);
   const known = new Map<string, Value[]>();
-  return (type, attribute) => {
+  const created: Others["created"] = (type, attribute) => {
     const key = `${type} ${attribute}`;
     const values =
       known.get(key) ??
@@ -19,13 +20,14 @@ export function createdAmong(views: readonly Pick<View, "type" | "new">[]): Crea
     known.set(key, values);
     return values;
   };
+  return { created, existing: (type) => (storedByType.get(type) ?? []).map(({ old }) => old) };
 }
 
 export function asResource(
   { sensitive = [], isImport: _, masked = [], ...view }: PlannedCreate,
-  created?: Created,
+  others?: Others,
 ): PlannedResource {
-  const change = { ...view, action: "create", old: null, changed: [], forcing: [], masked, created } as const;
+  const change = { ...view, action: "create", old: null, changed: [], forcing: [], masked, others } as const;
   return { change, cause: undefined, dependsOn: [], sensitive };
 }
 
@@ -33,6 +35,10 @@ export function asResource(
 export function createsIn({ creates, resources }: Plan): PlannedResource[] {
   const fresh = creates.filter(({ isImport }) => !isImport);
   const successors = resources.filter(({ cause }) => cause !== undefined).map(({ change }) => change);
-  const created = createdAmong([...fresh, ...successors].flatMap((each) => [each, each.terraform ?? []].flat()));
-  return fresh.map((create) => asResource(create, created));
+  // A resource of a published Pulumi plugin is there under its token and its Terraform type.
+  const others = othersAmong(
+    [...fresh, ...successors].flatMap((each) => [each, each.terraform ?? []].flat()),
+    resources.flatMap(({ change }) => [change, change.terraform ?? []].flat()),
+  );
+  return fresh.map((create) => asResource(create, others));
 }

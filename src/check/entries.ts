@@ -142,5 +142,14 @@ export function worstFirst({ deletes, changes }: Report): (Delete | InPlace)[] {
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
+/** What a rule warns of. None of it is forgotten, so no engine's command is named. */
+export const warnedEntries = (report: Report): Entry[] =>
+  worstFirst(report)
+    .filter(({ reasons }) => ofKind(reasons, "warn").length > 0)
+    .flatMap((found) => (found.outcome === "warned" ? entryOf(found, "") : []));
+
+const entryOf = (found: Delete | InPlace, engine: string): Entry =>
+  "cause" in found ? deleteEntry(found, engine) : inPlaceEntry(found, engine);
+
 export const otherEntries = (report: Report, engine: string): Entry[] =>
-  worstFirst(report).map((found) => ("cause" in found ? deleteEntry(found, engine) : inPlaceEntry(found, engine)));
+  worstFirst(report).map((found) => entryOf(found, engine));

@@ -39,13 +39,14 @@ export const paragraphs = (...blocks: readonly string[][]): string =>
     .map((lines) => lines.map(inOneLine).join("\n"))
     .join("\n\n");
 
-/** Only what stops the run, and then the ways forward. */
-export function renderDenials(report: Report, command: AllowCommand): string {
+/** What stops the run, and then the ways forward. `others` is for a run that ends here, with no summary. */
+export function renderDenials(report: Report, command: AllowCommand, others: readonly Entry[] = []): string {
   const named = report.denials.flatMap((denial) => (denial.kind === "max-deletes" ? [] : denial));
   const title = named.length > 0 ? [`Denied: ${kindsInWords(named)}.`] : [];
   return paragraphs(
     title,
     denialGroups(report).flatMap(groupLines),
+    others.flatMap(entryLines),
     waysForward(report, command).flat().flatMap(linesOf),
   );
 }

@@ -1,6 +1,6 @@
 // What a host tells the policy, and what it gets back.
 import type { Order, Reason } from "../lifecycle/reason.js";
-import type { Created, Rule } from "../rules/rule.js";
+import type { Others, Rule } from "../rules/rule.js";
 import type { Path } from "../values/path.js";
 import type { Value } from "../values/value.js";
 import type { Address } from "./address.js";
@@ -68,8 +68,8 @@ export interface ResourceChange extends View {
   readonly unplanned?: readonly Path[];
   /** Where `new` is unknown because the plan hides a secret. Such a value never arrives. */
   readonly masked?: readonly Path[];
-  /** For a create: all that the same plan creates. */
-  readonly created?: Created | undefined;
+  /** For a create: the rest of the same plan. */
+  readonly others?: Others | undefined;
   /** For `check`: Spandrel will stand in front of the provider when the plan is applied. */
   readonly isBehindSpandrel?: boolean;
   /** For a published Pulumi plugin, whose resource is in Pulumi's names above: the same under Terraform's. */

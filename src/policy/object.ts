@@ -1,5 +1,6 @@
 // What the rules without `change` say of a delete, and of a move.
 import type { RuleReason } from "../lifecycle/reason.js";
+import { isDefaultPack } from "../rules/locate.js";
 import { isObjectRule, type Rule } from "../rules/rule.js";
 import type { Address } from "./address.js";
 import { withFinals } from "./final.js";
@@ -18,10 +19,17 @@ function overruled(scope: Scope, rule: Rule): Rule | undefined {
   return next?.action === rule.action ? undefined : next;
 }
 
+/**
+ * The default packs warn where a lock or a backup plan comes to an end. Many are replaced for any edit, as a backup
+ * selection is when it gains a database, and then the successor carries on.
+ */
+const isCarriedOn = ({ change }: Scope, { action, onlyWarns, file }: Rule): boolean =>
+  action === "warn" && !onlyWarns && change.new !== null && change.forcing.length > 0 && isDefaultPack(file);
+
 function matchInOrder(scope: Scope): RuleReason[] {
   const noted: RuleReason[] = [];
   for (const rule of scope.rules) {
-    if (!isObjectRule(rule) || rule.action === "allow") continue;
+    if (!isObjectRule(rule) || rule.action === "allow" || isCarriedOn(scope, rule)) continue;
     const truth = scope.holds(rule);
     if (truth.kind === "false") continue;
     const note = scope.lift(rule, []) ?? warningOf(rule, truth, []);

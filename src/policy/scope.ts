@@ -140,12 +140,12 @@ export class Scope {
    * see only the 8 too, as they do in a checked plan: a line that is taken out loses nothing if its default is longer.
    */
   #evaluateOwn(rule: Rule): Truth {
-    const { defaulted, created, action } = this.change;
+    const { defaulted, others, action } = this.change;
     const view = this.viewFor(rule);
     // An `allow` with `change: "*"` is held against a create too, and may read `old`.
     const old = action === "create" ? UNKNOWN : view.old;
     const truthFor = (value: Value): Truth =>
-      rule.condition?.evaluate(old, value, this.policy.workspace, created) ?? TRUE;
+      rule.condition?.evaluate(old, value, this.policy.workspace, others) ?? TRUE;
     const seesDefaults = defaulted !== undefined && rule.action !== "replace";
     const withDefaults = seesDefaults ? truthFor(defaulted) : undefined;
     const without = withDefaults?.kind === "true" ? FALSE : truthFor(view.new);

@@ -68,7 +68,12 @@ function includesOf({ include = [] }: RuleFile): [IncludeEntry, YamlPath][] {
 }
 
 const ONLY_WORKSPACE = "that of an include sees only `workspace`.";
-const NOT_IN_INCLUDE: MissingVariables = { old: ONLY_WORKSPACE, new: ONLY_WORKSPACE, created: ONLY_WORKSPACE };
+const NOT_IN_INCLUDE: MissingVariables = {
+  old: ONLY_WORKSPACE,
+  new: ONLY_WORKSPACE,
+  created: ONLY_WORKSPACE,
+  existing: ONLY_WORKSPACE,
+};
 
 /**
  * Undefined for a file that has been read already on the same terms, since its rules could decide nothing the second

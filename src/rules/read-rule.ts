@@ -97,8 +97,8 @@ export type MissingVariables = Partial<Record<Variable, string>>;
 function missingVariables({ create, change }: RuleEntry): MissingVariables {
   if (create) return { old: "a rule with `create` is about a new object. Read `new`." };
   const created = "only a rule with `create: true` has that.";
-  if (change !== undefined) return { created };
-  return { created, new: "a rule without `change` is about a delete. Read `old`, or add `change`." };
+  if (change !== undefined) return { created, existing: created };
+  return { created, existing: created, new: "a rule without `change` is about a delete. Read `old`, or add `change`." };
 }
 
 export async function readCondition(

@@ -20,11 +20,16 @@ export interface Comparison {
   readonly text: string;
 }
 
-export const VARIABLES = ["old", "new", "workspace", "created"] as const;
+export const VARIABLES = ["old", "new", "workspace", "created", "existing"] as const;
 export type Variable = (typeof VARIABLES)[number];
 
-/** The known values that an attribute has among the objects of one type that a plan creates. */
-export type Created = (type: string, attribute: string) => readonly Value[];
+/** What a rule with `create` sees of the rest of the plan. */
+export interface Others {
+  /** The known values that an attribute has among the objects of one type that the plan creates. */
+  created(type: string, attribute: string): readonly Value[];
+  /** The objects of one type as they are before the plan, whatever becomes of them. */
+  existing(type: string): readonly Value[];
+}
 
 export interface Condition {
   readonly text: string;
@@ -34,7 +39,7 @@ export interface Condition {
   /** The variables that it names. Not every kind of rule has them all. */
   readonly variables: readonly Variable[];
   readonly comparisons: readonly Comparison[];
-  evaluate(old: Value, proposed: Value, workspace?: string, created?: Created): Truth;
+  evaluate(old: Value, proposed: Value, workspace?: string, others?: Others): Truth;
 }
 
 /** Something that a rule names, with the line that names it. */

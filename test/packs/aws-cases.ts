@@ -123,6 +123,12 @@ export const AWS_CASES = [
     forbid: [{}, versions(1)],
     pass: [{ bucket: "fresh" }, { bucket: UNKNOWN }, rule(COLDER, ABORT)],
   }),
+  // The next case stores this bucket, with 30 days for `logs/`.
+  on("aws_s3_bucket_lifecycle_configuration", { bucket: "abc" }, {
+    isNew: true,
+    forbid: [rule(expiry(1)), rule(expiry(30, {})), rule(expiry(30, { prefix: "data/" })), rule(expiry(30, TEMP)), versions(30)],
+    pass: [rule(expiry(30)), rule(expiry(60, both({ a: "b" })))],
+  }),
   on("aws_s3_bucket", { bucket: "abc", ...inline(30) }, {
     forbid: [inline(1), inline(30, { prefix: "" })],
     warn: [{ force_destroy: true }],
@@ -148,7 +154,10 @@ export const AWS_CASES = [
   amounts("aws_kms_key", {}, "is_enabled", false, { pass: [true] }),
   amounts("aws_kms_key", {}, "deletion_window_in_days", 14, { warn: [7], pass: [null] }),
   amounts("aws_secretsmanager_secret", { name: "a" }, "recovery_window_in_days", 7, { warn: [0], pass: [null] }),
-  on("aws_backup_selection", { name: "a", plan_id: "a", iam_role_arn: "arn:aws:iam::123456789012:role/a" }, { warn: [DELETE] }),
+  on("aws_backup_selection", { name: "a", plan_id: "a", iam_role_arn: "arn:aws:iam::123456789012:role/a", resources: [arn("rds", "db:a")] }, {
+    warn: [DELETE, { resources: [arn("rds", "db:b")] }],
+    pass: [{ resources: [arn("rds", "db:a"), arn("rds", "db:b")] }],
+  }),
   on("aws_iam_policy_attachment", { name: "a", roles: ["a"] }, {
     isNew: true,
     warn: [{ policy_arn: "arn:aws:iam::aws:policy/ReadOnlyAccess" }],

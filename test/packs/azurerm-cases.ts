@@ -70,5 +70,5 @@ export const AZURERM_CASES = [
   amounts("azurerm_backup_policy_vm", { name: "abc", resource_group_name: "shop", recovery_vault_name: "shop123", backup: [{ frequency: "Daily", time: "23:00" }] }, "retention_daily", daily(30), { warn: [daily(7)], pass: [daily(60)] }),
   amounts("azurerm_storage_account", { ...PLACED, account_tier: "Standard", account_replication_type: "LRS" }, "blob_properties", versioned(true, 14), { warn: [versioned(false, 14), versioned(true, 7)], pass: [versioned(true, 30)] }),
   amounts("azurerm_recovery_services_vault", { ...PLACED, sku: "Standard" }, "immutability", "Unlocked", { warn: ["Disabled"], pass: ["Locked"] }),
-  on("azurerm_management_lock", { name: "a", scope: GROUP, lock_level: "CanNotDelete" }, { warn: [DELETE] }),
+  on("azurerm_management_lock", { name: "a", scope: GROUP, lock_level: "CanNotDelete" }, { warn: [DELETE, { scope: `${GROUP}2` }], pass: [{ notes: "Why." }] }),
 ].flat();

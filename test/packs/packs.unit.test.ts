@@ -3,19 +3,22 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parsePack } from "../../scripts/packs.mjs";
 import { check } from "../../src/check/check.js";
+import { warnedEntries } from "../../src/check/entries.js";
 import { valueOfJson } from "../../src/check/json-input.js";
+import { renderDenials } from "../../src/check/text.js";
 import { lineIn, readPack, shippedPacks } from "../../src/distribution/packs.js";
 import { decide } from "../../src/policy/decide.js";
 import { readPulumiPreview } from "../../src/pulumi/preview/read-preview.js";
 import { readRuleSet } from "../../src/rules/load.js";
 import { shippedPack } from "../../src/rules/locate.js";
 import { ANY } from "../../src/values/path.js";
-import { created, planOf, read, removed, replaced, updated } from "../check/plans.js";
+import { created, planOf, read, removed, replaced, unchanged, updated } from "../check/plans.js";
 import { folderWith } from "../support/cli.js";
 
 const packSet = () =>
   readRuleSet(join(folderWith({ "a.yaml": "include: spandrel/packs/never-lose-data.yaml" }), "a.yaml"));
-const checked = async (entry, options = {}) => check(read(planOf(entry)), { ruleSets: [await packSet()], ...options });
+const checked = async (entry, options = {}) =>
+  check(read(planOf(...[entry].flat())), { ruleSets: [await packSet()], ...options });
 
 const PERSISTENT = { values: ["server:\n  persistentVolume:\n    enabled: true\n"] };
 const setting = (value) => ({ set: [{ name: "primary.persistence.enabled", value }] });
@@ -107,6 +110,66 @@ test("an unknown stops nothing: it waits for the apply where it can, and is a wa
   expect(
     await said(created("aws_ecr_lifecycle_policy.a", { repository: "a" }, { after_unknown: { policy: true } })),
   ).toEqual([[]]);
+});
+
+const versions = (newer_noncurrent_versions) => ({
+  bucket: "a",
+  rule: [{ status: "Enabled", noncurrent_version_expiration: [{ noncurrent_days: 30, newer_noncurrent_versions }] }],
+});
+const renamedExpiry = (count) => [
+  unchanged("aws_s3_bucket.a", {
+    bucket: "a",
+    lifecycle_rule: [{ enabled: true, noncurrent_version_expiration: [{ days: 30 }] }],
+  }),
+  removed("aws_s3_bucket_lifecycle_configuration.a", versions(5)),
+  created("aws_s3_bucket_lifecycle_configuration.b", versions(count)),
+];
+const images = (countNumber) => ({
+  repository: "a",
+  policy: JSON.stringify({ rules: [{ action: { type: "expire" }, selection: { countNumber } }] }),
+});
+const renamedPolicy = (count) => [
+  removed("aws_ecr_lifecycle_policy.a", images(30)),
+  created("aws_ecr_lifecycle_policy.b", images(count)),
+];
+const unknownAt = (name, marks = true) => ({ after_unknown: { [name]: marks } });
+const templateOf = (Type) => ({ template_body: JSON.stringify({ Resources: { a: { Type } } }) });
+const deletingBackups = (before) =>
+  updated("aws_rds_cluster.a", { delete_automated_backups: before }, { delete_automated_backups: true });
+
+// biome-ignore format: a table
+test.each([
+  ["an expiry at a new address", renamedExpiry(5), []],
+  ["the same, keeping fewer versions", renamedExpiry(1), ["forbid"]],
+  ["an image policy at a new address", renamedPolicy(30), []],
+  ["the same, keeping fewer images", renamedPolicy(3), ["forbid"]],
+  ["unknown values of a release without volumes", updated("helm_release.a", { values: ["a: 1"] }, {}, unknownAt("values")), []],
+  ["unknown values of one with volumes", updated("helm_release.a", PERSISTENT, {}, unknownAt("values")), ["warn"]],
+  ["an unknown template after one without data", updated("aws_cloudformation_stack.a", templateOf("AWS::ApiGateway::Account"), {}, unknownAt("template_body")), []],
+  ["an unknown template after one with data", updated("aws_cloudformation_stack.a", templateOf("AWS::S3::Bucket"), {}, unknownAt("template_body")), ["warn"]],
+  ["unknown replicas where there were none", updated("aws_dynamodb_table.a", { replica: [] }, {}, unknownAt("replica")), []],
+  ["an unknown protection that was off", updated("any_thing.a", { deletion_protection: false }, {}, unknownAt("deletion_protection")), []],
+  ["backups of one more database", replaced("aws_backup_selection.a", { resources: ["a"] }, { resources: ["a", null] }, [["resources"]], unknownAt("resources", [false, true])), []],
+  ["a default that an upgrade brings", deletingBackups(null), []],
+  ["the same value as an edit", deletingBackups(false), ["warn"]],
+])("%s", async (_, entries, kinds) => {
+  const { denials, changes, deletes } = await checked(entries);
+  const reasons = [...denials, ...changes, ...deletes].flatMap((each) => each.reasons);
+  expect(reasons.map(({ kind }) => kind).filter((kind) => kind !== "forced")).toEqual(kinds);
+});
+
+test("a refusal also says what would go ahead with a warning", async () => {
+  const status = (name) => ({ versioning_configuration: [{ status: name }] });
+  const report = await checked([
+    updated("aws_cloudwatch_log_group.a", { retention_in_days: 30 }, { retention_in_days: 1 }),
+    updated("aws_s3_bucket_versioning.a", status("Enabled"), status("Suspended")),
+    removed("random_id.a"),
+  ]);
+  const text = renderDenials(report, { before: ["spandrel", "exec"], after: [] }, warnedEntries(report));
+  expect(text).toMatch(
+    /^Denied: 1 change.*warned: aws_s3_bucket_versioning.a.*"Enabled" to "Suspended".*--allow-change/s,
+  );
+  expect(text).not.toContain("random_id");
 });
 
 test("a sensitive value is judged like any other", async () => {

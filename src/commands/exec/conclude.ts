@@ -1,4 +1,6 @@
 // The last words of a run, and its exit status. Every run under rules ends here.
+
+import { warnedEntries } from "../../check/entries.js";
 import { lostChildren } from "../../check/lost-children.js";
 import { renderSkipped } from "../../check/skip/text.js";
 import { renderDenials, renderSummary } from "../../check/text.js";
@@ -22,7 +24,7 @@ export function conclude({ result, wording: { program, denial }, refusals }: Fin
       return ending.status;
     case "denied":
       if (denial) {
-        const text = renderDenials(account, denial.allowCommand());
+        const text = renderDenials(account, denial.allowCommand(), warnedEntries(account));
         denial.emit?.(text);
         note(`\n${text}\n`);
         printError(denial.headline);

@@ -1,6 +1,6 @@
 // One example as a host's `ResourceChange`, with `forces` in the provider's place.
 
-import { createdAmong } from "../../check/creates.js";
+import { othersAmong } from "../../check/creates.js";
 import type { Action, Reason } from "../../lifecycle/reason.js";
 import { rebase } from "../../planning/rebase.js";
 import { decide } from "../../policy/decide.js";
@@ -36,7 +36,7 @@ function changeOf(policy: Policy, example: Example): ResourceChange {
       old: null,
       action: "create",
       stage: "check",
-      created: createdAmong([object, ...example.created]),
+      others: othersAmong([object, ...example.created], []),
     };
   return { ...object, changed: changesBetween(old, proposed).map(({ path }) => path), action: "change", stage: "plan" };
 }

@@ -6,14 +6,14 @@ import { messageOf, UserError } from "../../errors/user-error.js";
 import { count } from "../../text/numbers.js";
 import type { Path } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
-import type { Condition, Created, Truth } from "../rule.js";
+import type { Condition, Others, Truth } from "../rule.js";
 import { NO_SUCH_KEY, NO_VALUE, NOT_A_RANGE, variableOf } from "./access.js";
 import { ENVIRONMENT } from "./functions.js";
 import { compilePattern } from "./patterns.js";
 import { countingSteps, MOST_STEPS } from "./steps.js";
 import { comparisonsOf, literalPatterns, loopDepth, readsOf, textOf, variablesOf } from "./syntax.js";
 import { type Translation, translate } from "./translate.js";
-import { createdToCel, TOO_FINE, toCel } from "./values.js";
+import { createdToCel, existingToCel, TOO_FINE, toCel } from "./values.js";
 
 export const LONGEST_CONDITION = 4096;
 export const DEEPEST_LOOPS = 4;
@@ -44,9 +44,11 @@ function reasonFor({ message, exprId }: CelError, { nodes }: Translation): strin
 /** Thrown at every unknown, of which a plan has many, so it is made once. */
 const NOT_KNOWN = new Error("a value is not known");
 
+const NO_OTHERS: Others = { created: () => [], existing: () => [] };
+
 function evaluatorOf(translation: Translation): Condition["evaluate"] {
   let program: ReturnType<typeof plan> | undefined;
-  return (old: Value, proposed: Value, workspace?: string, created: Created = () => []): Truth => {
+  return (old: Value, proposed: Value, workspace?: string, others = NO_OTHERS): Truth => {
     const waitingFor: Path[] = [];
     let isUnavailable = false;
     const wait = (path: Path): never => {
@@ -63,7 +65,8 @@ function evaluatorOf(translation: Translation): Condition["evaluate"] {
         old: variableOf(() => toCel(old, [], giveUp)),
         new: variableOf(() => toCel(proposed, [], wait)),
         workspace: variableOf(() => workspace ?? giveUp()),
-        created: variableOf(() => createdToCel(created, giveUp)),
+        created: variableOf(() => createdToCel(others, giveUp)),
+        existing: variableOf(() => existingToCel(others, giveUp)),
       });
     };
     const { result, isSpent } = countingSteps(run);

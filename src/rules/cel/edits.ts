@@ -21,49 +21,55 @@ const { BOOL, DYN, STRING } = CelScalar;
 const LONGEST_YAML = 2 ** 20;
 
 /** A list stands for its items, and null for none. */
-function itemsIn(value: CelValue | undefined): CelValue[] {
+function* itemsIn(value: CelValue | undefined): Generator<CelValue> {
   spend(1);
-  if (value === undefined || value === null) return [];
-  return isCelList(value) ? [...value].flatMap(itemsIn) : [value];
+  if (isCelList(value)) for (let at = 0; at < value.size; at++) yield* itemsIn(value.get(at));
+  else if (value !== undefined && value !== null) yield value;
 }
 
-function childrenAt(value: CelValue, step: string): CelValue[] {
-  if (!isCelMap(value)) return [];
-  return (step === "*" ? [...value.keys()] : [step]).flatMap((key) => itemsIn(value.get(key)));
+function* childrenAt(values: Iterable<CelValue>, step: string): Generator<CelValue> {
+  for (const value of values)
+    if (isCelMap(value)) for (const key of step === "*" ? value.keys() : [step]) yield* itemsIn(value.get(key));
 }
 
 /** The values at a path such as `rule.expiration.days`, in every element of the lists on the way. */
-const valuesAt = (root: CelValue, path: CelValue): CelValue[] =>
-  String(path)
-    .split(".")
-    .reduce((values, step) => values.flatMap((value) => childrenAt(value, step)), itemsIn(root));
+const valuesAt = (root: CelValue, path: CelValue): Iterable<CelValue> =>
+  String(path).split(".").reduce(childrenAt, itemsIn(root));
 
-type Compare = (old: readonly CelValue[], now: readonly CelValue[]) => boolean;
+/** It reads no more of `now` than it needs. A replica that is added with an unknown ARN has not removed another. */
+type Compare = (old: Iterable<CelValue>, now: Iterable<CelValue>) => boolean;
 
-const most = (values: readonly CelValue[]): number => values.map(amountOf).reduce((a, b) => Math.max(a, b), 0);
+const most = (values: Iterable<CelValue>): number => [...values].map(amountOf).reduce((a, b) => Math.max(a, b), 0);
 
 /** No expiry is spelt as null, 0 or -1. */
-const lifetime = (values: readonly CelValue[]): number =>
-  values
+const lifetime = (values: Iterable<CelValue>): number =>
+  [...values]
     .map(amountOf)
     .reduce((least, amount) => (amount <= 0 ? least : Math.min(least, amount)), Number.POSITIVE_INFINITY);
 
-const prefixes = (values: readonly CelValue[]): string[] =>
-  values.flatMap((value) => (typeof value === "string" && value !== "" ? value : []));
+const prefixes = (values: Iterable<CelValue>): string[] =>
+  [...values].flatMap((value) => (typeof value === "string" && value !== "" ? value : []));
 
 const COMPARISONS: Readonly<Record<string, Compare>> = {
-  lowers: (old, now) => most(now) < most(old),
+  lowers(old, now) {
+    const before = most(old);
+    return before > 0 && most(now) < before;
+  },
   shortens: (old, now) => lifetime(now) < lifetime(old),
   removes(old, now) {
-    const kept = new Set(now);
-    return old.some((value) => typeof value !== "object" && !kept.has(value));
+    const missing = new Set<CelValue>([...old].filter((value) => typeof value !== "object"));
+    if (missing.size === 0) return false;
+    for (const value of now) if (missing.delete(value) && missing.size === 0) return false;
+    return true;
   },
   // A filter without prefixes takes everything.
   widens(old, now) {
-    const [before, after] = [prefixes(old), prefixes(now)];
+    const before = prefixes(old);
+    if (before.length === 0) return false;
+    const after = prefixes(now);
     spend(before.length * after.length);
     const isNew = (prefix: string): boolean => !before.some((other) => prefix.startsWith(other));
-    return before.length > 0 && (after.length === 0 || after.some(isNew));
+    return after.length === 0 || after.some(isNew);
   },
 };
 
@@ -91,11 +97,11 @@ export const EDITS: CelFunc[] = [
   celFunc("parse", [DYN], DYN, parse),
   ...[STRING, listType(DYN)].flatMap((PATHS) => [
     celFunc("pluck", [DYN, PATHS], listType(DYN), (root, paths) =>
-      celList(itemsIn(paths).flatMap((path) => valuesAt(root, path))),
+      celList([...itemsIn(paths)].flatMap((path) => [...valuesAt(root, path)])),
     ),
     ...Object.entries(COMPARISONS).map(([name, holds]) =>
       celFunc(name, [DYN, DYN, PATHS], BOOL, (old, now, paths) =>
-        itemsIn(paths).some((path) => holds(valuesAt(old, path), valuesAt(now, path))),
+        [...itemsIn(paths)].some((path) => holds(valuesAt(old, path), valuesAt(now, path))),
       ),
     ),
   ]),

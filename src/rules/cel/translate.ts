@@ -17,7 +17,9 @@ interface Typed {
 /** The type of each variable. */
 type Scope = ReadonlyMap<string, string>;
 
-const VARIABLES: Scope = new Map(Object.entries({ old: "dyn", new: "dyn", workspace: "string", created: "dyn" }));
+const VARIABLES: Scope = new Map(
+  Object.entries({ old: "dyn", new: "dyn", workspace: "string", created: "dyn", existing: "dyn" }),
+);
 const TYPE_NAME =
   /^(int|uint|double|bool|string|bytes|list|map|null_type|type|google\.protobuf\.(Timestamp|Duration))$/;
 const NUMERIC = /^(int|uint|double)$/;

@@ -3,7 +3,7 @@ import { keyOf } from "../../values/equality.js";
 import { type NumberValue, toDouble } from "../../values/number.js";
 import type { Path } from "../../values/path.js";
 import { isWhollyKnown, type ObjectValue, unwrap, type Value } from "../../values/value.js";
-import type { Created } from "../rule.js";
+import type { Others } from "../rule.js";
 
 export const TOO_FINE = "reads a fraction with more digits than CEL can compare";
 
@@ -56,8 +56,15 @@ function mapOfAll(get: (key: string) => CelInput): CelMap {
 }
 
 /** `created.aws_s3_bucket.bucket` is a list, which is empty if the plan creates no bucket. */
-export const createdToCel = (created: Created, wait: Wait): CelMap =>
+export const createdToCel = ({ created }: Others, wait: Wait): CelMap =>
   mapOfAll((type) => mapOfAll((attribute) => listAt(created(type, attribute), [], wait)));
+
+/** Each object of `existing.aws_s3_bucket` is read like `old`, so an attribute that it lacks is null. */
+export const existingToCel = ({ existing }: Others, wait: Wait): CelMap =>
+  mapOfAll((type) => {
+    const objects = existing(type);
+    return lazyList(objects.length, (index) => toCel(objects[index] ?? null, [], wait));
+  });
 
 const listAt = (items: readonly Value[], path: Path, wait: Wait): CelList =>
   lazyList(items.length, (index) => toCel(items[index] ?? null, [...path, index], wait));
