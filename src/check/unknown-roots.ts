@@ -24,7 +24,7 @@ export interface UnknownRoots {
 function unknownForcing({ cause, change }: PlannedResource): string[] {
   const { address, changed, forcing, new: planned, masked = [] } = change;
   // Pulumi gives no cause in the `replace` step of what it deletes ahead of a resource that it depends on.
-  const isDependent = cause === "requested" && forcing.length === 0 && address.startsWith("urn:");
+  const isDependent = cause === "unknown" && planned !== null && forcing.length === 0 && address.startsWith("urn:");
   const paths = (cause === "change" ? forcing : isDependent ? changed : []).filter(([name]) => name !== "id");
   const isUnknown = (path: Path): boolean =>
     !isWhollyKnown(valueAt(planned, path)) && !masked.some((each) => overlap(path, each));
@@ -82,7 +82,9 @@ export function rootsInWords({ reads, resources }: UnknownRoots): string[] {
   return from ? [`The unknown value comes from ${from}.`] : [];
 }
 
-const quoted = (text: string): string => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`);
+/** Pulumi's names may be anything, and YAML would not read `2024` or `null` as text. */
+const quoted = (text: string): string =>
+  /^(?!(true|false|null)$)[a-z_][\w.-]*$/i.test(text) ? text : `'${text.replaceAll("'", "''")}'`;
 
 /** Its condition needs the unknown value, so the plan shows an update. If the value differs after all, the other rules hold. */
 export function waitingRules({ change: { address, type } }: PlannedResource, { attributes }: UnknownRoots): string[] {

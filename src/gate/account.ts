@@ -61,6 +61,8 @@ function changesIn(report: Report, entries: Map<PlannedResource, Entry>, isAppli
   );
   const said = new Map<PlannedResource, Set<string>>();
   const isNews = (resource: PlannedResource, reason: Reason): boolean => {
+    // A replacement that the engine imposes, as for `-replace`, takes the configured values.
+    if (reason.kind === "ignore" && resource.cause !== undefined) return false;
     if (reason.kind === "forced" || (reason.kind === "undecided" && isApplied)) return false;
     const before = said.get(resource) ?? new Set();
     const key = JSON.stringify([reason.kind, reason.rule.file, reason.rule.line]);

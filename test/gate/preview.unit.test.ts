@@ -91,7 +91,7 @@ test("without the replacement steps a replacement still deletes, and the reader 
   const { deletes, warnings } = await read([step("replace", old, state("db"))], "[{ address: db, then: deny }]", {
     changeSummary: { same: 3, replace: 1 },
   });
-  expect(deletes).toEqual(["db requested denied"]);
+  expect(deletes).toEqual(["db unknown denied"]);
   expect(warnings).toContain("hides the pending deletes");
   expect(warnings).toContain("leaves unchanged resources out");
 });

@@ -67,6 +67,7 @@ test("the rule that a denial prints waits for an unknown value", SLOWLY, async (
   const binary = currentPulumi();
   const { stack, writes } = await stackOn(binary, program("one"));
   const { stderr } = await gated(stack, ["up", "--yes"], program("two"), { binary });
+  expect(stderr).not.toContain("as requested");
   expectInOrder(stderr, "::server`, which is replaced", "then: keep", "--skip-denied", "--allow");
   const path = join(stack.dir, "spandrel.yaml");
   writeFileSync(path, readFileSync(path, "utf8").replace("rules:\n", `rules:\n${linesAfter(stderr, /To wait for/)}\n`));

@@ -96,6 +96,15 @@ test("a condition that waits for a value replaces nothing, and the apply goes ei
   expect(module.objectOf("ignored").value).toBe("1-ignored");
 });
 
+test("what `-replace` overwrites is not said to be ignored, with the gate or without", async () => {
+  const module = await moduleOf("tofu", THINGS, "  - { resource: fixture_thing, change: value, then: ignore }");
+  for (const env of [{}, { SPANDREL_SKIP_DENIED: "1" }]) {
+    module.drift("new", { value: "outside" });
+    expect(said(ok(await module.exec([...APPLY, "-replace=fixture_thing.it"], env)))).not.toContain("Ignored");
+    expect(module.objectOf("new").value).toBe("configured");
+  }
+});
+
 test("a keep beside another edit says that the update carries the kept value", async () => {
   const module = await moduleOf("tofu", THINGS, "  - { resource: fixture_thing, change: value, then: keep }");
   module.drift("new", { value: "outside" });

@@ -81,7 +81,9 @@ export function editOf(operation: Operation, isWatched: boolean): Edit {
   // The bridge replaces what it failed to create whatever has changed, as Terraform does.
   if (forcing.length === 0 && state.initErrors?.length && isBridged(state))
     return { ...unchanged, new: undefined, action: "delete", cause: "tainted" };
-  if (forcing.length === 0) return { ...edit, action: "requested", cause: isTainted ? "tainted" : "requested" };
+  // The engine gives a key for what the user asks for, and none for what it deletes ahead of a resource that it depends on.
+  const unforced = isTainted ? "tainted" : step.keys.length > 0 ? "requested" : "unknown";
+  if (forcing.length === 0) return { ...edit, action: "requested", cause: unforced };
   const patterns = (step.new?.replaceOnChanges ?? state.replaceOnChanges ?? []).map(readPattern);
   const isRequested = forcing.every((path) => patterns.some((pattern) => startsWith(path, pattern)));
   return { ...edit, action: "change", cause: isRequested ? "requested" : "change" };

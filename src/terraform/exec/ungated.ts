@@ -34,6 +34,13 @@ export async function withRefusals(run: EngineRun, operation: Operation, ended: 
   }
 }
 
+/** The proxy is asked to plan an update even for what `-replace` names. That takes the configured values, so nothing is ignored. */
+function withoutOverruled({ options }: Operation, event: JournalEvent): JournalEvent {
+  if (event.kind !== "ruled" || !options.some(({ name, value }) => name === "replace" && value === event.entry.address))
+    return event;
+  return { ...event, entry: { ...event.entry, reasons: event.entry.reasons.filter(({ kind }) => kind !== "ignore") } };
+}
+
 /** `earlier` is what the proxy noted while a saved plan was made. */
 export function finishUngated(
   run: EngineRun,
@@ -45,6 +52,7 @@ export function finishUngated(
     operation.subcommand === "plan"
       ? endingOf("plan", status, status !== 0 && status !== 2)
       : endingOf("apply", status);
-  const result = { ending, checked: undefined, events: [...earlier, ...readJournal(run.stage.folder)] };
+  const events = [...earlier, ...readJournal(run.stage.folder)].map((event) => withoutOverruled(operation, event));
+  const result = { ending, checked: undefined, events };
   return withRefusals(run, operation, finished(run, operation, result));
 }
