@@ -12,6 +12,8 @@ export interface Typed {
   readonly command: readonly string[];
   /** The command was typed without `spandrel exec`, and reached a shim. */
   readonly isShim?: boolean | undefined;
+  /** Under a wrapper: the file in which a destroy that skipped something tells the later ones (teardown.ts). */
+  readonly teardownFile?: string | undefined;
 }
 
 /** How this user runs these words under the rules. `options` are the flags and the variables together. */

@@ -209,15 +209,21 @@ test(
   },
 );
 
-test("the flag reaches the engine under a wrapper, but not in what may be one of Terragrunt's units", async () => {
+test("under a wrapper the flag reaches the engine, and nothing goes on to destroy another folder", async () => {
   const module = await appliedModule("tofu", {
     "main.tf": ENVIRONMENT,
     "spandrel.yaml": GUARD_DB,
     "terragrunt.hcl": "",
+    "network/main.tf": 'resource "terraform_data" "it" {}',
   });
   const command = "spandrel exec --skip-denied -- sh -c 'tofu destroy -auto-approve'";
   refused(await follow(module, command), "in this unit alone");
   expect(writesOf(module)).toEqual([]);
-  ok(await follow(module, `rm terragrunt.hcl && ${command}`));
-  expect(writesOf(module)).toEqual(["delete app", "delete web-0", "delete web-1"]);
+
+  const [make, destroy] = ["apply", "destroy"].map((verb) => `tofu -chdir=network ${verb} -auto-approve`);
+  const script = `tofu destroy -auto-approve -exclude=fixture_thing.web && ${make} && ${destroy}`;
+  const ran = await follow(module, `rm terragrunt.hcl && spandrel exec --skip-denied -- sh -c '${script}'`);
+  refused(ran, "may need what this would destroy");
+  expect(writesOf(module)).toEqual(["delete app"]);
+  expect(JSON.parse(module.read("network/terraform.tfstate")).resources).toHaveLength(1);
 });

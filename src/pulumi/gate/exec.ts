@@ -11,6 +11,7 @@ import { passGate } from "../../gate/gate.js";
 import { readJournal } from "../../gate/journal.js";
 import { asUserRuns, type Listener, type Typed } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
+import { noteLeftStanding, refuseFurtherDestroy } from "../../gate/teardown.js";
 import { readPulumiFile, settingsOf } from "../../layout/pulumi-file.js";
 import { optionsAsEnv, optionsNeedGate, type RunOptions } from "../../policy/options.js";
 import { HeldOutput } from "../../process/held-output.js";
@@ -87,6 +88,7 @@ async function runGated(run: Run, stored: readonly State[] | UserError, typed: T
   const held = skipsDenied && isJson ? new HeldOutput(join(run.scratch, "output")) : undefined;
   const result = await passGate(previewingEngine(run, stored, held), { ...run, goal });
   await held?.release();
+  if (run.operation === "destroy") noteLeftStanding(typed, run.dir, result);
   removeBarredPlan(run, result);
   const { ending } = result;
   const lines = ending.kind === "applied" ? [] : previewedLines(run);
@@ -140,6 +142,7 @@ async function runLine(
   const cwd = realPath(given);
   // `pulumi destroy --stack` runs without a project.
   const dir = pulumiProjectDir(cwd) ?? cwd;
+  refuseFurtherDestroy(typed, dir, () => first.kind === "destroy");
   const asGiven = resolve(given, relative(cwd, dir));
   const [rulesDir, ruleSet] = await findRules(realPath(asGiven) === dir ? asGiven : dir, first.flags, startDir);
   const isGated = needsGate(ruleSet) || optionsNeedGate(options);

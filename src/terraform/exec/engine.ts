@@ -4,6 +4,7 @@ import { UserError } from "../../errors/user-error.js";
 import { realPath } from "../../files/tree.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import type { Finished } from "../../gate/result.js";
+import { refuseFurtherDestroy } from "../../gate/teardown.js";
 import { CONFIG_FILE } from "../../layout/names.js";
 import { optionsNeedGate } from "../../policy/options.js";
 import { type Command, runAttached } from "../../process/run.js";
@@ -36,6 +37,9 @@ const unitNotFound = (dir: string): UserError =>
     `Terragrunt copied a unit to ${dir}, and Spandrel cannot find that unit, whose rules may hold. Nothing was run.\n` +
       "  Run Terragrunt in the unit's folder or in one above it.",
   );
+
+const isDestroy = (operation: Operation | undefined): boolean =>
+  operation !== undefined && purposeOf(operation) === "destroy";
 
 const holdsInTests = (rule: Rule): boolean =>
   !isObjectRule(rule) && rule.addresses.length === 0 && !["deny", "forbid", "warn"].includes(rule.action);
@@ -76,6 +80,7 @@ export async function runEngine(
   const { env } = stage;
   const { warn } = stage.listener;
   const dir = realPath(line.chdir);
+  refuseFurtherDestroy(stage.typed, dir, () => isDestroy(parseOperation(line, env)));
   const ruleSet = await findRuleSet(line.chdir, { engine: "terraform", startDir: stage.startDir });
   if (stage.typed.isShim && isCopy(dir) && !terragruntCopy(dir, stage.startDir)) throw unitNotFound(dir);
   const isKnown = PLANNING_COMMANDS.includes(line.subcommand ?? "");

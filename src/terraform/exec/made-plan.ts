@@ -13,6 +13,7 @@ import { entriesIn, readJournal, writeEvent } from "../../gate/journal.js";
 import type { Goal } from "../../gate/request.js";
 import { asUserRuns } from "../../gate/request.js";
 import { endingOf, type Finished, type RunResult } from "../../gate/result.js";
+import { noteLeftStanding } from "../../gate/teardown.js";
 import { HeldOutput } from "../../process/held-output.js";
 import { runAttached, wasSignalled } from "../../process/run.js";
 import { note, print } from "../../process/terminal.js";
@@ -155,6 +156,7 @@ async function throughGate(
       : undefined;
   const result = await passGate(planningEngine(run, operation, path, held), request);
   await held?.release();
+  if (purposeOf(operation) === "destroy") noteLeftStanding(run.stage.typed, run.dir, result);
   return result;
 }
 

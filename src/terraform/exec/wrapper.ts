@@ -1,7 +1,7 @@
 // A program that runs an engine. If it finds the engine on PATH, that is `spandrel exec` again, with all that it does.
 
 import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { entriesIn, readJournal } from "../../gate/journal.js";
 import { endingOf, type Finished } from "../../gate/result.js";
@@ -69,7 +69,11 @@ export async function runWrapper(stage: Stage, command: Command): Promise<Finish
   const env = {
     ...(proxying ?? withOptions(writeSession(stage, undefined), NO_PLANS)),
     PATH: shimmedPath(stage),
-    [TYPED_VARIABLE]: JSON.stringify({ ...stage.typed, command: withoutArguments(stage.typed.command) }),
+    [TYPED_VARIABLE]: JSON.stringify({
+      teardownFile: join(stage.folder, "teardown"),
+      ...stage.typed,
+      command: withoutArguments(stage.typed.command),
+    }),
     ...optionsAsEnv(stage.options),
   };
   const status = await runAttached({ ...command, env });
