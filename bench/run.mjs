@@ -104,7 +104,9 @@ for (const group of GROUPS.map((make) => make(options))) {
 
 if (results.length > 0) {
   const machine = `${availableParallelism()} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
-  const version = execFileSync(toolPath("pulumi"), ["version"], { env: ENV, encoding: "utf8" }).trim().slice(1);
+  const version = execFileSync(toolPath("pulumi"), ["version"], { env: ENV, encoding: "utf8" })
+    .trim()
+    .replace(/^v/, "");
   const diffs = /^(1|true)$/i.test(ENV.PULUMI_PARALLEL_DIFF ?? "") ? " with parallel diffs" : "";
   const software = `${process.platform} ${process.arch}, Node ${process.versions.node}, Pulumi ${version}${diffs}`;
   console.log(
