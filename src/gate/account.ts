@@ -50,6 +50,8 @@ function entriesOfUpdate(entries: readonly Entry[], planned: Planned): Map<Plann
 }
 
 function denialOf(resource: PlannedResource, reasons: readonly Reason[]): Denial & { resource: PlannedResource } {
+  if (reasons.some((reason) => reason.kind !== "forced" && reason.rule.isCreate))
+    return { kind: "create", resource, reasons };
   const isDelete = ofKind(reasons, "deny", "unhonoured").length > 0;
   return { kind: ofKind(reasons, "move").length > 0 ? "move" : isDelete ? "delete" : "change", resource, reasons };
 }

@@ -9,6 +9,18 @@ import type { Scope } from "./scope.js";
 const isAboutCreates = ({ isCreate, action, changes }: Rule): boolean =>
   isCreate || (action === "allow" && changes.some(({ value }) => value.length === 1 && value[0] === ANY));
 
+/**
+ * For a create that no plan has shown: the rules on its type, up to the first that asks what else the plan has. That
+ * one cannot be answered, and might have decided.
+ */
+export function rulesForLoneCreate(rules: readonly Rule[]): Rule[] {
+  const about = rules.filter(isAboutCreates);
+  const end = about.findIndex(({ condition }) =>
+    condition?.variables.some((name) => name === "created" || name === "existing"),
+  );
+  return end < 0 ? about : about.slice(0, end);
+}
+
 /** The attributes that the condition reads, so that a message can give their values. */
 const attributesOf = ({ condition }: Rule): Path[] =>
   distinct((condition?.reads ?? []).flatMap(([name]) => (typeof name === "string" ? [[name]] : [])));
@@ -36,7 +48,7 @@ function matchInOrder(scope: Scope): RuleReason[] {
     const truth = scope.holds(rule);
     const paths = attributesOf(rule);
     if (truth.kind === "false") continue;
-    // Much of a new object is unknown, and no backstop looks at a create again.
+    // Much of a new object is unknown, and no backstop looks again at a create that a plan has shown.
     if (truth.kind === "undecided" && (rule.unknown !== "deny" || rule.action === "allow")) continue;
     if (truth.kind === "unavailable" && rule.action === "allow") continue;
     const note = scope.lift(rule, paths) ?? warningOf(rule, truth, paths);

@@ -44,7 +44,7 @@ export interface ResourceChange extends View {
    * - `requested`: the engine replaces it by itself, as for `-replace` and `replaceOnChanges`.
    * - `dependent`: Pulumi asks whether to delete it ahead of its turn. `changed` is all that may change.
    * - `delete`: it goes for no change: removed, destroyed, tainted or deposed.
-   * - `create`: it is new, so `old` is null. Only the check of a whole plan asks about these.
+   * - `create`: it is new, so `old` is null. A backstop asks only about one that the checked plan lacked.
    */
   readonly action: "change" | "refused" | "requested" | "dependent" | "delete" | "create";
   /**

@@ -11,6 +11,7 @@ import { ignoredPatterns, withIgnoreRules } from "./ignore-changes.js";
 import { refusal, stopsIn } from "./messages.js";
 import { idOf, outputsOf, secrecyFor, viewOf } from "./outputs.js";
 import { applyContextOf, configOf, priorOf, type Resource } from "./resource.js";
+import { reviewCreate } from "./review.js";
 
 export interface Saved {
   readonly id: string;
@@ -85,7 +86,9 @@ async function apply(
 export async function create(resource: Resource, request: CreateRequest): Promise<Saved> {
   const { inputs, preview } = request;
   const { provider, session, type, urn, warn } = resource;
-  const step = await planCreate(provider, type, configOf(resource, inputs), warn);
+  const config = configOf(resource, inputs);
+  if (!preview) reviewCreate(resource, config);
+  const step = await planCreate(provider, type, config, warn);
   const secrecy = secrecyFor(resource, inputs);
   if (preview) return { id: "", outputs: viewOf(resource, step.planned.state, secrecy) };
   const saved = await apply(resource, step, secrecy, request);

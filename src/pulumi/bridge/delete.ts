@@ -3,7 +3,7 @@ import { describeFailure } from "../../errors/user-error.js";
 import { destroy } from "../../lifecycle/apply.js";
 import type { PropertyMap } from "../../projection/property-value.js";
 import type { Disposal, OldObject, ProgramView } from "../protocol/delete-sequence.js";
-import { idOf, isPlaceholderId } from "./outputs.js";
+import { shownId } from "./outputs.js";
 import { applyContextOf, priorOf, type Resource, withResource } from "./resource.js";
 import { reviewDelete, reviewReplacedObject } from "./review.js";
 import type { Session } from "./session.js";
@@ -53,11 +53,10 @@ export async function oldObject(resource: Resource, id: string, request: DeleteR
   const { session, type, urn } = resource;
   const { history } = session;
   const { prior } = await priorOf(resource, request.outputs);
-  const own = idOf(resource, prior.state);
   return {
     urn,
     id,
-    shown: { type, id: isPlaceholderId(own) || session.redactor.redact(own) !== own ? undefined : own },
+    shown: { type, id: shownId(resource, prior.state) },
     review: async (hasPeers) => reviewDelete(resource, prior.state, request, history.hasProgram || hasPeers),
     async isHeld() {
       for (const listed of history.listed.namesakesOf(history.currentUrn(urn), request.outputs))

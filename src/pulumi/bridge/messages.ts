@@ -14,7 +14,7 @@ import { formatPath, type Path } from "../../values/path.js";
 import { childAt, childrenOf, isObject, isUnknown, unwrap, type Value } from "../../values/value.js";
 import { backstopFor } from "../gate/backstop.js";
 import { howToGetPast, howToImport, type Occasion } from "../protocol/advice.js";
-import { idOf, isPlaceholderId } from "./outputs.js";
+import { shownId } from "./outputs.js";
 import type { Resource } from "./resource.js";
 
 /** A stored object and what is to become of it, with all that the program keeps secret in either. */
@@ -103,8 +103,8 @@ export function refusal(resource: Resource, reasons: readonly Reason[], context:
   backstopFor(resource.urn)?.refused(resource.urn, resource.type, reasons);
   const values = transition && valueFormat(resource, transition);
   const lines = reasons.map((reason) => resource.programNames.explain(reason, values));
-  const id = childAt(old, "id");
-  const isShown = typeof id === "string" && id === idOf(resource, old) && !isPlaceholderId(id);
+  const id = shownId(resource, old);
+  const isShown = id === childAt(old, "id");
   const refused = { urn: resource.urn, type: resource.type, id: isShown ? id : undefined };
   return new UserError([...lines, note ?? [], howToGetPast(refused, reasons, occasion)].flat().join("\n"));
 }
@@ -124,8 +124,7 @@ export function report(resource: Resource, reasons: readonly Reason[], old: Valu
   const { programNames, session, urn } = resource;
   backstopFor(urn)?.ruled(urn, resource.type, reasons);
   for (const reason of reasons) {
-    const id = reason.kind === "forget" ? idOf(resource, old) : undefined;
-    const advice = id === undefined ? "" : `\n${howToImport(urn, resource.type, isPlaceholderId(id) ? undefined : id)}`;
+    const advice = reason.kind === "forget" ? `\n${howToImport(urn, resource.type, shownId(resource, old))}` : "";
     session.log[isWarning(reason) ? "warn" : "info"](programNames.explain(reason) + advice, urn);
   }
 }

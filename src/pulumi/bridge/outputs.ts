@@ -33,6 +33,12 @@ export function idOf({ shape }: Resource, state: Value): string {
   return (typeof id === "string" || typeof id === "number") && id !== "" ? String(id) : NO_ID;
 }
 
+/** Undefined for an ID that says nothing, or that repeats a secret. */
+export function shownId(resource: Resource, state: Value): string | undefined {
+  const id = idOf(resource, state);
+  return isPlaceholderId(id) || resource.session.redactor.redact(id) !== id ? undefined : id;
+}
+
 /** The any-provider bridge gives no ID for a numeric one (fixMissingID in pkg/tfbridge/tokens/fixups.go). Dependents hold that. */
 export const refreshedId = (resource: Resource, stored: string, before: Value, after: Value): string =>
   stored === NO_ID && idOf(resource, before) !== NO_ID ? NO_ID : idOf(resource, after);

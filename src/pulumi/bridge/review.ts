@@ -1,5 +1,6 @@
 // The deletes that no plan of a provider leads to: those that the engine decides on by itself, and tells nobody of.
 // Each function is a call that gives one away (pkg/resource/deploy/step_generator.go), and asks the policy about it.
+import { rulesForLoneCreate } from "../../policy/create.js";
 import { decide } from "../../policy/decide.js";
 import type { Decision, ResourceChange } from "../../policy/model.js";
 import { ofKind } from "../../policy/reasons.js";
@@ -8,6 +9,7 @@ import { toConfig } from "../../projection/to-config.js";
 import { rulesFor } from "../../rules/rule.js";
 import { mapFields } from "../../schema/walk.js";
 import { UNKNOWN, type Value } from "../../values/value.js";
+import { backstopFor } from "../gate/backstop.js";
 import type { Disposal } from "../protocol/delete-sequence.js";
 import { describeChange } from "./describe-change.js";
 import { hasGeneratedName } from "./generated-name.js";
@@ -46,6 +48,17 @@ export function reviewMove(resource: Resource, old: Value, oldInputs: PropertyMa
   const { kind, reasons } = decideObject(resource, oldInputs, { old, new: old, action: "change", stage: "plan" });
   if (kind === "deny") throw refusal(resource, reasons, { old, note: `It was ${storedUrn(oldInputs)}.` });
   report(resource, reasons, old);
+}
+
+/** A `Create` that the gate's preview lacked. One that follows a `Diff` or has old inputs is a replacement's. */
+export function reviewCreate(resource: Resource, config: Value): void {
+  const { policy, session, type, urn } = resource;
+  const { history } = session;
+  if (!backstopFor(urn)?.isUnpreviewed(urn) || history.diffOf(urn) || history.checkOf(urn)?.oldInputs.size) return;
+  const lone = { ...resource, policy: { ...policy, rules: rulesForLoneCreate(rulesFor(policy.rules, type)) } };
+  const { kind, reasons } = decideObject(lone, new Map(), { old: null, new: config, action: "create", stage: "plan" });
+  if (kind === "deny") throw refusal(resource, reasons, {});
+  report(resource, reasons, null);
 }
 
 /** A `Diff` of an object whose create failed halfway, which is replaced whatever has changed. */

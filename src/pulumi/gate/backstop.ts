@@ -37,6 +37,7 @@ export class Backstop {
   readonly #movedTo: ReadonlyMap<string, string>;
   readonly #movedFrom: ReadonlyMap<string, string>;
   readonly #retained: ReadonlySet<string>;
+  readonly #previewed: ReadonlySet<string> | undefined;
   /** The first place in each quota that may still be free. */
   readonly #next = new Map<Quota, number>();
   /** The objects that have a place. An `onError` hook may have the engine send a delete again. */
@@ -47,6 +48,7 @@ export class Backstop {
   constructor(private readonly session: OpenSession) {
     this.#checked = session.step.kind === "update" ? session.step : undefined;
     this.#retained = new Set(session.step.kind === "ungated" ? [] : session.step.retained);
+    this.#previewed = this.#checked?.previewed && new Set(this.#checked.previewed);
     this.#movedTo = new Map(this.#checked?.moves);
     this.#movedFrom = new Map(this.#checked?.moves.map(([from, to]) => [to, from]));
   }
@@ -74,6 +76,11 @@ export class Backstop {
   /** Whether the check has seen the resource's current object deleted or forgotten. */
   isForeseenToGo(urn: string): boolean {
     return this.#checked?.decisions.deletes[keyOf(urn)] !== undefined;
+  }
+
+  /** Whether the rules with `create` have yet to see this resource, as one that is declared inside `apply`. */
+  isUnpreviewed(urn: string): boolean {
+    return this.#previewed?.has(urn) === false;
   }
 
   bystandersOf(urn: string): readonly Path[] {

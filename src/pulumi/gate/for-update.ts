@@ -8,10 +8,13 @@ import { coversAddress } from "../../policy/address.js";
 import { decide } from "../../policy/decide.js";
 import type { Policy } from "../../policy/model.js";
 import { mayConcern } from "../../policy/possible.js";
+import { isDefaultPack } from "../../rules/locate.js";
+import type { Rule } from "../../rules/rule.js";
 import type { MaxDeletes } from "../../rules/rule-set.js";
+import { matchesGlob } from "../../schema/glob.js";
 import { count } from "../../text/numbers.js";
 import { overlap, type Path } from "../../values/path.js";
-import { needsNoDelete, packageOf } from "../preview/preview.js";
+import { isObject, needsNoDelete, packageOf, type State } from "../preview/preview.js";
 import { mayMeanPackage } from "../preview/published.js";
 import type { Previewed, Run } from "./run.js";
 import type { CheckedPreview, Quota } from "./session.js";
@@ -27,6 +30,7 @@ const limitsOf = ({ ruleSet }: Run, { plan }: Previewed): MaxDeletes[] =>
 
 function takenAlong(run: Run, planned: Previewed): CheckedPreview["takesAlong"] {
   const policy = policyOf(run, planned);
+  const holderOf = new Map(planned.stored.map(({ urn, viewOf, deletedWith }) => [urn, viewOf || deletedWith]));
   const held = planned.plan.resources.flatMap((resource) => {
     const { viewOf, deletedWith, retainOnDelete } = planned.plan.stateOf(resource) ?? {};
     const holder = viewOf || deletedWith;
@@ -34,9 +38,46 @@ function takenAlong(run: Run, planned: Previewed): CheckedPreview["takesAlong"] 
     const { address, type } = resource.change;
     const gone = { ...resource.change, new: null, changed: [], action: "delete", stage: "check" } as const;
     const { kind, reasons } = decide(policy, gone);
-    return kind === "deny" ? [[holder, { address, type, reasons }] as const] : [];
+    if (kind !== "deny") return [];
+    // If a key goes with its vault, and that with its group, the engine sends only the delete of the group.
+    const holders = new Set([holder]);
+    for (const each of holders) holders.add(holderOf.get(each) || each);
+    return [...holders].map((each) => [each, { address, type, reasons }] as const);
   });
   return Object.fromEntries(held);
+}
+
+/** Those of the default packs ask what else the preview has, and so say nothing of a create that it lacked. */
+const forbidsCreates = ({ isCreate, action, file }: Rule): boolean =>
+  isCreate === true && action === "forbid" && !isDefaultPack(file);
+
+const mayBeAboutPackage = (rule: Rule, pkg: string): boolean =>
+  rule.resources.length === 0 ||
+  rule.resources.some(({ value }) => matchesGlob(value.split(":")[0] ?? "", pkg)) ||
+  mayMeanPackage(rule, pkg);
+
+/** The resources that a rule may concern, and those whose plugin may be asked for a forbidden create. */
+function concerned(run: Run, planned: Previewed): State[] {
+  const { plan, preview } = planned;
+  const policy = policyOf(run, planned);
+  const isCounted = limitsOf(run, planned).length > 0;
+  const holders = takenAlong(run, planned);
+  const stored = plan.resources.flatMap((resource) => {
+    const [state, { change }] = [plan.stateOf(resource), resource];
+    if (!state) return [];
+    const mayLackNames = !change.terraform && policy.rules.some((rule) => mayMeanPackage(rule, packageOf(state.type)));
+    return isCounted || holders[state.urn] || mayLackNames || mayConcern(policy, change) ? state : [];
+  });
+  const ofCreates = policy.rules.filter(forbidsCreates);
+  const urns = new Set(stored.map(({ urn }) => urn));
+  const declared = new Map(preview.steps.flatMap((step) => (step.new ? [[step.urn, step.new]] : [])));
+  const others = [...declared.values()].filter(
+    (state) =>
+      isObject(state) &&
+      !urns.has(state.urn) &&
+      ofCreates.some((rule) => mayBeAboutPackage(rule, packageOf(state.type))),
+  );
+  return [...stored, ...others];
 }
 
 /**
@@ -45,16 +86,9 @@ function takenAlong(run: Run, planned: Previewed): CheckedPreview["takesAlong"] 
  */
 export function standInUpdate(run: Run, planned: Previewed): string[] {
   const { plan } = planned;
-  const policy = policyOf(run, planned);
-  const isCounted = limitsOf(run, planned).length > 0;
-  const holders = takenAlong(run, planned);
   const unfronted = new Map<string, { total: number; why: string; canWrap: boolean }>();
-  for (const resource of plan.resources) {
-    const state = plan.stateOf(resource);
-    if (!state || state.viewOf || plan.plugins.isBehindSpandrel(state)) continue;
-    const { change } = resource;
-    const mayLackNames = !change.terraform && policy.rules.some((rule) => mayMeanPackage(rule, packageOf(state.type)));
-    if (!isCounted && !holders[state.urn] && !mayLackNames && !mayConcern(policy, change)) continue;
+  for (const state of concerned(run, planned)) {
+    if (state.viewOf || plan.plugins.isBehindSpandrel(state)) continue;
     const spec = plan.plugins.specOf(state);
     if (run.fronts.canStand(spec)) run.fronts.stand(spec);
     const obstacle = run.fronts.stands(spec) ? undefined : run.fronts.obstacleTo(spec);
@@ -100,6 +134,7 @@ export function checkedPreviewOf(run: Run, checked: Checked<Previewed>, decision
       const state = checked.planned.plan.stateOf(each);
       return state && needsNoDelete(state) && each.cause === undefined ? each.change.address : [];
     }),
+    previewed: run.ruleSet.rules.some(forbidsCreates) ? checked.planned.preview.steps.map(({ urn }) => urn) : undefined,
     quotas: quotasOf(run, checked),
     secretIds: resources.flatMap((each) =>
       each.sensitive.length > 0 && redacted(each).id === undefined ? each.change.address : [],

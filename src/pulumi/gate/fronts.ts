@@ -1,9 +1,11 @@
 // Puts Spandrel in front of a plugin for one run, with no edit of the project. Pulumi runs a `pulumi-resource-NAME` on
 // PATH before an installed one (getPluginInfoAndPath in sdk/go/common/workspace/plugins.go).
-import { delimiter, join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, join, parse } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { PLUGINS_FOLDER, WRAPPERS_FOLDER } from "../../layout/names.js";
 import { pluginsOf, readPulumiFile } from "../../layout/pulumi-file.js";
+import { isProgram, isScript } from "../../process/locate.js";
 import { applyChanges } from "../../project/files/changes.js";
 import { bundled, launcherChanges } from "../../project/install/launcher.js";
 import { isPluginName, packagesOf } from "../../project/wrap/entries.js";
@@ -40,10 +42,20 @@ export interface Obstacle {
 const shapesPlans = ({ action, changes }: Rule): boolean =>
   changes.length > 0 && !["deny", "forbid", "warn", "allow"].includes(action);
 
+/** A front makes this file in the run's folder when it starts. */
+export const startedFile = (folder: string, name: string): string => join(folder, `started-${name}`);
+
+/** Whether `pulumi` is a script, or a link to a version manager. Those of asdf and mise put a folder first on PATH. */
+const mayChangePath = (program: string): boolean =>
+  isProgram(program) && (isScript(program) || parse(realpathSync(program)).name !== "pulumi");
+
 /** The fronts of one run. */
 export class Fronts {
   readonly #standing = new Set<string>();
+  /** By name: the fronts that count only once Pulumi has been seen to start them. */
+  readonly #onTrial = new Set<string>();
   readonly #obstacles = new Map<string, Obstacle | "bridged" | undefined>();
+  readonly #isFound = new Map<string, boolean>();
 
   constructor(
     private readonly scratch: string,
@@ -51,9 +63,13 @@ export class Fronts {
     private readonly program: string,
   ) {}
 
-  /** Whether a front has stood before this plugin in the steps so far. */
-  stands({ name }: PluginSpec): boolean {
-    return this.#standing.has(name);
+  /** Whether a front has stood before this plugin in the steps so far. Pulumi.yaml may lead one version past it. */
+  stands(spec: PluginSpec): boolean {
+    return this.#standing.has(spec.name) && !this.#preferred(spec) && !this.#hasFailedTrial(spec);
+  }
+
+  #hasFailedTrial({ name }: PluginSpec): boolean {
+    return this.#onTrial.has(name) && !existsSync(startedFile(this.scratch, name));
   }
 
   /** Whether one can in the update. Ask after the preview, for which the engine installs what is missing. */
@@ -68,15 +84,23 @@ export class Fronts {
   }
 
   #lookUp(spec: PluginSpec): Obstacle | "bridged" | undefined {
-    return remembered(this.#obstacles, `${spec.name} ${spec.version}`, () => {
-      const isFound = (): boolean => findCopies(this.dir, undefined, spec.name, this.program).list.length > 0;
-      const unfound = { why: "Spandrel does not find the copy that Pulumi runs", canWrap: false };
-      return this.#preferred(spec) ?? (isFound() ? undefined : unfound);
-    });
+    const preferred = this.#preferred(spec);
+    if (preferred) return preferred;
+    if (this.#hasFailedTrial(spec))
+      return { why: `${this.program} may change PATH, and did not start the front in its preview`, canWrap: true };
+    const isFound = (): boolean => findCopies(this.dir, undefined, spec.name, this.program).list.length > 0;
+    const unfound = { why: "Spandrel does not find the copy that Pulumi runs", canWrap: false };
+    return remembered(this.#isFound, spec.name, isFound) ? undefined : unfound;
   }
 
   /** What the engine would run sooner than a plugin on PATH. */
-  #preferred({ name, version, isFromGit }: PluginSpec): Obstacle | "bridged" | undefined {
+  #preferred(spec: PluginSpec): Obstacle | "bridged" | undefined {
+    return remembered(this.#obstacles, `${spec.name} ${spec.version} ${spec.isFromGit}`, () =>
+      this.#findPreferred(spec),
+    );
+  }
+
+  #findPreferred({ name, version, isFromGit }: PluginSpec): Obstacle | "bridged" | undefined {
     if ((process.env.PULUMI_DEBUG_PROVIDERS ?? "").split(",").some((entry) => entry.startsWith(`${name}:`)))
       return { why: "PULUMI_DEBUG_PROVIDERS attaches to it", canWrap: false };
     const file = readPulumiFile(this.dir);
@@ -95,15 +119,19 @@ export class Fronts {
   /**
    * Only a rule such as `keep` needs a front in the preview. The others are held against its steps. A plugin that is not
    * installed yet, as on a fresh CI machine, cannot say which Terraform types it has, and so may have any.
+   *
+   * Only its front spares a forgotten object. So where Pulumi may get another PATH, the preview must show that it starts.
    */
   async standInPreview(rules: readonly Rule[], stored: readonly State[]): Promise<void> {
-    const shaping = rules.filter(shapesPlans);
+    const isInDoubt = rules.some(({ action }) => action === "forget") && mayChangePath(this.program);
+    const shaping = rules.filter((rule) => shapesPlans(rule) || (isInDoubt && rule.action === "forget"));
     if (shaping.length === 0) return;
     const plugins = new Plugins(this.dir, previewOf({ steps: [], diagnostics: [] }, stored));
     const kinds = new Map(stored.filter(isObject).map((state) => [`${state.type} ${state.provider}`, state]));
     for (const state of kinds.values()) {
       const spec = plugins.specOf(state);
-      if (state.viewOf || this.stands(spec) || plugins.isBehindSpandrel(state) || this.#preferred(spec)) continue;
+      if (state.viewOf || this.#standing.has(spec.name) || plugins.isBehindSpandrel(state) || this.#preferred(spec))
+        continue;
       const isDynamic = state.type.startsWith("pulumi-");
       const mapping = needsMapping(shaping) && !isDynamic ? await plugins.mapping(state) : undefined;
       const types = [state.type, (!(mapping instanceof UserError) && mapping?.types.get(state.type)) || []].flat();
@@ -111,6 +139,7 @@ export class Fronts {
       // A dynamic provider comes with Pulumi, so one that is not found now will not be later.
       if ((isMeant || mapping instanceof UserError) && (!isDynamic || this.canStand(spec))) this.stand(spec);
     }
+    if (isInDoubt) for (const name of this.#standing) this.#onTrial.add(name);
   }
 
   stand({ name }: PluginSpec): void {

@@ -49,8 +49,8 @@ export function openStep(run: Run, step: Session["step"], states: readonly State
   const uses = states
     .filter(({ type }) => type.startsWith("pulumi:providers:"))
     .map(({ type, inputs }) => pluginOfProvider(type, inputs))
-    .map(({ name, version, parameters: made }): PluginUse => {
-      return { name, version, package: made && { name: made.name, version: made.version } };
+    .map(({ name, version, server, parameters: made }): PluginUse => {
+      return { name, version, server, package: made && { name: made.name, version: made.version } };
     });
   const file = readPulumiFile(dir);
   const projects = [(file && settingsOf(file).name) ?? [], ...states.map(({ urn }) => parseUrn(urn).project)];

@@ -15,6 +15,7 @@ export const SESSION_VARIABLE = "SPANDREL_PULUMI_SESSION";
 export interface PluginUse {
   readonly name: string;
   readonly version?: string | undefined;
+  readonly server?: string | undefined;
   readonly package?: { readonly name: string; readonly version: string } | undefined;
 }
 
@@ -35,6 +36,8 @@ export interface CheckedPreview {
   readonly takesAlong: Readonly<Record<string, { address: string; type: string; reasons: readonly Reason[] }>>;
   /** The URNs of the resources whose replacement sends no delete. */
   readonly retained: readonly string[];
+  /** Where a rule forbids creates: every URN that the state or the preview has. */
+  readonly previewed: readonly string[] | undefined;
   readonly quotas: readonly Quota[];
   /** The URNs of the resources whose ID repeats a secret. */
   readonly secretIds: readonly string[];

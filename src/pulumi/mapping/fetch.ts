@@ -20,6 +20,8 @@ import { Mapping, type MappingRows, readMapping } from "./mapping.js";
 export interface PluginSpec {
   readonly name: string;
   readonly version?: string | undefined;
+  /** Its `pluginDownloadURL`, which may hold a password. */
+  readonly server?: string | undefined;
   readonly isFromGit?: boolean | undefined;
   /** The package that a parameterized plugin makes. */
   readonly parameters?: { readonly name: string; readonly version: string; readonly value: Uint8Array } | undefined;
@@ -39,7 +41,8 @@ const providerInputs = z.object({
 export function pluginOfProvider(type: string, inputs: unknown): PluginSpec {
   const name = type.replace(/^pulumi:providers:/, "");
   const { version, pluginDownloadURL, __internal: base } = providerInputs.safeParse(inputs).data ?? {};
-  const origin = (base?.pluginDownloadURL ?? pluginDownloadURL)?.startsWith("git://") ? { isFromGit: true } : {};
+  const server = base?.pluginDownloadURL ?? pluginDownloadURL;
+  const origin = server ? { server, isFromGit: server.startsWith("git://") } : {};
   if (base?.parameterization === undefined) return { name, version, ...origin };
   const parameters = { name, version: version ?? "", value: Buffer.from(base.parameterization, "base64") };
   return { name: base.name ?? name, version: base.version, parameters, ...origin };

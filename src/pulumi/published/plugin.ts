@@ -37,6 +37,8 @@ export class PublishedPlugin {
   constructor(
     public copies: Copies,
     private readonly engineArgs: readonly string[],
+    /** Where the stack's state says that a version is downloaded from. The engine does not tell a plugin. */
+    private readonly serverOf: (version: string | undefined) => string | undefined = () => undefined,
   ) {}
 
   get copy(): Copy | undefined {
@@ -45,7 +47,7 @@ export class PublishedPlugin {
 
   /** Starts the copy that serves a version, or makes sure that it is the one running. */
   async serve(version: string | undefined): Promise<ClientSession> {
-    this.copies = await withInstalled(this.copies, version);
+    this.copies = await withInstalled(this.copies, version, undefined, this.serverOf(version));
     const copy = chooseCopy(this.copies, version);
     this.#copy ??= copy;
     if (copy.folder !== this.#copy.folder) {
@@ -61,7 +63,12 @@ export class PublishedPlugin {
 
   /** Installs a version that is missing. The only copy that there was may have been started early, and then gives way. */
   async turnTo(version: string | undefined, server: unknown): Promise<void> {
-    this.copies = await withInstalled(this.copies, version, typeof server === "string" ? server : undefined);
+    this.copies = await withInstalled(
+      this.copies,
+      version,
+      typeof server === "string" ? server : undefined,
+      this.serverOf(version),
+    );
     if (!this.#copy || chooseCopy(this.copies, version).folder === this.#copy.folder) return;
     const { onEnd, capabilities: told } = this;
     await this.stop();

@@ -1,5 +1,6 @@
 // A wrapper that the gate puts before a plugin for one run. Nobody has asked for it, so it does only what a rule says:
 // it holds back no refusal for `replaceOnChanges`, and leaves the faults of rules to the gate, which sees the whole stack.
+import { writeFileSync } from "node:fs";
 import { UserError } from "../../errors/user-error.js";
 import { findCopies } from "../../project/wrap/search.js";
 import { findRuleSet } from "../../rules/find.js";
@@ -7,7 +8,7 @@ import { remembered } from "../../rules/lint/known.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { backstopFor } from "../gate/backstop.js";
-import { withoutFronts } from "../gate/fronts.js";
+import { startedFile, withoutFronts } from "../gate/fronts.js";
 import { ownSession, type PluginUse, SESSION_VARIABLE } from "../gate/session.js";
 import { mappingOf } from "../mapping/fetch.js";
 import { Mapping } from "../mapping/mapping.js";
@@ -61,8 +62,12 @@ export function serveFront(folder: string, name: string, engineArgs: readonly st
   return servePlugin(engineArgs, async (_, willStop) => {
     const session = ownSession();
     if (!session) throw new UserError("the `spandrel exec` that this Pulumi was started under has ended.");
-    const plugin = willStop(new PublishedPlugin(findCopies(session.dir, undefined, name, session.program), engineArgs));
+    writeFileSync(startedFile(folder, name), "");
     const uses = session.plugins.filter((use) => use.name === name);
+    const serverOf = (version: string | undefined): string | undefined =>
+      (uses.find((use) => use.version === version) ?? uses.at(-1))?.server;
+    const copies = findCopies(session.dir, undefined, name, session.program);
+    const plugin = willStop(new PublishedPlugin(copies, engineArgs, serverOf));
     const versions = [...new Set(uses.map(({ version }) => version))];
     // Before the preview, the program may ask for any version.
     const isKnown = session.step.kind === "update" && versions.length === 1;

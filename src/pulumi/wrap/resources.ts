@@ -132,6 +132,16 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     return isRewritten ? attempt() : forward(request);
   }
 
+  /** An alias, too, gives a URN that the preview may lack, but its `Check` has old inputs or is followed by a `Diff`. */
+  async function reviewCreate(urn: string, inputs: Uint8Array): Promise<void> {
+    const { check, diff } = history.of(urn);
+    if (!backstopFor(urn)?.isUnpreviewed(urn) || diff || check?.olds.length) return;
+    const edit = editIn(create(DiffRequestSchema, { urn, news: decode(StructSchema, inputs) }));
+    const { kind, reasons } = (await rulebook.forChange(urn)).decideCreate(undiffedChange(edit));
+    if (kind === "deny") throw refusalOf(reasons, edit, false, "up");
+    await say(notesOf(reasons, edit), urn);
+  }
+
   /** A plugin that takes no previews is sent none: the response is the inputs, as the engine's own would be. */
   async function update(request: Buffer, forward: Forward): Promise<Uint8Array> {
     const { news, preview } = decode(wire.UpdateSchema, request);
@@ -214,6 +224,7 @@ export function resourceCalls(wrapper: Wrapper): Record<string, Interceptor> {
     async Create(request, forward) {
       const { urn, properties: inputs, preview } = decode(wire.CreateSchema, request);
       if (preview) return plugin.previews ? forward(request) : encode(wire.CreatedSchema, { properties: inputs });
+      await reviewCreate(urn, inputs);
       const response = await forward(request);
       const { id, properties: outputs } = decode(wire.CreatedSchema, response);
       history.of(urn).survivor = { urn, id, inputs, outputs, origin: "create" };

@@ -1,4 +1,5 @@
 import type { Action, RuleReason } from "../../lifecycle/reason.js";
+import { rulesForLoneCreate } from "../../policy/create.js";
 import { decide } from "../../policy/decide.js";
 import { type IgnoreMatch, isIgnoreRule, matchIgnores } from "../../policy/ignored.js";
 import { matchRules } from "../../policy/match.js";
@@ -41,6 +42,12 @@ export class TypeRules {
   decideRequested(change: ResourceChange): Decision {
     const planned = this.decide(change);
     return planned.kind === "deny" ? this.decide({ ...change, stage: "delete" }) : planned;
+  }
+
+  /** For a create that the gate's preview lacked. */
+  decideCreate(change: ResourceChange): Decision {
+    const rules = new TypeRules(rulesForLoneCreate(this.list), this.mapping, this.mustFit);
+    return rules.decide({ ...change, action: "create", old: null, changed: [] });
   }
 
   get mayKeep(): boolean {
