@@ -64,6 +64,20 @@ function relaySignals(child: () => ChildProcess): () => void {
   };
 }
 
+/** What ended the last command of `runAttached`, if a signal did. */
+let fatalSignal: NodeJS.Signals | null = null;
+
+/** If `status` stands for the signal that ended the last command, this process dies of it too, once it has cleaned up. */
+export function dieAsLastCommand(status: number): void {
+  const signal = fatalSignal;
+  if (signal === null || status !== statusOf(null, signal)) return;
+  process.on("exit", () => {
+    // Node.js ignores SIGPIPE. To remove a signal's last listener gives it its default action back.
+    if (signal !== "SIGKILL") process.on(signal, noteSignal).removeAllListeners(signal);
+    process.kill(process.pid, signal);
+  });
+}
+
 /** Runs a command on this process's own terminal, and resolves with its exit status. */
 export async function runAttached(
   command: Command,
@@ -77,7 +91,10 @@ export async function runAttached(
       const { program, args, env } = pastShims(command);
       child = spawn(...inheritingHangUp(program, args, env), { env, stdio: withNamedDescriptors(stdio, args, env) });
       onStart?.(child);
-      child.on("error", reject).on("close", (code, signal) => resolve(statusOf(code, signal)));
+      child.on("error", reject).on("close", (code, signal) => {
+        fatalSignal = signal;
+        resolve(statusOf(code, signal));
+      });
     });
   } catch (error) {
     if (error instanceof UserError) throw error;

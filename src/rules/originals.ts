@@ -24,7 +24,7 @@ export const workTrees = (): string[] =>
     .filter(isWorkTree)
     .map((name) => join(realPath(tmpdir()), name));
 
-const checkoutOf = (folder: string): string | undefined =>
+export const checkoutOf = (folder: string): string | undefined =>
   foldersUpFrom(folder).find((each) => existsSync(join(each, ".git")));
 
 /** The `.git` folder that all work trees of a repository share. A linked one has a file there: `gitdir: X/worktrees/NAME`. */

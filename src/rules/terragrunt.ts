@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
 import { foldersDownFrom, foldersUpFrom, realPath } from "../files/tree.js";
 import { fileAt, settingsIn } from "../hcl/modules.js";
-import { STACK_FOLDER, workTrees } from "./originals.js";
+import { checkoutOf, STACK_FOLDER, workTrees } from "./originals.js";
 
 export const TERRAGRUNT_CACHE = ".terragrunt-cache";
 export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
@@ -48,7 +48,12 @@ function pathAround(startDir: string, isUnit: (folder: string) => boolean): stri
     workTrees()
       .flatMap((top) => foldersBelow(top))
       .find(isUnit) ??
-    foldersBelow(startDir, true).flatMap(fromEachStart).find(isUnit)
+    foldersBelow(startDir, true).flatMap(fromEachStart).find(isUnit) ??
+    // With `--graph` or `--queue-include-external`, Terragrunt also runs units beside the one that it was started in.
+    starts
+      .flatMap((start) => checkoutOf(start) ?? [])
+      .flatMap((top) => foldersBelow(top))
+      .find(isUnit)
   );
 }
 

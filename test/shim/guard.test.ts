@@ -55,6 +55,9 @@ test("a guard passes under the file that it was written for, or a nearer one, an
   const [db, old] = [join(root, "prod/db"), join(root, "prod/old")];
   ok(await spandrel(db, ["init", "--guard"]));
   ok(await plan(db));
+  writeFileSync(join(db, "spandrel.yaml"), "");
+  refused(await plan(db), "the rules of spandrel.yaml, which has none");
+  rmSync(join(db, "spandrel.yaml"));
   rmSync(join(root, "prod/spandrel.yaml"));
   refused(await plan(db), "prod/spandrel.yaml, which is gone");
   writeFileSync(join(db, "spandrel.yaml"), RULES);

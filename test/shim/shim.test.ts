@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, run, snapshot, spandrel } from "../support/cli.js";
@@ -78,6 +78,28 @@ test("where no rules hold, the bytes, the variables and a signal's status are th
   expect([await ended, child.signalCode, output.text]).toEqual([137, "SIGKILL", "apply||a b|*|mine|x\ninput"]);
 });
 
+test.each(["KILL", "TERM", "PIPE"])("a shim that has to ask `exec` also dies of the engine's SIG%s", async (name) => {
+  const { PATH } = await withShims({}, [scripts({ pulumi: `kill -${name} $$` }), ...SYSTEM]);
+  const { child, output, ended } = startJob(scratchDir(), ["pulumi", "up", "--cwd", "."], { PATH });
+  await ended;
+  expect([child.signalCode, output.text]).toEqual([`SIG${name}`, ""]);
+});
+
+test("a unit beside the one that Terragrunt was started in has its own rules, or none, in any download folder", async () => {
+  const unit = 'terraform { source = "../module" }\n';
+  const root = folderWith({
+    ".git/HEAD": "",
+    "module/main.tf": MODULE,
+    "db/terragrunt.hcl": unit,
+    "app/terragrunt.hcl": `${unit}dependencies { paths = ["../db"] }\n`,
+  });
+  const { sh } = await withShims({ TG_TF_PATH: undefined, TG_NON_INTERACTIVE: "true", TG_DOWNLOAD_DIR: scratchDir() });
+  const all = (command) => sh(join(root, "app"), `terragrunt run --all --queue-include-external -- ${command}`);
+  ok(await all("apply"));
+  writeFileSync(join(root, "db/spandrel.yaml"), DENY);
+  refused(await all("destroy"), "denied: terraform_data.db");
+});
+
 test("a run with SPANDREL_RECORD is recorded where no rules hold, and says nothing", async () => {
   const [dir, { sh }] = [folderWith({ "main.tf": MODULE }), await withShims()];
   expect(ok(await sh(dir, "SPANDREL_RECORD=runs tofu apply -auto-approve")).stderr).toBe("");
@@ -124,13 +146,18 @@ test("a bare `pulumi destroy` has the rules, behind a version manager too", asyn
   expect(ok(await sh(stack.dir, allowingIn(denied))).stdout).toMatch(/\d deleted/);
 });
 
-test("when Spandrel has moved, a shim runs nothing, and doctor says so", async () => {
+test("when Spandrel is broken or has moved, a shim runs nothing and says so", async () => {
   const [copy, shims, dir] = [scratchDir(), scratchDir(), await guardedModule()];
   cpSync(dirname(CLI), join(copy, "dist"), { recursive: true });
   cpSync(join(dirname(CLI), "../package.json"), join(copy, "package.json"));
   ok(await run(dir, process.execPath, [join(copy, "dist/cli.js"), "shim", shims]));
-  rmSync(join(copy, "dist"), { recursive: true });
   const env = { PATH: shims + delimiter + TEST_ENV.PATH };
+  for (const damaged of ["#!/usr/bin/env node\n", "import {", 'import "./lost.js";']) {
+    writeFileSync(join(copy, "dist/cli.js"), damaged);
+    const { status, stderr } = await run(dir, "tofu", ["destroy", "-auto-approve"], env);
+    expect([status, stderr]).toEqual([126, expect.stringContaining("Spandrel is broken, so nothing was run")]);
+  }
+  rmSync(join(copy, "dist"), { recursive: true });
   const moved = /Spandrel is no longer at .* Run `spandrel shim` again/;
   refused(await run(dir, "tofu", ["destroy", "-auto-approve"], env), moved);
   expect(readFileSync(join(dir, "terraform.tfstate"), "utf8")).toContain("terraform_data");

@@ -9,7 +9,7 @@ import type { Finished } from "../../gate/result.js";
 import { mergeOptions, optionsIn } from "../../policy/options.js";
 import { isHandedOn, STEP_VARIABLE } from "../../process/hand-on.js";
 import { isScript, locate } from "../../process/locate.js";
-import { type Command, runAttached } from "../../process/run.js";
+import { type Command, dieAsLastCommand, runAttached } from "../../process/run.js";
 import { removeTripwire, withTripwire } from "../../pulumi/gate/tripwire.js";
 import { makeRunFolder } from "../../registry/run-folder.js";
 import { mayPlan, PLAIN_COMMANDS, parseCommandLine } from "../../terraform/exec/command-line.js";
@@ -112,6 +112,7 @@ export async function exec(given: Typed, errorStatus: number): Promise<number> {
   try {
     ended = await run({ ...caller, options, listener }, { program, args, env: caller.env });
     status = typeof ended === "number" ? ended : (await import("./conclude.js")).conclude(ended);
+    if (isShim) dieAsLastCommand(status);
     return status;
   } finally {
     record?.({ start, command: given.command, status, ended });

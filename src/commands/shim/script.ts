@@ -23,11 +23,23 @@ const anyOf = (variables: readonly string[]): string => `"${variables.map((name)
 /** It matches all that `isLikeRuleFile` does. */
 const RULE_FILE_GLOB = `${[..."spandrel.y"].map((char) => (char === "." ? char : `[${char}${char.toUpperCase()}]`)).join("")}*`;
 
+/**
+ * Node.js runs this first. `exec` takes the variable away as it begins, so one that is left means that it never has, as
+ * when a file of Spandrel's is damaged. A file that is cut short could even end with the status 0.
+ */
+const REPORT_BROKEN = `process.on("exit", () => {
+  if (!process.env.${SHIM_VARIABLE}) return;
+  console.error("error: Spandrel is broken, so nothing was run. Install it again, and run \`spandrel shim\`.");
+  process.exitCode = ${CANNOT_RUN};
+});`;
+
+const NODE_ARGS = isSingleExecutable ? [] : ["--import", `data:text/javascript,${encodeURI(REPORT_BROKEN)}`];
+
 function findSpandrel(): string {
   const [program, entry] = selfCommand("cli");
   const gone = (what: string, path: string): string =>
     `stop ${CANNOT_RUN} ${shellQuoted(`${what} is no longer at ${path}, so nothing was run. Run \`spandrel shim\` again for`)}" \${0%/*}."`;
-  const found = `spandrel_program=${shellQuoted(program)}\n[ -x "$spandrel_program" ] ||`;
+  const found = `spandrel_program=${shellQuoted(program)}\n[ -x "$spandrel_program" ] && [ -s "$spandrel_program" ] ||`;
   if (isSingleExecutable) return `${found} ${gone("Spandrel", program)}`;
   return `${found} spandrel_program=$(command -v node) ||
   ${gone("Spandrel's Node.js", program)}
@@ -106,7 +118,7 @@ not_installed() {
 through_spandrel() {
   find_next || not_installed
   export ${SHIM_VARIABLE}=1
-  exec "$spandrel_program" ${shellQuoted(selfCommand("cli")[1])} exec -- ${name} "$@"
+  exec "$spandrel_program" ${[...NODE_ARGS, selfCommand("cli")[1]].map(shellQuoted).join(" ")} exec -- ${name} "$@"
 }
 
 # A version manager may hand the command back to this shim. It then goes on to the next program, if there is one.

@@ -26,7 +26,10 @@ function lostFile(dir: string, guard: Guard, files: readonly string[]): string |
   const now = rulesFileFor(dir, files);
   // A file that is nearer than the one named has since become the folder's own.
   const isAsNear = now !== undefined && dirname(now).length <= dirname(guard.rulesFile).length;
-  return isAsNear ? undefined : resolve(dir, guard.rulesFile);
+  if (isAsNear) return undefined;
+  const named = resolve(dir, guard.rulesFile);
+  // If that one is there and does not hold, a nearer file without rules hides it.
+  return existsSync(named) && !files.includes(named) ? files[0] : named;
 }
 
 /** `files` are the rule files that hold in `dir`, nearest first. One from further up does not make up for a lost one. */
