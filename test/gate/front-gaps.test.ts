@@ -3,11 +3,11 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { gated } from "../support/gate.js";
 import { FAILING, pulumi, stackWith } from "../support/stack.js";
-import { toolPath } from "../support/tools.js";
+import { currentPulumi, pulumiProgram, toolPath } from "../support/tools.js";
 import { depotStack, putDepot, server } from "../wrap/depot.js";
 
 const UP = ["up", "--yes"];
@@ -111,4 +111,23 @@ test("the exception for an object whose ID repeats a secret has no condition on 
   const { text } = await stack.destroy(FAILING);
   expect(text).toContain("is final");
   expect(text).not.toMatch(/old\.id|hunter22/);
+});
+
+test("a YAML program gets the schema of the version that it names, which Pulumi caches for later runs", async () => {
+  const binary = currentPulumi();
+  const project = `name: story
+runtime: yaml
+resources:
+  web: { type: "depot:index:Server", options: { version: 1.0.0 } }
+`;
+  const stack = await depotStack({ binary, versions: ["1.0.0", "2.0.0"], files: { "Pulumi.yaml": project } });
+  stack.env.PATH = [dirname(pulumiProgram("hosts", "pulumi-language-yaml")), stack.env.PATH].join(delimiter);
+  await stack.up();
+  rmSync(join(stack.dir, "home/schemas"), { recursive: true });
+  stack.rules("  - { resource: depot_server, change: note, then: keep }");
+  stack.takeCalls();
+
+  const ran = await gated(stack, ["preview"], undefined, { binary });
+  const asked = stack.takeCalls().flatMap(({ method, version }) => (method === "getSchema" ? version : []));
+  expect([ran.status, asked], ran.text).toEqual([0, ["1.0.0"]]);
 });

@@ -2,7 +2,7 @@
 // it holds back no refusal for `replaceOnChanges`, and leaves the faults of rules to the gate, which sees the whole stack.
 import { writeFileSync } from "node:fs";
 import { UserError } from "../../errors/user-error.js";
-import { findCopies } from "../../project/wrap/search.js";
+import { copyFor, findCopies } from "../../project/wrap/search.js";
 import { findRuleSet } from "../../rules/find.js";
 import { remembered } from "../../rules/lint/known.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
@@ -69,8 +69,9 @@ export function serveFront(folder: string, name: string, engineArgs: readonly st
     const copies = findCopies(session.dir, undefined, name, session.program);
     const plugin = willStop(new PublishedPlugin(copies, engineArgs, serverOf));
     const versions = [...new Set(uses.map(({ version }) => version))];
-    // Before the preview, the program may ask for any version.
-    const isKnown = session.step.kind === "update" && versions.length === 1;
+    // Before the preview, the program may ask for any version. A Pulumi that the program starts may have another home.
+    const isKnown =
+      session.step.kind === "update" && versions.length === 1 && copyFor(copies, versions[0]) !== undefined;
     const [ruleSet] = await Promise.all([
       findRuleSet(session.rulesDir, { engine: "pulumi" }),
       (isKnown || plugin.copies.list.length === 1) && plugin.serve(isKnown ? versions[0] : undefined),

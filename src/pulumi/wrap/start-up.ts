@@ -17,6 +17,7 @@ import { StatusError } from "../../rpc/http2-call.js";
 import type { Interceptor } from "../../rpc/proxy.js";
 import { fromStruct } from "../protocol/struct.js";
 import { type PublishedPlugin, unimplemented } from "../published/plugin.js";
+import { requiredVersion } from "../published/required.js";
 import { readBeforeMoves } from "./moves.js";
 import type { Wrapper } from "./resources.js";
 
@@ -87,6 +88,16 @@ export function startUpCalls(wrapper: Wrapper, pinned: string | undefined): Reco
       } else if (parameters.case === "value" && pinned === undefined && (!first || first.version !== undefined))
         throw versionHidden(plugin);
       plugin.parameters = request;
+      return forward(request);
+    },
+    // A YAML program loads a schema before any settings. The engine caches it under the version that it asked for, so
+    // that of another version would mislead later plain runs too (loadSchemaBytes in pkg/codegen/schema/loader.go).
+    async GetSchema(request, forward) {
+      const version = front && !isSettled && !plugin.parameters ? await requiredVersion(plugin.copies) : undefined;
+      if (version !== undefined) {
+        await plugin.turnTo(version, undefined);
+        await plugin.serve(version);
+      }
       return forward(request);
     },
     async CheckConfig(request, forward) {
