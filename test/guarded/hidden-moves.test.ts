@@ -131,7 +131,7 @@ test("a state whose key is in a variable is read, and a secret variable is not r
   refused(await module.exec([...DESTROY, "-var-file=key.tfvars"]), "denied: fixture_thing.orders");
 
   const inShell = await module.wrapped(["sh", "-c", "TF_VAR_phrase='sixteen-letters-and-more' tofu plan"]);
-  refused(inShell, "TF_VAR_phrase=... tofu plan");
+  refused(inShell, "--allow fixture_thing.orders -- sh ...");
   expect(said(inShell)).not.toContain("sixteen");
   expect(module.takeLog()).toEqual([]);
 });
