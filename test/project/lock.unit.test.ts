@@ -75,3 +75,11 @@ test("a lock that keeps the names of types is format 2, so that an earlier Spand
   expect(text).toContain("\nformat: 2\n");
   expect(lockOf(text).providers.get("tls")).toEqual(tls);
 });
+
+// As commit 6eb6279 wrote it, after `add hashicorp/aws 4.40.0` and `upgrade aws 4.67.0`.
+test("a lock of format 2 opens whole, and is written the same", () => {
+  const released = readFileSync(join(import.meta.dirname, "format-2.lock"), "utf8");
+  const { providers } = lockOf(released);
+  expect(Object.keys(providers.get("aws"))).toEqual(["source", "version", "hashes", "names", "types"]);
+  expect(lockFileWith(readLock(folderWith({})), providers).text).toBe(released);
+});

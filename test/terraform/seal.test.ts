@@ -1,4 +1,5 @@
-// seal-1/sealed.tfplan is `plan -var zone=2` of the module beside it, as release 0.1.0 sealed it. Never write it anew.
+// Each sealed.tfplan is `plan -var zone=2` of the module beside it: in seal-1 as commit 1ec9a94 sealed it, and in seal-2
+// as commit 6eb6279 did. Never write one anew.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -7,10 +8,10 @@ import { sealOf } from "../../src/terraform/plan/seal.js";
 import { rulesFrom } from "../support/rules.js";
 import { appliedModule, ok, refused } from "../support/terraform.js";
 
-const sample = (name) => join(import.meta.dirname, "seal-1", name);
-const FILES = Object.fromEntries(
-  ["main.tf", "spandrel.yaml"].map((name) => [name, readFileSync(sample(name), "utf8")]),
-);
+const sample = (name, format = 1) => join(import.meta.dirname, `seal-${format}`, name);
+const filesOf = (format) =>
+  Object.fromEntries(["main.tf", "spandrel.yaml"].map((name) => [name, readFileSync(sample(name, format), "utf8")]));
+const FILES = filesOf(1);
 const LOCK = ".terraform.lock.hcl";
 const withLock = (archive, edit) => new Map(archive).set(LOCK, Buffer.from(edit(String(archive.get(LOCK)))));
 
@@ -41,11 +42,22 @@ test("format 1 opens whole, and a newer or damaged seal is refused", async () =>
   expect(inFormat(2)).toThrow("the seal of it is damaged");
 });
 
+test("format 2 opens whole", async () => {
+  expect(sealOf(await readArchive(sample("sealed.tfplan", 2)), "sealed.tfplan")).toMatchObject({
+    isSealed: true,
+    isGated: true,
+    workspace: "default",
+    providers: ["registry.terraform.io/spandrel/fixture"],
+    forgotten: ["fixture_thing.audit[0]"],
+    ruled: { "fixture_thing.it": [{ kind: "keep", paths: [["zone"]] }] },
+  });
+});
+
 // An engine takes only a plan of its own version and of this very provider binary, so the seal goes on a fresh one.
-test("a plan with a seal of format 1 is applied under its rules", async () => {
-  const module = await appliedModule("tofu", FILES);
+test.each([1, 2])("a plan with a seal of format %i is applied under its rules", async (format) => {
+  const module = await appliedModule("tofu", filesOf(format));
   const stampOf = (lock) => lock.slice(lock.indexOf("\n# spandrel-plan"));
-  const stamp = stampOf(String((await readArchive(sample("sealed.tfplan"))).get(LOCK)));
+  const stamp = stampOf(String((await readArchive(sample("sealed.tfplan", format))).get(LOCK)));
   ok(await module.exec(["plan", "-var=zone=2", "-out=saved"]));
   const fresh = await readArchive(join(module.dir, "saved"));
   module.write("saved", await packArchive(withLock(fresh, (lock) => lock.replace(stampOf(lock), stamp))));

@@ -1,0 +1,7 @@
+include: spandrel/packs/never-delete-data.yaml
+rules:
+  - resource: fixture_thing
+    change: zone
+    then: keep
+  - address: fixture_thing.audit
+    then: forget
