@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { flagsInHelp, isApproved, parseCommandLine, toArgs } from "../../src/pulumi/gate/command-line.js";
+import { withSecretsMasked } from "../../src/text/secret-names.js";
 
 const parse = (line: string, env = {}) => parseCommandLine(line.split(" ").filter(Boolean), env);
 
@@ -69,4 +70,10 @@ test("a flag that is newer than Spandrel is read as Pulumi's help describes it",
   expect(toArgs(line("up -yz --help --quiet --depth").flags)).toEqual(["--yes", "--zone=--help", "--quiet", "--depth"]);
   expect(line("up --quiet --help").kind).toBe("harmless");
   expect(line("up --quiet some-template").kind).toBe("uncheckable");
+});
+
+test("a setting that is named like a secret is not repeated in a printed command", () => {
+  const typed =
+    "pulumi up -c db:password=hush --config=apiToken=hush -cpat=hush -c size=big --secrets-provider=passphrase";
+  expect(withSecretsMasked(typed.split(" ")).join(" ")).toBe(typed.replaceAll("hush", "..."));
 });

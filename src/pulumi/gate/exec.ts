@@ -21,6 +21,7 @@ import { findRuleSet } from "../../rules/find.js";
 import { needsGate } from "../../rules/load.js";
 import { isAboutType, type Rule } from "../../rules/rule.js";
 import type { RuleSet } from "../../rules/rule-set.js";
+import { withSecretsMasked } from "../../text/secret-names.js";
 import { shellLine } from "../../text/shell.js";
 import { previewOf } from "../preview/events.js";
 import { orRefusal, Plugins, pulumiProjectDir } from "../preview/plugins.js";
@@ -98,7 +99,7 @@ async function runGated(run: Run, stored: readonly State[] | UserError, typed: T
   const emit = (text: string): void => void run.callersLog?.end(`${headline}\n${text}`, lines);
   const steering = run.flags.filter(({ name }) => ["stack", "cwd", "config-file"].includes(name));
   const allowCommand = (): AllowCommand => ({
-    ...asUserRuns({ typed, options: run.options }, typed.command),
+    ...asUserRuns({ typed, options: run.options }, withSecretsMasked(typed.command)),
     ...(typed.isShim && flagValue(run.flags, "exec-kind") && { caution: FROM_A_PROGRAM }),
     moves: [`${shellLine(["pulumi", "preview", "--json", ...toArgs(steering)])} | ${movesCommand("-", "pulumi")}`],
     skip: skipsDenied ? undefined : flagValue(run.flags, "plan") ? "new-plan" : "flag",

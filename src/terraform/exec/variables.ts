@@ -7,6 +7,7 @@ import { UserError } from "../../errors/user-error.js";
 import { fileAt, filesOnDisk, settingsIn } from "../../hcl/modules.js";
 import { descriptorsIn, isInherited } from "../../process/descriptors.js";
 import { readLine } from "../../process/run.js";
+import { isNamedAsSecret } from "../../text/secret-names.js";
 import { isFalse, isSet, type Operation, option, optionValue } from "./command-line.js";
 import type { EngineRun } from "./engine-run.js";
 import { dataDir } from "./installed.js";
@@ -138,15 +139,6 @@ function sensitiveTexts(value: unknown, marks: unknown): string[] {
 const TELLING_LENGTH = 6;
 const holds = (a: string, b: string): boolean =>
   a === b || a.includes(`"${b}"`) || (b.length >= TELLING_LENGTH && a.includes(b));
-
-/**
- * A plan marks nothing in `provider "github" { token = var.token }`, nor in a write-only argument, and few declare such a
- * variable as sensitive. So its name counts too, unless it is a switch or a count, as in `create_secret=true`.
- */
-const isNamedAsSecret = (name: string, value: string): boolean =>
-  /passw|passphrase|secret|token|credential|(^|[_-])(pass|pwd?|pat)$|(api|access|account|license|master|private)[_-]?key/i.test(
-    name,
-  ) && !/^(true|false|\d{1,3})$/.test(value);
 
 /** Each `-var` and `TF_VAR_name` whose value may be a secret, as its name and value. Without a plan that says what is sensitive, all may. */
 export function secretAssignments(run: EngineRun, operation: Operation, plan: unknown): string[][] {
