@@ -80,7 +80,7 @@ function planOf(size) {
 export function check({ size }) {
   const checking = (resources) => () => {
     const cwd = folderWith({ "plan.json": planOf(resources), "spandrel.yaml": RULES });
-    const proof = new RegExp(`^${count(2 * Math.ceil(resources / 5))} deletes: `, "m");
+    const proof = new RegExp(`^At risk: ${count(2 * Math.ceil(resources / 5))} deletes `, "m");
     return () => spandrel(["check", "plan.json"], { cwd, proof });
   };
   return {
