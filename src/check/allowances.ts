@@ -1,6 +1,8 @@
 // What a flag or a variable lifts in a run. A leftover `SPANDREL_ALLOW='*'` must be noticed before anything is deleted.
+
 import { cite } from "../lifecycle/reason.js";
 import { VARIABLE_OF } from "../policy/options.js";
+import { firstNames } from "../text/list.js";
 import { noBackupInWords } from "./backups.js";
 import { kindsInWords, risksIn } from "./headline.js";
 import type { Report } from "./report.js";
@@ -28,9 +30,9 @@ const MOST_NAMED = 10;
 /** What a rule only warns of. The summary says more, but only when it is too late. Undefined if there is nothing. */
 export function renderWarned(report: Report): string | undefined {
   const warned = risksIn(report).filter(({ outcome }) => outcome === "warned");
-  const names = warned.slice(0, MOST_NAMED).map(({ resource }) => resource.change.address);
-  const rest = warned.length > names.length ? " and more" : "";
-  return warned.length === 0
-    ? undefined
-    : `the rules warn of ${kindsInWords(warned)} in this plan: ${names.join(", ")}${rest}.`;
+  const names = firstNames(
+    warned.map(({ resource }) => resource.change.address),
+    MOST_NAMED,
+  );
+  return warned.length === 0 ? undefined : `the rules warn of ${kindsInWords(warned)} in this plan: ${names}.`;
 }

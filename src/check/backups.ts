@@ -1,12 +1,11 @@
 // Whether a delete can be undone, as far as the object's own state shows it.
+import { camelCase } from "../projection/names.js";
 import { overlap } from "../values/path.js";
 import { childAt, itemsOf, unwrap, type Value } from "../values/value.js";
 import type { PlannedResource } from "./plan.js";
 
 /** Takes `point_in_time_recovery.enabled`. It gives undefined where the state lacks that, or it is sensitive. */
 type Read = (path: string) => string | boolean | undefined;
-
-const camelCase = (name: string): string => name.replaceAll(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
 
 /** A published Pulumi plugin has `pointInTimeRecovery`, and an object where Terraform has a list of one. */
 function readerOf({ change, sensitive }: PlannedResource): Read {

@@ -1,9 +1,10 @@
 // A report in words, before it is laid out as text or Markdown.
+
 import type { Reason } from "../lifecycle/reason.js";
 import { explain, flagInWords, listed } from "../policy/explain.js";
 import { ofKind, pathsOf } from "../policy/reasons.js";
 import { shellLine } from "../text/shell.js";
-import { parseUrn } from "../text/urn.js";
+import { isUrn, parseUrn } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
 import { noBackupInWords } from "./backups.js";
 import { importIdOf } from "./import-ids.js";
@@ -26,8 +27,6 @@ export interface Entry {
 
 const WORST_FIRST = ["allowed", "warned", "forgotten", "kept", "ignored", "unguarded"];
 const MOST_VALUES_SHOWN = 5;
-
-const isUrn = (address: string): boolean => address.startsWith("urn:");
 
 /** SDKv2 (PlanResourceChange in helper/schema/grpc_provider.go) adds `id` to every replacement. */
 export function forcingPaths({ change: { forcing } }: PlannedResource): readonly Path[] {

@@ -1,10 +1,11 @@
 // Address patterns that have no effect on a plan. A typo in one is an unguarded database.
+
 import { didYouMean } from "../errors/suggest.js";
 import { type Address, coversAddress } from "../policy/address.js";
 import { flagInWords } from "../policy/explain.js";
 import type { AllowFlag } from "../policy/options.js";
 import { isAboutType, type Rule } from "../rules/rule.js";
-import { parseUrn } from "../text/urn.js";
+import { isUrn, parseUrn } from "../text/urn.js";
 import type { Plan } from "./plan.js";
 
 const addressesIn = ({ resources, creates }: Plan): Address[] => [
@@ -13,7 +14,7 @@ const addressesIn = ({ resources, creates }: Plan): Address[] => [
 ];
 
 function suggestion(pattern: string, addresses: readonly Address[], { engine }: Plan): string {
-  const isName = engine === "pulumi" && !pattern.startsWith("urn:");
+  const isName = engine === "pulumi" && !isUrn(pattern);
   return didYouMean(pattern, isName ? addresses.map((urn) => parseUrn(urn).name) : addresses);
 }
 

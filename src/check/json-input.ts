@@ -14,6 +14,9 @@ export const isJsonObject = (json: unknown): json is JsonObject =>
 export const jsonAt = (json: unknown, step: string | number): unknown =>
   typeof json === "object" && json !== null && Object.hasOwn(json, step) ? (json as JsonObject)[step] : undefined;
 
+/** The items of an array, or the values of an object. None if the entry is missing. */
+export const itemsAt = (json: unknown, key: string): unknown[] => Object.values(jsonAt(json, key) ?? []);
+
 /** A double holds 15 digits. A longer number is carried through `JSON.parse` as a string that starts with this. */
 const EXACT = randomUUID();
 const MAY_HAVE_LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE][+-]?\d{3,}\s*[,\]}])/;

@@ -1,5 +1,6 @@
 // A role that is replaced under its old name takes its inline policy with it. The policy names the role by that name, so
 // the plan has no change for it, and the run succeeds. Only the next refresh finds that it is gone.
+import { firstNames } from "../text/list.js";
 import { childrenOf } from "../values/value.js";
 import { groupBy } from "./group.js";
 import { handlesOf } from "./links.js";
@@ -31,13 +32,13 @@ export function lostChildren({ resources, engine }: Plan, { deletes }: Report): 
   return Array.from(
     groupBy(found, ({ parent }) => [parent]),
     ([parent, children]) => {
-      const names = children
-        .slice(0, MOST_NAMED)
-        .map(({ child }) => child)
-        .join(", ");
+      const names = firstNames(
+        children.map(({ child }) => child),
+        MOST_NAMED,
+      );
       return (
         `${parent} was replaced, and what belongs to it may have gone with it, though the plan did not say so: ` +
-        `${names}${children.length > MOST_NAMED ? " and more" : ""}. ${again} to restore that.`
+        `${names}. ${again} to restore that.`
       );
     },
   );

@@ -1,4 +1,5 @@
 // The reports of several plans, taken as one.
+import { firstNamesAndCount } from "../text/list.js";
 import { count } from "../text/numbers.js";
 import { groupBy } from "./group.js";
 import { type Risk, risksIn, whatIsAtRisk } from "./headline.js";
@@ -77,8 +78,7 @@ const MOST_NAMED = 3;
 /** Each warning once, after the stacks that it is true of. */
 export function warningsOf(stacks: readonly StackReport[]): string[] {
   const nameOf = namesOf(stacks);
-  return [...groupBy(stacks.filter(isChecked), ({ report }) => report.warnings)].map(([warning, own]) => {
-    const rest = own.length > MOST_NAMED ? ` and ${own.length - MOST_NAMED} more` : "";
-    return `${own.slice(0, MOST_NAMED).map(nameOf).join(", ")}${rest}: ${warning}`;
-  });
+  return [...groupBy(stacks.filter(isChecked), ({ report }) => report.warnings)].map(
+    ([warning, own]) => `${firstNamesAndCount(own.map(nameOf), MOST_NAMED)}: ${warning}`,
+  );
 }

@@ -1,7 +1,9 @@
 // A replacement that only an unknown value forces may be needless: the value often comes out the same. This finds what
 // made it unknown, and words the rule that waits for it.
+
 import { type Address, exactPattern } from "../policy/address.js";
-import { parseUrn } from "../text/urn.js";
+import { firstNames } from "../text/list.js";
+import { isUrn, nameOrAddress } from "../text/urn.js";
 import { overlap, type Path } from "../values/path.js";
 import { isWhollyKnown, valueAt } from "../values/value.js";
 import { groupBy } from "./group.js";
@@ -24,7 +26,7 @@ export interface UnknownRoots {
 function unknownForcing({ cause, change }: PlannedResource): string[] {
   const { address, changed, forcing, new: planned, masked = [] } = change;
   // Pulumi gives no cause in the `replace` step of what it deletes ahead of a resource that it depends on.
-  const isDependent = cause === "unknown" && planned !== null && forcing.length === 0 && address.startsWith("urn:");
+  const isDependent = cause === "unknown" && planned !== null && forcing.length === 0 && isUrn(address);
   const paths = (cause === "change" ? forcing : isDependent ? changed : []).filter(([name]) => name !== "id");
   const isUnknown = (path: Path): boolean =>
     !isWhollyKnown(valueAt(planned, path)) && !masked.some((each) => overlap(path, each));
@@ -67,11 +69,11 @@ export function unknownRootsIn(plan: Plan): (resource: PlannedResource) => Unkno
   };
 }
 
-const some = (names: readonly string[]): string =>
-  `${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? " and more" : ""}`;
-
 function readInWords({ address, heldBy, waitsFor }: DeferredRead): string {
-  const awaited = some(waitsFor.map((name) => `\`${name}\``));
+  const awaited = firstNames(
+    waitsFor.map((name) => `\`${name}\``),
+    MOST_NAMED,
+  );
   const holder = heldBy === undefined ? "it" : `the \`depends_on\` of \`${heldBy}\``;
   return `\`${address}\`, which is read only during the apply${awaited && `, as ${holder} waits for ${awaited}`}`;
 }
@@ -88,7 +90,7 @@ const quoted = (text: string): string =>
 
 /** Its condition needs the unknown value, so the plan shows an update. If the value differs after all, the other rules hold. */
 export function waitingRules({ change: { address, type } }: PlannedResource, { attributes }: UnknownRoots): string[] {
-  const pattern = exactPattern(address.startsWith("urn:") ? parseUrn(address).name : address);
+  const pattern = exactPattern(nameOrAddress(address));
   return attributes.flatMap((name) => [
     `- address: ${quoted(pattern)}`,
     `  resource: ${quoted(type)}`,

@@ -1,9 +1,10 @@
 // The ways forward from a refusal that delete nothing. ways-forward.ts puts them first.
+
 import { type CitedRule, cite } from "../lifecycle/reason.js";
 import { type Address, exactPattern } from "../policy/address.js";
 import { ofKind } from "../policy/reasons.js";
 import { count } from "../text/numbers.js";
-import { parseUrn } from "../text/urn.js";
+import { nameOrAddress } from "../text/urn.js";
 import { commandWith } from "./command-with.js";
 import type { Part } from "./entries.js";
 import { groupBy } from "./group.js";
@@ -28,7 +29,7 @@ function refusedIn({ deletes, denials }: Report): Delete[] {
 
 /** The lines for each rule whose `address` must follow an object. */
 function addressesToAdd(moves: readonly { rule: CitedRule; to: Address }[]): Part[] {
-  const patternOf = (to: Address): string => exactPattern(to.startsWith("urn:") ? parseUrn(to).name : to);
+  const patternOf = (to: Address): string => exactPattern(nameOrAddress(to));
   return [...groupBy(moves, ({ rule }) => [`${cite(rule)} (${rule.action})`])].flatMap(([rule, own]) => [
     `The \`address\` of ${rule} covers only the old address. Add to it:`,
     { code: own.map(({ to }) => `- '${patternOf(to).replaceAll("'", "''")}'`) },

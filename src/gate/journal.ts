@@ -7,6 +7,7 @@ import type { Address } from "../policy/address.js";
 import type { Place } from "../policy/model.js";
 import type { Rule } from "../rules/rule.js";
 import type { MaxDeletes } from "../rules/rule-set.js";
+import { firstNames } from "../text/list.js";
 
 /** What the rules said of one stored object. */
 export interface Entry {
@@ -49,8 +50,8 @@ export type JournalEvent =
 const MOST_NAMED = 10;
 
 export const dependentsWarning = ({ address, dependents = [] }: Pick<Entry, "address" | "dependents">): string =>
-  `${address} is forgotten, but not what depends on it: ${dependents.slice(0, MOST_NAMED).join(", ")}` +
-  `${dependents.length > MOST_NAMED ? " and more" : ""}. Where the plan deletes or replaces one of these, the object ` +
+  `${address} is forgotten, but not what depends on it: ${firstNames(dependents, MOST_NAMED)}. ` +
+  "Where the plan deletes or replaces one of these, the object " +
   "that is left behind loses whatever that adds to it. To leave it whole, forget that one too.";
 
 /** For `JSON.stringify`: a rule is written as it is cited. */

@@ -1,10 +1,8 @@
 import { matchesParts } from "../schema/glob.js";
-import { parseUrn } from "../text/urn.js";
+import { isUrn, parseUrn } from "../text/urn.js";
 
 /** An instance's address under Terraform and OpenTofu, or a URN under Pulumi. */
 export type Address = string;
-
-const isUrn = (text: string): boolean => text.startsWith("urn:");
 
 /** `*` is the only wildcard, and `\*` is a star. */
 function matchesPattern(pattern: string, text: string): boolean {

@@ -8,7 +8,9 @@ import { fileAt, settingsIn } from "../hcl/modules.js";
 import { checkoutOf, STACK_FOLDER, workTrees } from "./originals.js";
 
 export const TERRAGRUNT_CACHE = ".terragrunt-cache";
-export const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
+const TERRAGRUNT_FILES = ["terragrunt.hcl", "terragrunt.hcl.json"];
+
+export const isUnit = (dir: string): boolean => TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)));
 
 export interface TerragruntCopy {
   /** The folder of terragrunt.hcl. */
@@ -63,9 +65,10 @@ function pathAround(startDir: string, isUnit: (folder: string) => boolean): stri
  */
 export function terragruntCopy(dir: string, startDir: string | undefined): TerragruntCopy | undefined {
   const steps = dir.split(sep);
-  const isUnit = (folder: string): boolean => steps.includes(hashOf(folder));
+  const isCopiedFrom = (folder: string): boolean => steps.includes(hashOf(folder));
   const cacheStep = steps.indexOf(TERRAGRUNT_CACHE);
-  const path = foldersUpFrom(dir).find(isUnit) ?? (startDir && isCopy(dir) ? pathAround(startDir, isUnit) : undefined);
+  const path =
+    foldersUpFrom(dir).find(isCopiedFrom) ?? (startDir && isCopy(dir) ? pathAround(startDir, isCopiedFrom) : undefined);
   if (path === undefined && cacheStep < 0) return undefined;
   const unit = path === undefined ? steps.slice(0, cacheStep).join(sep) : realPath(path);
   const depth = steps.slice((path === undefined ? cacheStep + 1 : steps.indexOf(hashOf(path))) + 1).length;

@@ -1,7 +1,8 @@
 // The removed objects and the creates of a plan, and which of them are worth comparing.
+
 import type { Address } from "../../policy/address.js";
 import { blockOf, keyIn, moduleOf } from "../../text/address.js";
-import { parseUrn } from "../../text/urn.js";
+import { isUrn, parseUrn } from "../../text/urn.js";
 import { childrenOf, isWhollyKnown, objectOf, UNKNOWN } from "../../values/value.js";
 import { groupBy } from "../group.js";
 import type { Origins } from "../origins.js";
@@ -26,7 +27,7 @@ export interface Created extends Side {
 }
 
 function placeOf(address: Address): Pick<Side, "address" | "module" | "tails"> {
-  if (address.startsWith("urn:")) return { address, module: "", tails: [parseUrn(address).name] };
+  if (isUrn(address)) return { address, module: "", tails: [parseUrn(address).name] };
   const [module, key] = [moduleOf(address), keyIn(address)];
   const tails = [address.slice(module.length), blockOf(address).slice(module.length), key];
   return { address, module, tails: [...new Set(tails.flatMap((tail) => tail ?? []))] };

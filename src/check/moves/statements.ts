@@ -1,7 +1,8 @@
 // The fewest `moved` blocks or aliases that make some moves, and their text.
+
 import type { Address } from "../../policy/address.js";
 import { isKey, stepsOf } from "../../text/address.js";
-import { parseUrn } from "../../text/urn.js";
+import { isUrn, parseUrn } from "../../text/urn.js";
 import { groupBy } from "../group.js";
 import type { Plan } from "../plan.js";
 import type { Move } from "./pair.js";
@@ -104,6 +105,6 @@ function aliasOf({ from, to }: Statement): string[] {
 
 /** An engine writes an address as HCL reads it, with `$${` in a key for `${`. */
 export const linesOf = (statement: Statement): string[] =>
-  statement.from.startsWith("urn:")
+  isUrn(statement.from)
     ? aliasOf(statement)
     : ["moved {", `  from = ${statement.from}`, `  to   = ${statement.to}`, "}"];

@@ -1,6 +1,8 @@
 // What `spandrel moves` prints: the statements, and beside them what is still deleted and why.
+
 import { cite } from "../../lifecycle/reason.js";
 import type { Rule } from "../../rules/rule.js";
+import { firstNamesAndCount } from "../../text/list.js";
 import { count } from "../../text/numbers.js";
 import type { Plan, PlannedResource } from "../plan.js";
 import { type Doubt, pairMoves } from "./pair.js";
@@ -11,8 +13,7 @@ import { linesOf, statementsOf } from "./statements.js";
 
 const MOST_NAMED = 3;
 
-const some = (names: readonly string[]): string =>
-  `${names.slice(0, MOST_NAMED).join(", ")}${names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : ""}`;
+const some = (names: readonly string[]): string => firstNamesAndCount(names, MOST_NAMED);
 
 /** It names top-level attributes and no value, since a value or a key may be sensitive. */
 function doubtInWords(doubt: Doubt): string {

@@ -9,6 +9,7 @@ import type { PlanFile } from "../../check/plan-file.js";
 import type { CheckResult } from "../../check/report.js";
 import { foldersUpFrom } from "../../files/tree.js";
 import { CONFIG_FILE } from "../../layout/names.js";
+import { isPulumiProject } from "../../layout/workspace.js";
 import { matchRules } from "../../policy/match.js";
 import type { RunOptions } from "../../policy/options.js";
 import { ofKind } from "../../policy/reasons.js";
@@ -59,8 +60,7 @@ const BUILT_IN_PROVIDER = "terraform.io/builtin/terraform";
 /** The root module or the Pulumi project. A saved plan is read in the folder that made it. */
 function folderOf({ file, path, stack }: CheckRequest): string {
   const here = stack?.dir ?? process.cwd();
-  const isProject = (dir: string): boolean => ["Pulumi.yaml", "Pulumi.yml"].some((name) => existsSync(join(dir, name)));
-  if (file.kind === "pulumi") return foldersUpFrom(here).find(isProject) ?? here;
+  if (file.kind === "pulumi") return foldersUpFrom(here).find(isPulumiProject) ?? here;
   const folders =
     file.kind === "saved" && path !== undefined
       ? [here, ...stacksIn(here).map(({ dir }) => dir), dirname(resolve(path))]

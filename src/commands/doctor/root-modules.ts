@@ -6,7 +6,7 @@ import { foldersDownFrom, foldersUpFrom, realPath } from "../../files/tree.js";
 import { filesOfModule, moduleFileNames, settingsIn } from "../../hcl/modules.js";
 import type { Setting } from "../../hcl/syntax.js";
 import { loadFolder } from "../../rules/find.js";
-import { sourceOf, TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
+import { isUnit, sourceOf } from "../../rules/terragrunt.js";
 import { type Guard, guardIn } from "../../terraform/exec/guard.js";
 import { filesWithRules } from "../../terraform/exec/guard-rules.js";
 import { GUARD_NAME } from "../../terraform/exec/session.js";
@@ -28,8 +28,6 @@ function settingsOf(dir: string): Setting[] {
     throw error;
   }
 }
-
-const isUnit = (dir: string): boolean => TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)));
 
 const callsOf = (dir: string): string[] =>
   settingsOf(dir).flatMap(({ path: [block, , key], value = "" }) =>

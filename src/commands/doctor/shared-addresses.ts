@@ -1,4 +1,5 @@
 // An `address` in an inherited file is meant for one stack of many, so no run can tell that it matches in none.
+
 import { resolve, sep } from "node:path";
 import { didYouMean } from "../../errors/suggest.js";
 import { UserError } from "../../errors/user-error.js";
@@ -8,7 +9,7 @@ import { located } from "../../rules/read-rule.js";
 import type { Rule } from "../../rules/rule.js";
 import { TERRAGRUNT_CACHE } from "../../rules/terragrunt.js";
 import { withoutKeys } from "../../terraform/plan/configuration.js";
-import { parseUrn } from "../../text/urn.js";
+import { nameOrAddress } from "../../text/urn.js";
 import { pulumiFolder } from "../init/pulumi.js";
 import { terraformFolder } from "../init/terraform.js";
 import type { Stack } from "./stacks.js";
@@ -58,7 +59,7 @@ export async function unmatchedInAll(rules: readonly Rule[], stacks: readonly St
     // `x_db.a["eu"]` is taken at its word while the block `x_db.a` has no instances yet.
     const isToCome = isAmong(blocks, withoutKeys(value)) && !isAmong(storedBlocks, withoutKeys(value));
     if (isToCome || isAmong(stored, value)) return [];
-    const names = [...blocks, ...stored].map((each) => (each.startsWith("urn:") ? parseUrn(each).name : each));
+    const names = [...blocks, ...stored].map(nameOrAddress);
     const isWhole = !states.includes(undefined);
     const where = isWhole ? "" : " whose state could be read";
     const text = `the address \`${value}\` matches nothing in any stack below${where}.${didYouMean(value, names)}`;

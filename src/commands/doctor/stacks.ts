@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { foldersDownFrom } from "../../files/tree.js";
 import { moduleDirs, moduleFileNames } from "../../hcl/modules.js";
 import { isPulumiProject } from "../../layout/workspace.js";
-import { sourceOf, TERRAGRUNT_CACHE, TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
+import { isUnit, sourceOf, TERRAGRUNT_CACHE } from "../../rules/terragrunt.js";
 import { LOCK_FILE } from "../../terraform/exec/installed.js";
 
 /** A Pulumi project or a root module. */
@@ -17,7 +17,6 @@ export interface Stack {
 }
 
 const dataDir = (dir: string): string => resolve(dir, process.env.TF_DATA_DIR || ".terraform");
-const isUnit = (dir: string): boolean => TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)));
 
 /** A unit has one copy for each source that it has had. */
 const copiesOf = (unit: string): string[] =>

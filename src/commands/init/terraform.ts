@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { UserError } from "../../errors/user-error.js";
 import { fileAt, moduleFileNames, settingsIn } from "../../hcl/modules.js";
 import type { Setting } from "../../hcl/syntax.js";
-import { TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
+import { isUnit } from "../../rules/terragrunt.js";
 import { runAside } from "../../terraform/exec/aside.js";
 import { likelyEngine, readLock, typeOf, workspaceOf } from "../../terraform/exec/installed.js";
 import { pullState, readStateFile } from "../../terraform/exec/read-state.js";
@@ -73,7 +73,7 @@ function terragruntUnit(dir: string, env: NodeJS.ProcessEnv): Folder {
 }
 
 export function terraformFolder(dir: string, env: NodeJS.ProcessEnv): Folder | undefined {
-  if (TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)))) return terragruntUnit(dir, env);
+  if (isUnit(dir)) return terragruntUnit(dir, env);
   const files = moduleFileNames(dir);
   if (files.length === 0) return undefined;
   const engine = files.some((name) => /\.tofu(\.json)?$/.test(name)) ? "tofu" : likelyEngine(dir, env);

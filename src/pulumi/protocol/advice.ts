@@ -9,7 +9,7 @@ import { canLift, flagToLift } from "../../policy/explain.js";
 import { type AllowFlag, patternsIn, VARIABLE_OF } from "../../policy/options.js";
 import type { RuleSet } from "../../rules/rule-set.js";
 import { shellLine, shellQuoted } from "../../text/shell.js";
-import { parseUrn } from "../../text/urn.js";
+import { isUrn, parseUrn } from "../../text/urn.js";
 import { isGated } from "../gate/session.js";
 
 /**
@@ -87,7 +87,7 @@ export function howToImport(urn: string, type: string, id: string | undefined): 
 function isForeign(pattern: string, urn: string): boolean {
   const stackPrefix = `${urn.split("::", 2).join("::")}::`;
   const [fixed = ""] = pattern.split("*");
-  if (!pattern.startsWith("urn:") || coversAddress(pattern, urn)) return false;
+  if (!isUrn(pattern) || coversAddress(pattern, urn)) return false;
   return !fixed.startsWith(stackPrefix) && !(pattern.includes("*") && stackPrefix.startsWith(fixed));
 }
 

@@ -1,8 +1,7 @@
 // The patterns under `address` that an engine cannot honour. Only a plan can tell which of the others match nothing.
+import { isUrn } from "../../text/urn.js";
 import type { Rule } from "../rule.js";
 import { type Context, isOwn, type RuleDiagnostic } from "./known.js";
-
-const isUrn = (pattern: string): boolean => pattern.startsWith("urn:");
 
 const isForPulumi = ({ addresses, resources }: Rule): boolean =>
   addresses.every(({ value }) => isUrn(value)) ||

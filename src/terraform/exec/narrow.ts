@@ -1,10 +1,9 @@
 // The options with which the engine plans the same again, but for some addresses (TargetingTransformer in
 // internal/tofu/transform_targets.go).
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { jsonAt } from "../../check/json-input.js";
 import type { Obstacle } from "../../gate/engine.js";
-import { isCopy, TERRAGRUNT_FILES } from "../../rules/terragrunt.js";
+import { isCopy, isUnit } from "../../rules/terragrunt.js";
 import { blockOf } from "../../text/address.js";
 import { withoutKeys } from "../plan/configuration.js";
 import { dependentsIn } from "../plan/graph.js";
@@ -50,7 +49,7 @@ const movedOut = (address: string): Obstacle => ({
 function mayBeOneOfMany({ dir, stage }: EngineRun): boolean {
   const [program = "", ...args] = stage.typed.command;
   if (basename(program) === "terragrunt") return args.some((word) => word === "run-all" || MANY_UNITS.test(word));
-  return isCopy(dir) || TERRAGRUNT_FILES.some((name) => existsSync(join(dir, name)));
+  return isCopy(dir) || isUnit(dir);
 }
 
 const ONE_OF_MANY =

@@ -1,5 +1,5 @@
 // What an engine needs of the providers to show a saved plan, and to apply it.
-import { jsonAt } from "../../check/json-input.js";
+import { itemsAt, jsonAt } from "../../check/json-input.js";
 import type { EngineName } from "../exec/programs.js";
 import type { Archive } from "./archive.js";
 
@@ -39,8 +39,6 @@ const KNOWN_RELEASES: Record<EngineName, RegExp> = {
  * block. `ephemeral = true` only marks a variable.
  */
 const CALLS_PROVIDER = /provider\s*::|template(file|string)|\bephemeral\b(?!"?\s*[=:]\s*true)/;
-
-const itemsAt = (json: unknown, key: string): unknown[] => Object.values(jsonAt(json, key) ?? []);
 
 function isUnchanged(entry: unknown): boolean {
   const change = jsonAt(entry, "change");

@@ -1,5 +1,5 @@
 // What the plans of older releases of Terraform leave unsaid. OpenTofu's versions start at 1.6.
-import { jsonAt } from "../../check/json-input.js";
+import { itemsAt, jsonAt } from "../../check/json-input.js";
 import type { Plan } from "../../check/plan.js";
 import { UserError } from "../../errors/user-error.js";
 
@@ -15,8 +15,6 @@ export function withAllSensitive(plan: Plan): Plan {
     creates: plan.creates.map((create) => ({ ...create, sensitive: [[]] })),
   };
 }
-
-const itemsAt = (json: unknown, key: string): unknown[] => Object.values(jsonAt(json, key) ?? []);
 
 /** What the plan should have an entry for, and has not. A destroy has none for what is only in the configuration. */
 function firstOmission(json: unknown, { resources }: Plan): string | undefined {
